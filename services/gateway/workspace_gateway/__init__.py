@@ -1,0 +1,1 @@
+"""The gateway: MCP and REST behind one port, with tokens."""

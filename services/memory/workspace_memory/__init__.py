@@ -1,0 +1,1 @@
+"""The memory service: the event ledger, topic state and recall."""

@@ -1,0 +1,1 @@
+"""The search service: roots, the file catalogue, extracted text and its index."""

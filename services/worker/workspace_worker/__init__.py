@@ -1,0 +1,1 @@
+"""The worker: schedules and the record of their runs."""
