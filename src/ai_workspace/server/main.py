@@ -1,0 +1,45 @@
+"""How a service's process starts."""
+
+import logging
+import sys
+from collections.abc import Callable
+from typing import TypeVar
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from ai_workspace.errors import SetupError
+from ai_workspace.server.logs import configure_logs
+from ai_workspace.server.settings import ServiceSettings
+
+SettingsT = TypeVar("SettingsT", bound=ServiceSettings)
+
+log = logging.getLogger(__name__)
+
+
+def run_service(settings_type: type[SettingsT], start: Callable[[SettingsT], object]) -> None:
+    """Calls `start` with the settings. A start-up fault ends the process with one line that says how to fix it."""
+    configure_logs(settings_type.service)
+    try:
+        start(settings_type.load())
+    except SetupError as error:
+        log.error(error.message)
+        sys.exit(1)
+
+
+def http_server(app: ASGIApp, settings: ServiceSettings) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        host=settings.listen_host,
+        port=settings.listen_port,
+        log_config=None,
+        # An access log would hold users' queries.
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        # Longer than any of our clients keeps an idle connection, so that the server never closes one in use.
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)

@@ -1,0 +1,55 @@
+"""Gives each service its own role and schema. Runs before the services at every start, as the Postgres superuser."""
+
+from collections.abc import Mapping
+
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.sql import SQL, Identifier, Literal
+
+from ai_workspace.secrets import DATABASE_SERVICES
+from ai_workspace.server.database import Connection, connect
+from ai_workspace.server.main import run_service
+from ai_workspace.server.settings import ServiceSettings, role_name
+
+
+class ProvisionSettings(ServiceSettings):
+    service = "provision"
+
+
+def provision(database_url: str, admin_password: str, passwords: Mapping[str, str]) -> None:
+    """`passwords` is by service. The administrator is the user in `database_url`, or else postgres."""
+    address = conninfo_to_dict(database_url)
+    database = str(address["dbname"])
+    admin = make_conninfo(database_url, user=address.get("user", "postgres"), password=admin_password)
+    with connect(make_conninfo(admin, dbname="postgres"), wait_seconds=60) as connection:
+        if not connection.execute("SELECT FROM pg_database WHERE datname = %s", [database]).rowcount:
+            # The C locale sorts by code point, so an upgrade of the C library cannot corrupt an index.
+            create = SQL("CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'")
+            connection.execute(create.format(Identifier(database)))
+    with connect(admin) as connection, connection.transaction():
+        for service, password in passwords.items():
+            _provision_service(connection, role_name(database_url, service), service, password)
+
+
+def _provision_service(connection: Connection, role: str, schema: str, password: str) -> None:
+    if not connection.execute("SELECT FROM pg_roles WHERE rolname = %s", [role]).rowcount:
+        connection.execute(SQL("CREATE ROLE {}").format(Identifier(role)))
+    hashed = connection.pgconn.encrypt_password(password.encode(), role.encode(), b"scram-sha-256").decode()
+    statements = SQL("""
+        ALTER ROLE {role} LOGIN PASSWORD {password};
+        CREATE SCHEMA IF NOT EXISTS {schema} AUTHORIZATION {role};
+        ALTER ROLE {role} SET search_path = {schema};
+        ALTER ROLE {role} SET timezone = 'UTC';
+        ALTER ROLE {role} SET jit = off;
+        -- A frozen service must not keep its locks.
+        ALTER ROLE {role} SET idle_in_transaction_session_timeout = '60s';
+    """)
+    connection.execute(statements.format(role=Identifier(role), schema=Identifier(schema), password=Literal(hashed)))
+
+
+def _start(settings: ProvisionSettings) -> None:
+    passwords = {service: settings.secret(f"{service}_database_password") for service in DATABASE_SERVICES}
+    provision(settings.database_url, settings.secret("postgres_password"), passwords)
+
+
+if __name__ == "__main__":
+    run_service(ProvisionSettings, _start)
