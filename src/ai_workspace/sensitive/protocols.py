@@ -1,0 +1,97 @@
+"""Credentials that syntax gives away: key blocks, URLs, headers and command lines."""
+
+import re
+
+from ai_workspace.sensitive.rule import CREDENTIAL, Rule, pattern_rule, spellings
+from ai_workspace.sensitive.values import is_generated, is_literal, is_made_up_password, is_placeholder
+
+# Lines of a key may be indented, quoted, commented, or joined by a written "\n" as in JSON.
+_BREAK = r"""(?:[\s>#"',]|\\[nr]){0,80}+"""
+_KEY_BLOCK = rf"""(?x)(?P<value>
+    -{{4,5}}\ ?BEGIN\ (?:[A-Z0-9]{{2,12}}\ ){{0,2}}PRIVATE\ KEY(?:\ BLOCK)?\ ?-{{4,5}}
+    (?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,200}}+){{0,4}}+
+    (?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+)*+
+    (?:(?:{_BREAK}[A-Za-z0-9+/=.]{{1,80}}+){{0,3}}{_BREAK}-{{4,5}}\ ?END\ [A-Z0-9\ ]{{11,40}}-{{4,5}})?
+)"""
+_ARGUMENT = r"""["']?(?P<value>[!#-&(-_a-~]{3,200}+)"""
+_SAME_COMMAND = r"(?:[^\n|;]|\\\n){0,160}?"
+_NAME = re.compile(r"[a-z]+(?:[-_][a-z]+)+")
+
+
+def _is_given(value: str) -> bool:
+    return not is_placeholder(value)
+
+
+def _is_header_secret(value: str) -> bool:
+    return is_generated(value) and is_literal(value)
+
+
+RULES: tuple[Rule, ...] = (
+    pattern_rule(CREDENTIAL, ("-----BEGIN", "---- BEGIN"), _KEY_BLOCK),
+    pattern_rule(
+        CREDENTIAL, ("Private-Lines:",), r"Private-Lines: \d{1,3}\s{1,4}(?P<value>(?:\s{0,4}[A-Za-z0-9+/=]{16,}+)++)"
+    ),
+    pattern_rule(
+        CREDENTIAL,
+        ("://",),
+        r"""://[^\s:/?#"'<>\[]{0,100}+:(?!\d{1,5}[?#,])(?P<value>[^\s/"'`]{1,200})@(?=[\w\[${<])""",
+        _is_given,
+    ),
+    pattern_rule(CREDENTIAL, ("://",), r"://(?P<value>[A-Za-z0-9]{20,200}+):?@", is_generated),
+    pattern_rule(
+        CREDENTIAL,
+        spellings("sig=", "signature=", "?key=", "&key=", "?auth=", "&auth=", "?code=", "&code=", "rlkey="),
+        r"(?i)(?:[?&](?:key|auth|code)|(?<=[?&;_-])(?:sig|signature|rlkey))=(?P<value>[\w%+/=~.-]{16,1024}+)",
+        is_generated,
+    ),
+    pattern_rule(
+        CREDENTIAL,
+        ("hooks.slack.com/", "/api/webhooks/", ".webhook.office.com/"),
+        r"(?:hooks\.slack\.com/[a-z]{1,12}|/api/webhooks/\d{8,24}|\.webhook\.office\.com/webhookb2)/(?P<value>[\w/@-]{20,400}+)",
+        _is_given,
+    ),
+    pattern_rule(
+        CREDENTIAL, spellings("bearer "), r"(?i)bearer {1,4}(?P<value>[\w~+/.-]{11,2048}[\w+/]=*)", _is_header_secret
+    ),
+    pattern_rule(
+        CREDENTIAL,
+        spellings("authorization"),
+        r"""(?i)authorization["']? ?[:=,] ?["']?(?:(?:basic|token|bot|kakaoak|apikey) )?(?P<value>[\w+/-]{12,2048}+=*)""",
+        is_generated,
+    ),
+    pattern_rule(
+        CREDENTIAL,
+        spellings("sessionid=", "sessid=", "session=", "sid="),
+        r"(?i)(?:sessionid|sessid|session|(?<=\.)sid)=(?![0-9a-f]{8}-)(?P<value>[\w%.+/-]{20,1024}+=*)",
+        _is_header_secret,
+    ),
+    pattern_rule(
+        CREDENTIAL,
+        ("curl ",),
+        rf"""curl{_SAME_COMMAND} (?:-u ?|--user[ =])["']?[\w.@-]{{1,80}}+:{_ARGUMENT}""",
+        _is_given,
+    ),
+    pattern_rule(
+        CREDENTIAL,
+        ("mysql", "mariadb"),
+        rf"(?:mysql|mariadb)[a-z]{{0,5}}(?= ){_SAME_COMMAND} -p(?!\d{{1,5}}:){_ARGUMENT}",
+        lambda value: is_literal(value) and not _NAME.fullmatch(value),
+    ),
+    pattern_rule(CREDENTIAL, ("sshpass ",), rf"sshpass -p ?{_ARGUMENT}", _is_given),
+    pattern_rule(CREDENTIAL, ("redis-cli ",), rf"redis-cli{_SAME_COMMAND} -a {_ARGUMENT}", _is_given),
+    pattern_rule(CREDENTIAL, ("docker login ",), rf"docker login{_SAME_COMMAND} -p {_ARGUMENT}", _is_given),
+    pattern_rule(
+        CREDENTIAL,
+        spellings("identified by"),
+        r"(?i)identified by '(?P<value>[^'\s]{3,200}+)'(?=;|\s?$| with)",
+        _is_given,
+    ),
+    # An account written as a pair: "ID/PW: admin / hunter2", "login: kim / hunter2".
+    pattern_rule(
+        CREDENTIAL,
+        spellings("login", "credentials", "creds", "계정", "로그인"),
+        r"(?i)(?:login|credentials|creds|계정|로그인)(?: ?정보)?(?: ?:|은|는| is| are) ?[\w.@-]{2,60}+(?: / |/(?=\S{0,40}[!@#])) ?"
+        r"(?P<value>[!#-&*+./-:=?-Z^_a-z~-]{6,64}+)",
+        is_made_up_password,
+    ),
+)
