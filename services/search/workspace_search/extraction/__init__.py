@@ -1,0 +1,18 @@
+"""Turns a file's bytes into text and passages. Importing this is cheap: the readers load in a child process."""
+
+from .extractor import Extractor
+from .formats import is_supported
+from .model import EXTRACTOR_VERSION, Extraction, ExtractionError, Limits, Passage, Reason
+from .tesseract import ocr_available
+
+__all__ = [
+    "EXTRACTOR_VERSION",
+    "Extraction",
+    "ExtractionError",
+    "Extractor",
+    "Limits",
+    "Passage",
+    "Reason",
+    "is_supported",
+    "ocr_available",
+]

@@ -1,0 +1,72 @@
+"""The process that reads files, started by an Extractor with a socket as its standard input."""
+
+import contextlib
+import json
+import math
+import os
+import resource
+import signal
+import socket
+import sys
+import threading
+import time
+from typing import Any
+
+from . import wire
+from .model import MIB, Limits, explain
+from .offline import go_offline
+
+# Python seldom gives memory back, so a child that has grown past this is replaced.
+_GROWN_BYTES = 200 * MIB
+
+
+def main() -> None:
+    limits = Limits(**json.loads(sys.argv[1]))
+    threading.Thread(target=_die_with, args=(int(sys.argv[2]),), daemon=True).start()
+    go_offline()
+    _restrict(limits)
+    channel = socket.socket(fileno=0)
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            wire.send(channel, *_answer(*wire.receive(channel), limits))
+
+
+def _answer(request: dict[str, Any], data: bytes, limits: Limits) -> tuple[dict[str, Any], bytes]:
+    # The parent keeps the time. This ends an orphan that is stuck in C code, where no thread can run.
+    signal.alarm(math.ceil(limits.time_allowed(ocr=request["ocr"])) + 5)
+    try:
+        from .pipeline import extract
+
+        found = extract(data, request["filename"], limits, ocr=request["ocr"])
+        fields = vars(found) | {"passages": [(each.start, each.end, each.location) for each in found.passages]}
+        body = fields.pop("text").encode()
+        return {"extraction": fields, "worn": _has_grown()}, body
+    except Exception as cause:
+        error = explain(cause)
+        return {"error": (error.reason, error.message), "worn": error.reason == "too_large" or _has_grown()}, b""
+    finally:
+        signal.alarm(0)
+
+
+def _restrict(limits: Limits) -> None:
+    for kind, value in ((resource.RLIMIT_DATA, limits.memory_bytes), (resource.RLIMIT_CORE, 0)):
+        with contextlib.suppress(ValueError, OSError):  # The limit is lower already, or the system has none.
+            resource.setrlimit(kind, (value, value))
+
+
+def _has_grown() -> bool:
+    # Not ru_maxrss, which on Linux starts from the size of the parent.
+    import psutil
+
+    return bool(psutil.Process().memory_info().rss > _GROWN_BYTES)
+
+
+def _die_with(parent: int) -> None:
+    """Not PR_SET_PDEATHSIG, which fires when the thread that started this process ends."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.killpg(os.getpid(), signal.SIGKILL)  # The group includes a running tesseract.
+
+
+if __name__ == "__main__":
+    main()

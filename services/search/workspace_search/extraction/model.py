@@ -1,0 +1,75 @@
+"""What goes into an extraction and what comes out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# Raise this when a file's text or passages would change, so that stored text is refreshed.
+EXTRACTOR_VERSION = 1
+
+MIB = 1024 * 1024
+
+Reason = Literal["encrypted", "too_large", "empty", "unsupported", "needs_ocr", "extraction_failed"]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one file may cost. `ocr_seconds` takes the place of `seconds` in a call that allows OCR."""
+
+    seconds: float = 120
+    ocr_seconds: float = 1800
+    memory_bytes: int = 768 * MIB
+    unpacked_bytes: int = 512 * MIB
+    characters: int = 10_000_000
+
+    def time_allowed(self, *, ocr: bool) -> float:
+        return self.ocr_seconds if ocr else self.seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """`text[start:end]`, and the page, sheet, slide or heading where it stands (empty if there is none)."""
+
+    start: int
+    end: int
+    location: str
+
+
+@dataclass(frozen=True)
+class Extraction:
+    text: str
+    title: str
+    passages: list[Passage]
+    ocr: bool = False
+    redactions: int = 0
+    ocr_pending: bool = False
+
+
+class ExtractionError(Exception):
+    """A file that gave no text. The message names the cause and never quotes the file."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason: Reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def damaged(detail: str) -> ExtractionError:
+    return ExtractionError("extraction_failed", f"The file is damaged or incomplete: {detail}.")
+
+
+def password_protected() -> ExtractionError:
+    return ExtractionError("encrypted", "The file is protected by a password. Save a copy without one.")
+
+
+def explain(error: Exception) -> ExtractionError:
+    """A library's own message may quote the file, so only the name of its error is kept."""
+    if isinstance(error, ExtractionError):
+        return error
+    if isinstance(error, MemoryError):
+        return ExtractionError("too_large", "Reading the file needs more memory than the limit allows.")
+    return ExtractionError(
+        "extraction_failed", f"The file could not be parsed ({type(error).__name__}). It may be damaged."
+    )

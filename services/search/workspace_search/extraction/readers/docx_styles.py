@@ -1,0 +1,113 @@
+"""What Word works out when it shows a paragraph: whether it is a heading, and its number, such as 제3조."""
+
+import re
+from collections.abc import Iterator
+
+from .package import Node, attribute, child
+
+_ALPHABETS = {
+    "lowerLetter": "abcdefghijklmnopqrstuvwxyz",
+    "upperLetter": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    "ganada": "가나다라마바사아자차카타파하",
+    "chosung": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
+    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
+}
+_ROMAN = {"C": 100, "XC": 90, "L": 50, "XL": 40, "X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
+_HEADING = re.compile(r"heading \d|title", re.IGNORECASE)
+
+
+def value(node: Node | None, *path: str) -> str:
+    return attribute(child(node, *path), "val")
+
+
+def _by_id(parent: Node | None, tag: str, key: str) -> dict[str, Node]:
+    return {attribute(node, key): node for node in (() if parent is None else parent.iterchildren(f"{{*}}{tag}"))}
+
+
+class Styles:
+    def __init__(self, styles: Node | None, numbering: Node | None) -> None:
+        self._styles = _by_id(styles, "style", "styleId")
+        self._lists = _by_id(numbering, "num", "numId")
+        self._schemes = _by_id(numbering, "abstractNum", "abstractNumId")
+        self._inherited: dict[str, tuple[str, str, bool]] = {}
+        self._levels: dict[str, dict[int, Node]] = {}
+        self._counters: dict[str, dict[int, int]] = {}
+
+    def describe(self, properties: Node | None) -> tuple[str, bool]:
+        """A paragraph's number or bullet, and whether it is a heading. Call once a paragraph, in order."""
+        if properties is None:
+            return "", False
+        list_id, level, heading = self._style(value(properties, "pStyle"))
+        if (own := child(properties, "numPr")) is not None:
+            list_id, level = value(own, "numId") or list_id, value(own, "ilvl") or level
+        if outline := value(properties, "outlineLvl"):
+            heading = outline != "9"
+        return self._label(list_id, int(level or 0)) if list_id in self._lists else "", heading
+
+    def _style(self, name: str) -> tuple[str, str, bool]:
+        if name not in self._inherited:
+            chain = list(self._ancestry(name))
+
+            def setting(*path: str) -> str:
+                return next(filter(None, (value(style, "pPr", *path) for style in chain)), "")
+
+            named = bool(chain and _HEADING.fullmatch(value(chain[0], "name")))
+            heading = named or setting("outlineLvl") not in ("", "9")
+            self._inherited[name] = setting("numPr", "numId"), setting("numPr", "ilvl"), heading
+        return self._inherited[name]
+
+    def _ancestry(self, name: str) -> Iterator[Node]:
+        seen = set()
+        while name in self._styles and name not in seen:
+            seen.add(name)
+            yield self._styles[name]
+            name = value(self._styles[name], "basedOn")
+
+    def _label(self, list_id: str, level: int) -> str:
+        # Lists of one scheme count on from each other, unless one of them restarts.
+        counters = self._counters.setdefault(value(self._lists[list_id], "abstractNumId"), {})
+        levels = self._levels.get(list_id) or self._open_list(list_id, counters)
+        if level not in levels:
+            return ""
+        if value(levels[level], "numFmt") == "bullet":
+            return "•"
+
+        def start(depth: int) -> int:
+            return int(value(levels.get(depth), "start") or 1)
+
+        def numeral(slot: re.Match[str]) -> str:
+            depth = int(slot[1]) - 1
+            legal = child(levels[level], "isLgl") is not None
+            return _numeral(counters.get(depth, start(depth)), "" if legal else value(levels.get(depth), "numFmt"))
+
+        counters[level] = counters.get(level, start(level) - 1) + 1
+        for deeper in [depth for depth in counters if depth > level and value(levels.get(depth), "lvlRestart") != "0"]:
+            del counters[deeper]
+        return re.sub(r"%(\d)", numeral, value(levels[level], "lvlText"))
+
+    def _open_list(self, list_id: str, counters: dict[int, int]) -> dict[int, Node]:
+        scheme = self._schemes.get(value(self._lists[list_id], "abstractNumId"))
+        if shared := value(scheme, "numStyleLink"):
+            scheme = next((each for each in self._schemes.values() if value(each, "styleLink") == shared), scheme)
+        levels = {int(depth): level for depth, level in _by_id(scheme, "lvl", "ilvl").items()}
+        for depth, override in _by_id(self._lists[list_id], "lvlOverride", "ilvl").items():
+            if (level := child(override, "lvl")) is not None:
+                levels[int(depth)] = level
+            if restart := value(override, "startOverride"):
+                counters[int(depth)] = int(restart) - 1
+        self._levels[list_id] = levels
+        return levels
+
+
+def _numeral(number: int, kind: str) -> str:
+    if kind == "none":
+        return ""
+    if 0 < number <= len(_ALPHABETS.get(kind, "")):
+        return _ALPHABETS[kind][number - 1]
+    if kind in ("lowerRoman", "upperRoman") and 0 < number < 400:
+        roman = ""
+        for letters, worth in _ROMAN.items():
+            count, number = divmod(number, worth)
+            roman += letters * count
+        return roman if kind == "upperRoman" else roman.lower()
+    return f"{number:02}" if kind == "decimalZero" else str(number)

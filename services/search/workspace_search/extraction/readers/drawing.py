@@ -1,0 +1,59 @@
+"""Shapes, charts and SmartArt, which Word, PowerPoint and Excel share."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from ..draft import Block, one_line, row_text
+from .flow import Flow, labelled, raised
+from .number_format import format_number
+from .package import Link, Node, Package, child
+
+
+class Shapes(Flow):
+    SKIPPED = frozenset({"pPr", "rPr", "endParaRPr", "spPr", "nvSpPr", "style", "lstStyle", "tcPr", "tblPr"})
+    SYMBOLS: ClassVar = {"br": "\n"}
+
+    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+        text = super().inline(node, name, anchored)
+        if name == "r" and (style := child(node, "rPr")) is not None:
+            if style.get("strike", "noStrike") != "noStrike" and text.strip():
+                return f"~~{text}~~"
+            if style.get("baseline", "0")[:1] not in "0-":
+                return raised(text)
+        return text
+
+    def styled(self, node: Node, text: str) -> Block:
+        return Block(text.replace("~~~~", ""))
+
+
+def graphics(package: Package, links: dict[str, Link]) -> Iterator[Block]:
+    """The charts and SmartArt that a part refers to."""
+    for part in package.linked(links, "chart", "chartEx"):
+        yield from labelled("chart", _chart(package.xml(part)))
+    for part in package.linked(links, "diagramData"):
+        yield from labelled("diagram", Shapes().blocks(package.xml(part)))
+
+
+def _chart(chart: Node) -> Iterator[Block]:
+    yield from Shapes().blocks(chart)
+    shown: dict[int, str] = {}
+    for series in chart.iter("{*}ser"):
+        name = " ".join(value.text or "" for value in series.iterfind("{*}tx//{*}v"))
+        categories = _points(series, "cat") or _points(series, "xVal")
+        values = _points(series, "val") or _points(series, "yVal")
+        columns = sorted(categories.keys() | values.keys())
+        if categories != shown:
+            shown = categories
+            yield Block("\n" + row_text(["", *(categories.get(column, "") for column in columns)]))
+        yield Block(row_text([name, *(values.get(column, "") for column in columns)]))
+    for level in chart.iterfind("{*}chartData//{*}lvl"):  # Waterfalls, funnels and other newer charts.
+        yield Block(row_text(one_line(point.text or "") for point in level))
+
+
+def _points(series: Node, axis: str) -> dict[int, str]:
+    code = series.findtext(f"{{*}}{axis}//{{*}}formatCode")
+    points: dict[int, str] = {}
+    for point in series.iterfind(f"{{*}}{axis}//{{*}}pt"):
+        value, index = point.findtext("{*}v") or "", int(point.get("idx", 0))
+        points[index] = one_line(f"{format_number(value, code) if code else value} {points.get(index, '')}")
+    return points

@@ -1,0 +1,70 @@
+"""Pictures and scanned pages, read by OCR."""
+
+import io
+import re
+import subprocess
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PIL import Image, ImageOps
+
+from ..draft import Draft
+from ..model import ExtractionError
+from ..tesseract import ocr_available, recognise
+
+MAX_PIXELS = 16_000_000  # A3 at nearly 300 dpi. More only costs time and memory.
+_TIME_TO_FINISH = 0.1  # The share of the time limit that is kept for the rest of the file.
+
+
+def read(data: bytes, draft: Draft) -> None:
+    try:
+        picture = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF"))
+    except Image.DecompressionBombError:
+        raise ExtractionError("too_large", "The picture has too many pixels.") from None
+    pages = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+    for index in range(pages):
+        if pages > 1:
+            draft.place(f"page {index + 1}")
+        read_scan(partial(_page, picture, index), draft)
+
+
+def read_scan(render: Callable[[], Image.Image], draft: Draft) -> bool:
+    """Add the text of one scan, or a remark in its place. Returns whether OCR ran."""
+    seconds = draft.deadline - time.monotonic() - _TIME_TO_FINISH * draft.limits.ocr_seconds
+    if draft.ocr_allowed and seconds > 0 and ocr_available():
+        bitmap = io.BytesIO()
+        render().save(bitmap, "PPM")
+        try:
+            text = recognise(bitmap.getvalue(), seconds)
+        except subprocess.TimeoutExpired:
+            pass  # The pages read so far are still worth returning.
+        else:
+            if text.strip():
+                draft.used_ocr = True
+                draft.remark("read by OCR: check digits against the original")
+                draft.add(re.sub(r"\n\s*\n", "\n\n", re.sub(r" {3,}", "  ", text)))
+            return True
+    draft.ocr_pending = True
+    draft.remark("scan not read: needs OCR")
+    return False
+
+
+def _page(picture: Image.Image, index: int) -> Image.Image:
+    picture.seek(index)
+    scale = min(1.0, (MAX_PIXELS / (picture.width * picture.height)) ** 0.5)
+    picture.draft("L", (int(picture.width * scale), int(picture.height * scale)))
+    page = _grey(ImageOps.exif_transpose(picture))
+    if page.width * page.height > MAX_PIXELS:
+        page = ImageOps.scale(page, (MAX_PIXELS / (page.width * page.height)) ** 0.5)
+    return page
+
+
+def _grey(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I;16"):
+        return picture.convert("I").point(lambda level: level / 256).convert("L")
+    if not picture.has_transparency_data:
+        return picture.convert("L")
+    # Transparent pixels are usually stored as black, like the letters.
+    grey, alpha = picture.convert("RGBA").convert("LA").split()
+    return Image.composite(grey, Image.new("L", picture.size, 255), alpha)

@@ -1,0 +1,9 @@
+"""Plain text, kept as written."""
+
+from ..decoding import decode
+from ..draft import Draft, clean
+
+
+def read(data: bytes, draft: Draft) -> None:
+
+    draft.add_verbatim(clean(decode(data).rstrip("\x1a")))
