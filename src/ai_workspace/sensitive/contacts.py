@@ -21,35 +21,35 @@ _DOMAIN = re.compile(
     re.ASCII,
 )
 _MAILBOX_BACKWARDS = re.compile(r"[\w.%+-]{0,63}[A-Za-z0-9]", re.ASCII)
-_NOT_DOMAINS = frozenset(
-    ["png", "jpg", "jpeg", "gif", "svg", "webp", "js", "ts", "css", "json", "yaml", "yml", "txt", "patch", "tgz", "service", "socket", "timer", "target", "local", "localhost", "internal", "lan", "weight", "shape", "data"]
+_NOT_DOMAINS = re.compile(
+    r"png|jpe?g|gif|svg|webp|[jt]s|css|json|ya?ml|txt|patch|tgz|service|socket|timer|target|local|localhost|internal"
+    r"|lan|weight|shape|data"
 )
-_HOST_LOGIN = re.compile(
-    r"(?:://(?:[^\s/]*:)?|\b(?:ssh|sftp|mosh|ssh-copy-id) (?:-\w+ (?:[^\s-]\S* )?)*|\[masked \w+\])\Z"
-)
+_HOST_LOGIN = re.compile(r"(?:://[^\s/,]*|\b(?:ssh|sftp|mosh|ssh-copy-id) (?:-\w+ (?:[^\s-]\S* )?)*)\Z")
 
 
 def _email(text: str, position: int) -> Span | None:
     domain = _DOMAIN.match(text, position)
-    if not domain or domain["ending"] in _NOT_DOMAINS:
+    if not domain or _NOT_DOMAINS.fullmatch(domain["ending"] or ""):
         return None
     mailbox = _MAILBOX_BACKWARDS.match(before(text, position, 64)[::-1])
     if not mailbox:
         return None
     start = position - mailbox.end()
-    if text[start:position] in ("git", "hg") or _HOST_LOGIN.search(before(text, start, 80)):
+    if text[start:position].rpartition(".")[2] in ("git", "hg") or _HOST_LOGIN.search(before(text, start, 80)):
         return None
     return start, domain.end()
 
 
 _KOREAN_AREA = r"0(?:1[016789]|2|3[1-3]|4[1-4]|5[1-5]|6[1-4]|70|50\d)"
 _NUMBER = re.compile(
-    rf"""(?=[\d(+])(?<![\w+$\\#/])(?<!\d[.,-])(?<![A-Za-z]-)(?:
+    rf"""(?=[\d(+])(?<![\w+$\\#])(?<!\d[.-])(?<![A-Za-z][/-])(?:
         (?P<social>(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}})
       | {_KOREAN_AREA}(?P<gap>[.-]|\ -\ )\d{{3,4}}(?P=gap)\d{{4}}
       | \(?{_KOREAN_AREA}\)\ ?\d{{3,4}}[ -]\d{{4}}
       | (?<!\d\ ){_KOREAN_AREA}[ -]\d{{3,4}}[ -]\d{{4}}(?!\ \d{{4}})
       | 010[ -]?\d{{4}}[ -]?\d{{4}} | 01[16789][2-9]\d{{6,7}}
+      | (?<!\d\ )(?:020\ \d{{4}}\ \d{{4}}|07\d{{3}}\ \d{{6}}|0[789]0-\d{{4}}-\d{{4}})(?!\ \d)
       | 82[ -]10[ -]\d{{4}}[ -]\d{{4}}
       | (?P<international>\(?\+[1-9]\d{{0,2}}\)?[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d{{1,12}}+(?:[ .-]\d{{2,8}}+){{0,4}})
       | (?:1[ -])?\([2-9]\d\d\)\ ?\d{{3}}[ .-]\d{{4}}
@@ -60,8 +60,8 @@ _NUMBER = re.compile(
 _ENOUGH_DIGITS = re.compile(r"\d\d[\d ().-]{7}", re.ASCII)
 _SIGNED_AMOUNT = re.compile(r"\+(?:\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000|\d+00000|\d{1,10}|\d{4}-\d\d-\d\d.*)")
 _OTHER_LABEL = re.compile(
-    r"(?:\b(?:order|invoice|part|sku|serial|ticket|ref|account|build|version)(?: (?:number|no))?"
-    r"|(?:주문|계좌|송장|문서|관리|사업자|사업자등록|부품) ?(?:번호)?)(?:은|는)?[ :#.]{0,3}\Z",
+    r"(?:\b(?:order|invoice|part|sku|serial|ticket|ref|po|account|build|version)(?: (?:number|no))?"
+    r"|(?:주문|계좌|송장|문서|관리|사업자|사업자등록|부품|품번) ?(?:번호)?)(?:은|는)?[ :#.]{0,3}\Z",
     re.IGNORECASE,
 )
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ai_workspace.sensitive.rule import CARD, RESIDENT, Finding, before, pattern_rule, spellings
+from ai_workspace.sensitive.rule import CARD, RESIDENT, Finding, Span, before, pattern_rule, spellings
 
 # The sweep reads a copy with one byte for each character: "0" for a digit, "a" for a letter, "-" for a separator.
 # There the pattern starts with a literal, which is many times faster to find than a class of characters.
@@ -20,20 +20,25 @@ _ISSUED = re.compile(
     r"(?:4\d{3}|5[1-5]\d\d|2[3-6]\d\d|22[2-9]\d|27[0-2]\d|35[2-8]\d|6011|6[245]\d\d|9[04]\d\d)\d{12}|3[47]\d{13}|3[068]\d{12}"
 )
 _OTHER_LABEL = re.compile(
-    r"(?:(?<![a-z])(?:order|invoice|account|acct|tracking|serial|ref|reference|id|iban|imei|isbn|ean|barcode|sku|total|amount"
-    r"|transaction|build|run|seed|ticket|policy|po|timestamp|migration)(?:[ _]?(?:number|no|id))?"
-    r"|(?:주문|계좌|송장|법인\)? ?등록|법인|승인|거래|접수|관리|문서|계약|일련|증권|고객|상품|예약) ?(?:번호|코드)?|금액|합계|바코드)"
+    r"(?:(?<![a-z])(?:order|invoice|account|acct|tracking|serial|ref|reference|id|iban|imei|isbn|ean|barcode|sku|total"
+    r"|amount|transaction|build|run|seed|ticket|policy|po|timestamp|migration)(?:[ _]?(?:number|no|id))?"
+    r"|(?:주문|계좌|송장|법인 ?등록|법인|승인|거래|접수|관리|문서|계약|일련|증권|상품|예약) ?(?:번호|코드)?"
+    r"|고객 ?번호|금액|합계|바코드)"
     r"""(?:은|는| is)?[ \t:=#."'|)]{0,6}\Z""",
     re.IGNORECASE,
 )
-_PART_BEFORE = re.compile(r"(?:[$\\€£¥#/_]|\d\.|[A-Za-z\d]-)\Z")
+_PART_BEFORE = re.compile(r"(?:[$\\€£¥#_]|\d\.|[A-Za-z\d][-/])\Z")
 _PART_AFTER = re.compile(r"[.-]\d|_| ?(?:원(?!본|장)|KRW|USD|won\b|bytes\b|ns\b|%)")
-_FIGURE_BEFORE, _FIGURE_AFTER = re.compile(r"(?<![\d/.:-])\d{3,5} \Z"), re.compile(r" \d{3,5}(?![\d/-])")
+_FIGURE_BEFORE, _FIGURE_AFTER = (
+    re.compile(r"(?<![\d/.:-])\d{3,5} \Z"),
+    re.compile(r" (?:\d{4,5}|\d{3} \d{3,5})(?![\d/-])"),
+)
 _RESIDENT_HEADING = re.compile(r"주민|외국인|[Rr]esident|RRN|rrn|jumin")
 _TIMESTAMP_OR_BARCODE = ("1", "880", "97")
 _DIGITS = re.compile(r"\d+")
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 _NEIGHBOURHOOD = 400
+_WIDEST_TABLE = 3  # More numbers of one shape on a line are a list, not columns.
 
 
 def _passes_luhn(digits: str) -> bool:
@@ -55,6 +60,14 @@ def _has_resident_checksum(digits: str) -> bool:
     return (11 - total % 11) % 10 == int(digits[12])
 
 
+def _is_company(digits: str) -> bool:
+    """A company's registration number has the same shape: a registry office, 11 to 15 for its form, and a serial."""
+    if not ("11" <= digits[:2] <= "29" and "11" <= digits[4:6] <= "15") or _has_resident_checksum(digits):
+        return False
+    total = sum(int(digit) * (1 + place % 2) for place, digit in enumerate(digits[:12]))
+    return digits[6] not in "34" or -total % 10 == int(digits[12])
+
+
 def _is_something_else(text: str, start: int, end: int) -> bool:
     return bool(
         _PART_AFTER.match(text, end)
@@ -65,11 +78,17 @@ def _is_something_else(text: str, start: int, end: int) -> bool:
 
 def _is_outvoted(text: str, shapes: bytes, start: int, end: int, passes: Callable[[str], object]) -> bool:
     """One number in ten passes a checksum by chance. In a column of real ones, the neighbours pass too."""
-    shape, votes = shapes[start:end], 0
-    for other in _CANDIDATE.finditer(shapes, max(0, start - _NEIGHBOURHOOD), end + _NEIGHBOURHOOD):
-        if other[0] == shape:
-            votes += 1 if passes(text[other.start() : other.end()]) else -1
-    return votes < 0
+    first, last = max(0, start - _NEIGHBOURHOOD), end + _NEIGHBOURHOOD
+    lines: list[list[Span]] = [[]]
+    for other in _CANDIDATE.finditer(shapes, first, last):
+        if other[0] == shapes[start:end]:
+            if lines[-1] and text.find("\n", lines[-1][-1][1], other.start()) >= 0:
+                lines.append([])
+            lines[-1].append(other.span())
+    own = next((line for line in lines if (start, end) in line), [(start, end)])
+    column = own.index((start, end))
+    voters = own if len(own) > _WIDEST_TABLE else [line[column] for line in lines if column < len(line)]
+    return sum(1 if passes(text[left:right]) else -1 for left, right in voters) < 0
 
 
 def _card_stands_at(text: str, shapes: bytes, start: int, end: int) -> bool:
@@ -86,7 +105,7 @@ def _resident_stands_at(text: str, shapes: bytes, start: int, end: int) -> bool:
     if not match:
         return False
     if "-" in match[1]:  # Numbers issued since October 2020 have no checksum.
-        return not _is_something_else(text, start, end)
+        return not _is_company(_digits(match[0])) and not _is_something_else(text, start, end)
     digits = _digits(match[0])
     if not _has_resident_checksum(digits) or _is_something_else(text, start, end):
         return False

@@ -6,7 +6,7 @@ from ai_workspace.sensitive.rule import PATH, Rule, Span, before
 
 _PART = r"""[^\s/\\"'`<>|*?,;:()\[\]{}$%]"""
 # A folder's name may hold spaces, which shows only when another separator follows.
-_PARTS = rf"(?:(?:{_PART}++(?:\ {_PART}++){{1,2}}(?=[/\\]{_PART})|{_PART}++)[/\\]{{0,2}}+)++"
+_PARTS = rf"(?:(?:{_PART}++(?:\ {_PART}++){{1,2}}(?=[/\\]{_PART})|{_PART}++)[/\\]{{0,2}}+){{1,64}}+"
 _SLASH = r"(?:\\{1,2}+|/)"
 _SHARED_HOMES = (
     r"(?:Shared|Public|Default|All\ Users|node|app|appuser|runner|linuxbrew|vscode|nonroot|jovyan|git|postgres|www-data"
@@ -33,12 +33,15 @@ _DRIVE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SHARE = re.compile(
-    rf"""(?<![^\s"'`(=:])\\\\(?:\\\\)?(?![xu][0-9a-f]{{2}}|server\\)[\w.$-]{{3,63}}+\\{{1,2}}(?={_PART}{{2}}){_PARTS}""",
+    rf"""(?<![^\s"'`(=:])\\\\(\\\\)?(?![xu][0-9a-f]{{2}}|server\\)[\w.$-]{{3,63}}+
+        \\(?(1)\\)(?={_PART}{{2}}){_PARTS}""",
     re.VERBOSE,
 )
 _ROUTE = re.compile(
-    r"""(?:\b(?:GET|POST|PUT|PATCH|DELETE|[Rr]oute|endpoint|라우트)[ :]+[`"']?|href=["']|\.(?:get|post|route)\(["'])\Z"""
+    r"""(?:\b(?:GET|POST|PUT|PATCH|DELETE|[Rr]oute|endpoint|라우트)[ :]+[`"']?|href=["']"""
+    r"""|\.(?:get|post|route)\(["'])\Z"""
 )
+_ROUTE_AFTER = re.compile(r"`? (?:route|page|endpoint|screen|화면|페이지|라우트)")
 
 
 def _span(match: re.Match[str] | None) -> Span | None:
@@ -46,7 +49,10 @@ def _span(match: re.Match[str] | None) -> Span | None:
 
 
 def _unix(text: str, position: int) -> Span | None:
-    return None if _ROUTE.search(before(text, position, 14)) else _span(_UNIX.match(text, position))
+    span = _span(_UNIX.match(text, position))
+    if not span or _ROUTE.search(before(text, position, 14)) or _ROUTE_AFTER.match(text, span[1]):
+        return None
+    return span
 
 
 _UNIX_ROOTS = (

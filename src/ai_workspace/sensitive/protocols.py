@@ -47,16 +47,18 @@ RULES: tuple[Rule, ...] = (
     pattern_rule(
         CREDENTIAL,
         ("hooks.slack.com/", "/api/webhooks/", ".webhook.office.com/"),
-        r"(?:hooks\.slack\.com/[a-z]{1,12}|/api/webhooks/\d{8,24}|\.webhook\.office\.com/webhookb2)/(?P<value>[\w/@-]{20,400}+)",
+        r"(?:hooks\.slack\.com/[a-z]{1,12}|/api/webhooks/\d{8,24}|\.webhook\.office\.com/webhookb2)/"
+        r"(?P<value>[\w/@-]{20,400}+)",
         _is_given,
     ),
     pattern_rule(
-        CREDENTIAL, spellings("bearer "), r"(?i)bearer {1,4}(?P<value>[\w~+/.-]{11,2048}[\w+/]=*)", _is_header_secret
+        CREDENTIAL, spellings("bearer "), r"(?i)bearer {1,4}(?P<value>[\w~+/.-]{11,}[\w+/]=*)", _is_header_secret
     ),
     pattern_rule(
         CREDENTIAL,
         spellings("authorization"),
-        r"""(?i)authorization["']? ?[:=,] ?["']?(?:(?:basic|token|bot|kakaoak|apikey) )?(?P<value>[\w+/-]{12,2048}+=*)""",
+        r"""(?i)authorization["']? ?[:=,] ?["']?(?:(?:basic|token|bot|kakaoak|apikey) )?"""
+        r"""(?P<value>[\w+/-]{12,}+=*)""",
         is_generated,
     ),
     pattern_rule(
@@ -86,12 +88,19 @@ RULES: tuple[Rule, ...] = (
         r"(?i)identified by '(?P<value>[^'\s]{3,200}+)'(?=;|\s?$| with)",
         _is_given,
     ),
-    # An account written as a pair: "ID/PW: admin / hunter2", "login: kim / hunter2".
     pattern_rule(
         CREDENTIAL,
-        spellings("login", "credentials", "creds", "계정", "로그인"),
-        r"(?i)(?:login|credentials|creds|계정|로그인)(?: ?정보)?(?: ?:|은|는| is| are) ?[\w.@-]{2,60}+(?: / |/(?=\S{0,40}[!@#])) ?"
-        r"(?P<value>[!#-&*+./-:=?-Z^_a-z~-]{6,64}+)",
+        ("auth=(", "Auth("),
+        rf"""(?:auth=|Auth)\(["'][\w.@-]{{1,60}}+["'], ?(?=["']){_ARGUMENT}""",
+        _is_given,
+    ),
+    # An account written as a pair: "login: kim / …".
+    pattern_rule(
+        CREDENTIAL,
+        (*spellings("login", "credentials", "creds", "id/pw", "/password"), "/Password", "계정", "로그인", "/비"),
+        r"(?i)(?:login|credentials|creds|id/pw|/password|계정|로그인|/비번|/비밀번호)"
+        r"(?: ?정보)?(?: ?:|은|는| is| are) ?"
+        r"[\w.@-]{2,60}+(?: / |/(?=\S{0,40}[!@#])) ?(?P<value>[!#-&*+./-:=?-Z^_a-z~-]{5,63}[!#-&*\w])",
         is_made_up_password,
     ),
 )

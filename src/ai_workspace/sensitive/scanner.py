@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from ai_workspace.sensitive import contacts, numbers, paths, protocols, statements, vendors
+from ai_workspace.sensitive import columns, contacts, numbers, paths, protocols, statements, vendors
 from ai_workspace.sensitive.folding import fold, unfold
 from ai_workspace.sensitive.rule import Finding, Rule
 
@@ -67,8 +67,10 @@ def _masked(text: str, findings: list[Finding]) -> tuple[str, int]:
 
 
 _DOCUMENT_RULES = (*vendors.RULES, *protocols.RULES, *statements.RULES, *numbers.RULES)
-_DOCUMENTS = _Scanner(_DOCUMENT_RULES, [numbers.sweep])
-_EVERYTHING = _Scanner((*_DOCUMENT_RULES, *contacts.RULES, *paths.RULES), [numbers.sweep, contacts.sweep])
+_DOCUMENTS = _Scanner(_DOCUMENT_RULES, [numbers.sweep, columns.sweep])
+_EVERYTHING = _Scanner(
+    (*_DOCUMENT_RULES, *contacts.RULES, *paths.RULES), [numbers.sweep, columns.sweep, contacts.sweep]
+)
 
 
 def find_sensitive(text: str) -> list[Finding]:

@@ -3,9 +3,16 @@
 import re
 
 from ai_workspace.sensitive.rule import CREDENTIAL, Rule, Span, before, spellings
-from ai_workspace.sensitive.values import is_generated, is_literal, is_made_up_password, is_word_password
+from ai_workspace.sensitive.values import (
+    JUDGED_LENGTH,
+    could_be_a_variable,
+    is_chosen_word,
+    is_generated,
+    is_literal,
+    is_made_up_password,
+)
 
-_PASSWORD = r"""pass(?:word|wd|phrase|code)|(?<![a-z])(?:pass(?=["']?\ ?[:=])|pwd?|p/w|(?-i:PIN))|requirepass
+_PASSWORD = r"""pass(?:word|wd|phrase|code)|(?<![a-z:])(?:pass(?=["']?\ ?[:=])|pwd?|p/w|(?-i:PIN))|requirepass
     |비밀\ ?번호|패스워드|비번|암호|핀\ ?번호"""
 _TOKEN = r"secret|token|key|credentials?|토큰|시크릿|키"
 # A quote or bracket that closes the name, or a remark after it: `"password"]`, `**Password**`, `비밀번호(초기)`.
@@ -17,12 +24,15 @@ _LINK = r"""(?:
         (?:\ (?:is|was|will\ be|has\ been)(?:\ (?:now|still|just|currently))?(?:\ (?:set|changed|reset)\ to)?:?
           |(?:\ (?:set|changed|reset))?\ to|:)\ {1,2}
       | (?:\ ?값)?(?:은|는|이|가|을|를|도)\ {0,2}(?::\ ?)?(?:(?:현재|이제|그냥|일단|임시로|모두|기존|아직|동일하게)\ )?
-      | \ (?:변경|초기화|재설정)\ ?(?::|->|→)\ ?)
-    | (?P<beside>\ ?(?:->|→|-(?=\ )|\|)\ ?|\t|\ {1,4})
+      | \ (?:변경|초기화|재설정)(?:함|됨|\ ?완료)?\ ?(?::|->|→)\ ?)
+    | (?P<beside>:\ ?\r?\n(?=[!-~]{6,64}+(?:\r?\n|\Z))
+      | \ ?(?:->|→|-(?=\ )|\|)\ ?|\t|\ {1,4})
 )"""
-_VALUE = r"""(?:
-      [br]?\\?(?P<quote>["'`])(?P<quoted>(?:(?!\\?(?P=quote))[^\n]){1,512}+)\\?(?P=quote)
-    | (?:\*\*)?(?P<bare>[!#-&(-+\--:<-_a-~](?:(?!&\w{1,30}=|</|\\n|\*\*(?!\*))[!#-&(-+\--:<-_a-~]){0,511}+)
+_BARE_CHARACTER = r"(?:(?!&\w{1,30}=|</|\\n|\*\*(?!\*))[!#-&(-+\--:<-_a-~])"
+_BARE_REST = re.compile(f"{_BARE_CHARACTER}*+", re.ASCII)
+_VALUE = rf"""(?:
+      [br]?\\?(?P<quote>["'`])(?P<quoted>(?:(?!\\?(?P=quote))[^\n])++)\\?(?P=quote)
+    | (?:\*\*)?(?P<bare>(?:(?<=[:=]\ )[가-힣]{{2,8}}+(?=\d{{2,8}}+[!@#$*]))?{_BARE_CHARACTER}{{1,{JUDGED_LENGTH}}}+)
 )"""
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.ASCII
 _PASSWORD_STATEMENT = re.compile(f"(?P<name>{_PASSWORD}){_NAME_END}{_LINK}{_VALUE}", _FLAGS)
@@ -40,9 +50,10 @@ _HARMLESS_TOKEN = re.compile(
     r"(?:page|next|continuation|cursor|sync|resume|cancel|design|publickey|idempotency)[-_ ]?\Z", re.I
 )
 _ENDS_LINE = re.compile(r"[ \t]{0,40}(?:\r?\n|\Z|#)")
-_ENDS_CLAUSE = re.compile(
-    r"""[.,;)"'`!]|[ \t]{0,8}(?:[\r\n|(/]|\Z)| (?:and|for|on) | ?(?:입니다|이다|이에요|예요|이야|야|임|이고|으로|로)"""
-)
+_COPULA = r" ?(?:입니다|이다|이에요|예요|이야|야|임|이고)"
+_ENDS_SENTENCE = re.compile(rf"[.!]?[ \t]{{0,8}}(?:[\r\n]|\Z)|\. |{_COPULA}")
+_ENDS_CLAUSE = re.compile(rf"""[.,;)"'`!]|[ \t]{{0,8}}(?:[\r\n|(/]|\Z)| (?:and|for|on) | ?으?로|{_COPULA}""")
+_KEYPAD = re.compile(r"[*#]?\d{4,16}[*#!]{0,2}")
 _WORDS_IN_A_ROW = re.compile(r"[a-z]+(?:[- ][a-z]+){3,}")
 _MESSAGE = re.compile(r"\b(?:is|are|not|be|to|the|must|your|of|in|no|pass\w+)\b")
 
@@ -52,10 +63,15 @@ def _value_span(match: re.Match[str]) -> Span:
     if match["quote"]:
         return match.span("quoted")
     value = match["bare"].rstrip(".:?|\\")
-    for opening, closing in ("{}", "[]", "()"):
-        if opening not in value:
-            value = value.rstrip(closing + ".")
+    if not any(opening in value for opening in "{[("):
+        value = value.rstrip("}]).")
     return match.start("bare"), match.start("bare") + len(value)
+
+
+def _whole(match: re.Match[str], start: int, end: int) -> Span:
+    """Only the start of a long bare value has been read so far."""
+    rest = _BARE_REST.match(match.string, match.end()) if match["bare"] else None
+    return (start, rest.end()) if rest and rest[0] else (start, end)
 
 
 def _is_setting(match: re.Match[str]) -> bool:
@@ -67,19 +83,24 @@ def _is_plain_password(match: re.Match[str], value: str, end: int) -> bool:
     """A word with no digit or symbol is a password only where nothing else could stand."""
     if match["name"].lower() in ("pass", "pin", "암호") and before(match.string, match.start(), 1) != "_":
         return False
-    if not value.isascii() or not is_word_password(value):
+    if not is_chosen_word(value):
         return False
     if _WORDS_IN_A_ROW.fullmatch(value) and not _MESSAGE.search(value):
         return not match["beside"]
+    if " " in value:
+        return bool(match["verb"]) and match["verb"].endswith(("is ", "는 ")) and not _MESSAGE.search(value)
+    if could_be_a_variable(value) and not (value.isalpha() and value.islower()):
+        return False
     if match["quote"]:
-        return " " not in value and not (match["beside"] and match["name"].islower()) and match["quote"] != "`"
+        return not (match["beside"] and match["name"].islower()) and match["quote"] != "`"
     if _is_setting(match) or match["tag"]:
         return True
-    if not (value.isalpha() and value.islower()):
+    if not (value.isalpha() and value.islower()) or (could_be_a_variable(value) and len(value) < 11):
         return False
     if match["assign"] in (": ", ":", "=", " : "):
         return bool(_ENDS_LINE.match(match.string, end))
-    return bool(match["verb"]) and len(value) >= 14
+    stated = bool(match["verb"]) and match["verb"].endswith(("is ", "는 ", "is: "))
+    return stated and len(value) >= 7 and bool(_ENDS_SENTENCE.match(match.string, end))
 
 
 def _password(text: str, position: int) -> Span | None:
@@ -88,16 +109,18 @@ def _password(text: str, position: int) -> Span | None:
         return None
     start, end = _value_span(match)
     value, name = text[start:end], match["name"].lower()
-    if value.isdecimal():
+    if _KEYPAD.fullmatch(value):
         stated = name not in ("pass", "pwd") or before(text, position, 1) == "_"
-        found = stated and 4 <= len(value) <= 16 and bool(_ENDS_CLAUSE.match(text, end))
+        found = stated and bool(_ENDS_CLAUSE.match(text, end))
     elif name == "pin" or (name == "pass" and before(text, position, 1) == "-"):
         found = False
+    elif match["bare"] and not value.isascii():
+        found = True  # A Korean word, digits and a symbol.
     elif " " not in value and value.isascii() and is_made_up_password(value):
         found = not match["beside"] or len(value) >= 6
     else:
         found = _is_plain_password(match, value, end)
-    return (start, end) if found else None
+    return _whole(match, start, end) if found else None
 
 
 def _token(text: str, position: int) -> Span | None:
@@ -115,18 +138,20 @@ def _token(text: str, position: int) -> Span | None:
         explicit = name.lower() == "secret" or name.isupper()
     start, end = _value_span(match)
     value = text[start:end]
-    if " " in value or not value.isascii() or not is_literal(value):
+    if " " in value or not value.isascii():
         return None
-    chosen = explicit and match["assign"] and len(value) >= 8 and is_made_up_password(value)
-    return (start, end) if chosen or (is_generated(value) and (match["assign"] or len(value) >= 16)) else None
+    long_word = _is_setting(match) and len(value) >= 12 and value.isalpha() and is_chosen_word(value)
+    chosen = explicit and match["assign"] and len(value) >= 8 and (long_word or is_made_up_password(value))
+    generated = (match["assign"] or len(value) >= 16) and is_generated(value) and is_literal(value)
+    return _whole(match, start, end) if chosen or generated else None
 
+
+_PASSWORD_TRIGGERS = (
+    *spellings("passw", "passp", "passc", "pass=", "pass:", "pass =", 'pass"', "requirepass", "pw", "p/w"),
+    *("PassW", "PIN", "비밀번호", "비밀 번호", "패스워드", "비번", "암호", "핀번호", "핀 번호"),
+)
 
 RULES = (
-    Rule(
-        CREDENTIAL,
-        spellings("passw", "passp", "passc", "pass=", "pass:", "pass =", 'pass"', "requirepass", "pw", "p/w")
-        + ("PassW", "PIN", "비밀번호", "비밀 번호", "패스워드", "비번", "암호", "핀번호", "핀 번호"),
-        _password,
-    ),
+    Rule(CREDENTIAL, _PASSWORD_TRIGGERS, _password),
     Rule(CREDENTIAL, spellings("secret", "token", "key", "credential", "토큰", "시크릿", "키"), _token),
 )
