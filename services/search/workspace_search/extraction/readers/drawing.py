@@ -29,15 +29,19 @@ class Shapes(Flow):
 def graphics(package: Package, links: dict[str, Link]) -> Iterator[Block]:
     """The charts and SmartArt that a part refers to."""
     for part in package.linked(links, "chart", "chartEx"):
-        yield from labelled("chart", _chart(package.xml(part)))
+        yield from chart(package.xml(part))
     for part in package.linked(links, "diagramData"):
         yield from labelled("diagram", Shapes().blocks(package.xml(part)))
 
 
-def _chart(chart: Node) -> Iterator[Block]:
-    yield from Shapes().blocks(chart)
+def chart(root: Node) -> list[Block]:
+    return labelled("chart", _chart_rows(root))
+
+
+def _chart_rows(root: Node) -> Iterator[Block]:
+    yield from Shapes().blocks(root)
     shown: dict[int, str] = {}
-    for series in chart.iter("{*}ser"):
+    for series in root.iter("{*}ser"):
         name = " ".join(value.text or "" for value in series.iterfind("{*}tx//{*}v"))
         categories = _points(series, "cat") or _points(series, "xVal")
         values = _points(series, "val") or _points(series, "yVal")
@@ -46,7 +50,7 @@ def _chart(chart: Node) -> Iterator[Block]:
             shown = categories
             yield Block("\n" + row_text(["", *(categories.get(column, "") for column in columns)]))
         yield Block(row_text([name, *(values.get(column, "") for column in columns)]))
-    for level in chart.iterfind("{*}chartData//{*}lvl"):  # Waterfalls, funnels and other newer charts.
+    for level in root.iterfind("{*}chartData//{*}lvl"):  # Waterfalls, funnels and other newer charts.
         yield Block(row_text(one_line(point.text or "") for point in level))
 
 

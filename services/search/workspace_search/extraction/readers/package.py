@@ -80,11 +80,11 @@ class Package:
     def xml(self, name: str) -> Node:
         return parse(self.read(name))
 
-    def stream(self, name: str, tag: str) -> Iterator[Node]:
-        """Each `tag` of a part too large to hold as a tree. An element is emptied when the next is asked for."""
+    def stream(self, name: str, *tags: str) -> Iterator[Node]:
+        """These elements of a part too large to hold as a tree. Each is emptied when the next is asked for."""
         try:
             with self._open(name) as part:
-                for _, node in etree.iterparse(part, tag=f"{{*}}{tag}", **_SAFE):
+                for _, node in etree.iterparse(part, tag=[f"{{*}}{tag}" for tag in tags], **_SAFE):
                     yield node
                     node.clear()
                     while node.getprevious() is not None:

@@ -1,0 +1,72 @@
+"""CSV and TSV, as the same rows whatever the separator. No value is ever read as a number or a date."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from ..decoding import decode
+from ..draft import Draft, clean
+from .grid import Grid
+
+_SEPARATORS = "\t;|,"  # A tie goes to the first: commas are common inside the values of the others.
+_SAMPLE_ROWS = 200
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_KEEP_AS_TEXT = re.compile(r'="([^"]*)"')  # How exports stop Excel from dropping a leading zero.
+_GROUPED_NUMBER = re.compile(r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+
+
+def read(data: bytes, draft: Draft) -> None:
+    csv.field_size_limit(2**31 - 1)
+    text = clean(decode(data).rstrip("\x1a"))
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], hint[1]
+    else:
+        separator = _separator(text[:200_000])
+    grid = Grid(draft)
+    for row in _rows(text, separator):
+        grid.add_row(enumerate(map(_value, row)))
+    grid.write()
+
+
+def _value(field: str) -> str:
+    return wrapped[1] if field.startswith('="') and (wrapped := _KEEP_AS_TEXT.fullmatch(field)) else field
+
+
+def _separator(sample: str) -> str:
+    """The one that splits the most rows to the same width, so that title and total rows do not decide."""
+
+    def agreement(separator: str) -> int:
+        rows = [row for row in islice(_rows(sample, separator), _SAMPLE_ROWS) if row]
+        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+    scores = {separator: agreement(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    # One column of amounts: its only commas are inside numbers.
+    if scores[best] == 0 or (best == "," and "," not in _GROUPED_NUMBER.sub("", sample) and _has_one_heading(sample)):
+        return "\0"
+    return best
+
+
+def _has_one_heading(sample: str) -> bool:
+    return "," not in sample.lstrip().partition("\n")[0]
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    """A row with an unmatched quote is split as it stands, so that it cannot swallow the rows after it."""
+    if '"' in text and separator != "\0":
+        text = re.sub(f'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+    lines = io.StringIO(text)
+    while True:
+        start = lines.tell()
+        try:
+            for row in csv.reader(iter(lines.readline, ""), delimiter=separator, skipinitialspace=True, strict=True):
+                start = lines.tell()
+                yield row
+        except csv.Error:
+            lines.seek(start)
+            yield lines.readline().split(separator)
+        else:
+            return

@@ -1,0 +1,43 @@
+"""HTML, through unstructured's partitioner, after rewriting what it would drop or run together."""
+
+import re
+
+from lxml import etree
+from unstructured.documents.elements import Text, Title
+from unstructured.partition.html import parser, partition_html
+
+from ..decoding import decode
+from ..draft import Block, Draft
+from .html_markup import BLOCKS, KEPT, letters, parse_markup, plain_text, simplify
+from .package import Node
+
+_DECLARED = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+
+# As shipped, it drops a paragraph of one character, and takes the sign of "-500,000원" for a bullet.
+vars(parser).update(derive_element_type_from_text=lambda text: Text, clean_bullets=lambda text: text)
+
+
+def read(data: bytes, draft: Draft) -> None:
+    declared = _DECLARED.search(data[:4096])
+    title, blocks = read_markup(decode(data, declared[1].decode() if declared else None))
+    draft.title = draft.title or title
+    draft.extend(blocks)
+
+
+def read_markup(markup: str) -> tuple[str, list[Block]]:
+    """A page's title and its text."""
+    root = parse_markup(markup)
+    title = root.findtext("head/title") or ""
+    simplify(root)
+    elements = partition_html(text=_serialise(root), languages=[""])
+    blocks = [Block(element.text, heading=isinstance(element, Title)) for element in elements]
+    # Its parser stops without a word at markup that is nested very deeply, or at a very long table.
+    if sum(letters(block.text) for block in blocks) < sum(map(letters, root.itertext())):
+        return title, [Block(plain_text(root))]
+    return title, blocks
+
+
+def _serialise(root: Node) -> str:
+    for node in root.iter(*(BLOCKS - KEPT)):
+        node.tag = "div"
+    return f"<html><body>{etree.tostring(root, method='html', encoding='unicode')}</body></html>"

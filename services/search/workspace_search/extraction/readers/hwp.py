@@ -1,0 +1,72 @@
+"""HWP 5, distribution copies included, through syhwp."""
+
+import contextlib
+import io
+import re
+
+import olefile
+import syhwp
+from syhwp import _hwp5
+
+from ..draft import Draft, one_line, row_text
+from ..model import ExtractionError, password_protected
+from . import read_enclosed
+
+_LOCKED = 0x10 | 0x100 | 0x400  # The header's flags for DRM, certificate encryption and certificate DRM.
+# These controls take eight code units, whose middle six are binary data; the rest take one.
+_CONTROL = re.compile(r"[\x01-\x09\x0b\x0c\x0e-\x17].{0,7}|[\x00-\x1f]", re.DOTALL)
+_SHOWN = {"\t": "\t", "\n": "\n", "\r": "\n", "\x18": "-", "\x1e": " ", "\x1f": " "}
+_PICTURE_MARK = "[그림]"
+
+
+def _paragraph_text(payload: bytes) -> str:
+    units = "".join(map(chr, memoryview(payload[: len(payload) // 2 * 2]).cast("H")))
+    return _CONTROL.sub(lambda control: _SHOWN.get(control[0][0], ""), units)
+
+
+# syhwp drops tabs and fixed-width spaces, which turns "2<tab>500,000" into 2500,000. Its version is pinned for this.
+_hwp5.decode_para_text = _paragraph_text
+
+
+def read(data: bytes, draft: Draft) -> None:
+    with olefile.OleFileIO(io.BytesIO(data)) as container:
+        flags = int.from_bytes(container.openstream("FileHeader").read()[36:40], "little")
+    if flags & _LOCKED:
+        raise ExtractionError("encrypted", "The file is locked by a certificate or document security software (DRM).")
+    inflate = _hwp5._inflate
+
+    def counted(raw: bytes) -> bytes:
+        section: bytes = inflate(raw)
+        draft.unpack(len(section))
+        return section
+
+    _hwp5._inflate = counted
+    try:
+        document = _hwp5.read_document_hwp5(io.BytesIO(data))
+    except syhwp.EncryptedDocumentError:
+        raise password_protected() from None
+    finally:
+        _hwp5._inflate = inflate
+    for block in document.blocks:
+        if isinstance(block, syhwp.Table):
+            rows = (row_text(one_line(cell.replace(_PICTURE_MARK, "")) for cell in row) for row in block.grid())
+            draft.add("\n".join(filter(None, rows)))
+        elif not isinstance(block, syhwp.Image):
+            draft.add(block.text)
+    if not draft.has_text:
+        _read_pictures(data, draft)
+
+
+def _read_pictures(data: bytes, draft: Draft) -> None:
+    """A document with pictures and no words is a scan that someone pasted in."""
+    with olefile.OleFileIO(io.BytesIO(data)) as container:
+        pictures = [
+            path for path in container.listdir() if re.search(r"(?i)^BinData/.*\.(png|jpe?g|bmp)$", "/".join(path))
+        ]
+        for number, path in enumerate(pictures, 1):
+            picture = container.openstream(path).read()
+            with contextlib.suppress(syhwp.InvalidHwpError):  # Each picture is compressed or not by its own setting.
+                picture = _hwp5._inflate(picture)
+            draft.unpack(len(picture))
+            draft.place(f"picture {number}")
+            read_enclosed(picture, path[-1], draft)

@@ -1,0 +1,74 @@
+"""PowerPoint decks: each slide's shapes from the top down, then its charts, notes and comments."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from ..draft import Block, Draft
+from .drawing import Shapes, graphics
+from .flow import labelled
+from .package import Node, Package, child, link_id
+
+_AUTOMATIC = {"sldNum", "sldImg", "hdr", "ftr", "dt"}  # What a notes page repeats from its master.
+
+
+def read(data: bytes, draft: Draft) -> None:
+    package = Package(data, draft)
+    main = package.main_part("ppt/presentation.xml")
+    links, title = package.links(main), package.title()
+    repeated: set[Block] = set()
+    seen: set[str] = set()
+    for number, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
+        part = links[link_id(entry)].part
+        slide, slide_links = package.xml(part), package.links(part)
+        draft.place(f"slide {number}")
+        if slide.get("show") in ("0", "false"):
+            draft.remark("hidden slide")
+        shapes = sorted(_shapes(slide), key=_reading_order)
+        blocks = list(Shapes().blocks(shapes))
+        if number == 1 and blocks and _role(shapes[0]) in ("title", "ctrTitle"):
+            title = blocks[0].text  # The stored title is usually the template's.
+        draft.extend([*_as_lines(blocks), *graphics(package, slide_links)])
+        for fixed in _fixed_text(package, package.linked(slide_links, "slideLayout"), seen):
+            if fixed not in repeated:
+                repeated.add(fixed)
+                draft.add(fixed.text)
+        for notes in map(package.xml, package.linked(slide_links, "notesSlide")):
+            spoken = [shape for shape in _shapes(notes) if _role(shape) not in _AUTOMATIC]
+            draft.extend(labelled("notes", Shapes().blocks(spoken)))
+        for comments in map(package.xml, package.linked(slide_links, "comments")):
+            for comment in comments:
+                draft.extend(labelled("comment", [Block(comment.findtext("{*}text") or ""), *Shapes().blocks(comment)]))
+    draft.title = title
+    package.read_pictures_if_no_text()
+
+
+def _shapes(slide: Node) -> list[Node]:
+    return list(slide.iterfind("{*}cSld/{*}spTree/*"))
+
+
+def _role(shape: Node) -> str:
+    placeholder = child(shape, "nvSpPr", "nvPr", "ph")
+    return "" if placeholder is None else str(placeholder.get("type", "body"))
+
+
+def _reading_order(shape: Node) -> tuple[float, float]:
+    """The title, then the layout's other boxes, then the rest by position."""
+    role, corner = _role(shape), next(shape.iter("{*}off"), None)
+    if role in ("title", "ctrTitle"):
+        return -math.inf, 0
+    if corner is None:
+        return (0 if role and role not in _AUTOMATIC else math.inf), 0
+    return float(corner.get("y", 0)), float(corner.get("x", 0))
+
+
+def _as_lines(blocks: Iterable[Block]) -> list[Block]:
+    return [Block("\n".join(f"\n{block.text}\n" if block.table else block.text for block in blocks))]
+
+
+def _fixed_text(package: Package, parts: list[str], seen: set[str]) -> Iterator[Block]:
+    """Text that a slide shows from its layout and master, such as "Confidential", but not their prompts."""
+    for part in parts:
+        if part not in seen:
+            seen.add(part)
+            yield from Shapes().blocks(shape for shape in _shapes(package.xml(part)) if not _role(shape))
+            yield from _fixed_text(package, package.linked(package.links(part), "slideMaster"), seen)
