@@ -33,6 +33,7 @@ _FIGURE_BEFORE, _FIGURE_AFTER = (
     re.compile(r"(?<![\d/.:-])\d{3,5} \Z"),
     re.compile(r" (?:\d{4,5}|\d{3} \d{3,5})(?![\d/-])"),
 )
+_CARD_MENTION = re.compile(r"(?:\bcard|카드)[^\n\t|]*\Z", re.IGNORECASE)
 _RESIDENT_HEADING = re.compile(r"주민|외국인|[Rr]esident|RRN|rrn|jumin")
 _TIMESTAMP_OR_BARCODE = ("1", "880", "97")
 _DIGITS = re.compile(r"\d+")
@@ -97,6 +98,8 @@ def _card_stands_at(text: str, shapes: bytes, start: int, end: int) -> bool:
         return False
     if " " in number and (_FIGURE_BEFORE.search(before(text, start, 7)) or _FIGURE_AFTER.match(text, end)):
         return False
+    if not number.isdecimal() and _CARD_MENTION.search(before(text, start, 60)):
+        return True
     return not _is_outvoted(text, shapes, start, end, _is_card)
 
 

@@ -26,7 +26,7 @@ _LINK = r"""(?:
       | (?:\ ?값)?(?:은|는|이|가|을|를|도)\ {0,2}(?::\ ?)?(?:(?:현재|이제|그냥|일단|임시로|모두|기존|아직|동일하게)\ )?
       | \ (?:변경|초기화|재설정)(?:함|됨|\ ?완료)?\ ?(?::|->|→)\ ?)
     | (?P<beside>:\ ?\r?\n(?=[!-~]{6,64}+(?:\r?\n|\Z))
-      | \ ?(?:->|→|-(?=\ )|\|)\ ?|\t|\ {1,4})
+      | \ ?(?:->|→|-(?=\ )|\|(?=\ )|(?<=[가-힣])\|)\ ?|\t|\ {1,4})
 )"""
 _BARE_CHARACTER = r"(?:(?!&\w{1,30}=|</|\\n|\*\*(?!\*))[!#-&(-+\--:<-_a-~])"
 _BARE_REST = re.compile(f"{_BARE_CHARACTER}*+", re.ASCII)
@@ -39,8 +39,9 @@ _PASSWORD_STATEMENT = re.compile(f"(?P<name>{_PASSWORD}){_NAME_END}{_LINK}{_VALU
 _TOKEN_STATEMENT = re.compile(rf"(?P<name>{_TOKEN}){_NAME_END}{_LINK}(?=[!-~]{{6}}){_VALUE}", _FLAGS)
 
 _SECRET_KEY = re.compile(
-    r"(?:api|access|secret|private|auth|app|client|consumer|master|admin|license|licence|encryption|signing|service|role"
-    r"|subscription|shared|account|session|hmac|jwt|aes|openai|stripe|인증|비밀|암호화|서비스|시크릿|액세스|라이선스|마스터)[-_ ]?\Z",
+    r"(?:api|access|secret|private|auth|app|client|consumer|master|admin|license|licence|encryption|signing|service"
+    r"|role|subscription|shared|account|session|hmac|jwt|aes|openai|stripe"
+    r"|인증|비밀|암호화|서비스|시크릿|액세스|라이선스|마스터)[-_ ]?\Z",
     re.IGNORECASE,
 )
 _PUBLIC_KEY = re.compile(

@@ -13,7 +13,7 @@ _PLACEHOLDER = re.compile(
            (?![a-z]))
       | (?i:^(?:my|your|the|a|some|new|old|db|app|test|sample|example|user)?[-_]?
            (?:pass(?:word|wd|phrase)?|pwd?|token|(?:api|secret|access)?[-_]?key|value|example|string|todo|tbd)$)
-      | (?i:[-_]here$|^my[-_]secret$) | ^(?:비밀번호|패스워드|암호|비번)$""",
+      | (?i:(?:[-_]|password|key|token)here$|^my[-_]secret$) | ^(?:비밀번호|패스워드|암호|비번)$""",
     re.VERBOSE,
 )
 _MEMBER = r"[A-Za-z_$]++(?:\d{1,5}+[A-Za-z_]{3,}+)*+\d{0,3}+"
@@ -25,11 +25,12 @@ _CODE = re.compile(
             rf"[*&]?{_MEMBER}(?:(?:\??\.|::|->){_MEMBER})++[!?]?$",  # object.member
             r"[*&:@$]?_*[a-z]++\d{0,3}+(?:_[a-z]++\d{0,2}+)*_[a-z]++\d?$",  # snake_case
             r"[A-Z][A-Z\d]*+(?:_[A-Z\d]++)*_[A-Z]++\d?$",  # CONSTANT_NAME
-            r"(?:[a-z_]++\.)*+[A-Z]\w*(?:Key|Credentials?|Token|Str|Type|Field)$",  # TypeName
+            r"(?:[a-z_]++\.)*+[A-Z]\w*(?:Key|Credentials?|Token|Str|Type|Field)$|_[A-Za-z]++$",  # TypeName
+            r"0x[\dA-Fa-f]{1,8}+$",
             r"(?i:(?:new|old)?_?(?:pass(?:word|wd)?|pwd?|token|secret|key|value|arg|p)\d$)(?<![Dd]1)",  # password2
             r"\w++(?:\|\w++){2}|[a-z-]{4,}+=$|--?[a-z-]++$",  # a|b|c, attribute=, --flag
             r"(?:\.{0,2}/|~/)[\w.@-]++(?:/[\w.@-]*+)*+$(?<![A-Za-z\d]{20})|[A-Za-z]:\\|[a-z+]++://|arn:",  # locations
-            rf"[a-z_.-]++(?:/[a-z_.-]++\d?)++/?$|[\w/.-]+\.{_FILE_TYPE}(?::\d+)?$",  # relative paths
+            rf"[a-z_.-]++(?:/[a-z_.-]++\d{{0,4}})++/?$|[\w/.-]+\.{_FILE_TYPE}(?::\d+)?$",  # relative paths
         )
     ),
     re.ASCII,
