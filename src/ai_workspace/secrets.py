@@ -54,7 +54,7 @@ def _keep_postgres_password(folder: Path, postgres_data: Path) -> None:
     elif postgres_data.exists() and any(postgres_data.rglob("PG_VERSION")):
         raise SetupError(
             "The database exists but its password is gone. Nothing was changed. "
-            'See "Lost secrets" in docs/operations.md to get back in.'
+            'See "Lost secrets" in docs/install.md to get back in.'
         )
 
 

@@ -103,6 +103,7 @@ def _not_blank(value: str) -> str:
 
 Storable = BeforeValidator(_storable)
 NotBlank = AfterValidator(_not_blank)
+Id = Annotated[str, Matching("[A-Za-z0-9_-]{1,64}", "Use an id exactly as this server gave it.")]
 QueryText = Annotated[str, Field(max_length=2000), Storable, NotBlank]
 
 

@@ -12,7 +12,7 @@ class Scan(Reply):
 
     id: str
     state: Literal["scanning", "extracting", "done", "failed"]
-    counts: dict[str, int] = {}
+    counts: dict[str, int] = Field({})
     error: str | None = None
 
 

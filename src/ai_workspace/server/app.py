@@ -95,7 +95,7 @@ async def _answer_with_error(_: Request, error: Exception) -> Response:
 
 
 class RequestScope:
-    """Names the request for the logs, and gives an unexpected failure our error shape. Add it last, so it is outermost."""
+    """Names the request for the logs, and gives an unexpected failure our error shape. It goes outermost."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

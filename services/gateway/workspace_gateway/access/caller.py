@@ -1,0 +1,56 @@
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Security
+from fastapi.security import HTTPBearer, SecurityScopes
+
+from ai_workspace.contracts.tokens import ALL_SCOPES, OWNER, Scope
+from ai_workspace.errors import NotAllowed
+from workspace_gateway.hub import Hub
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    scopes: frozenset[str]
+    capabilities: tuple[str, ...] = ()
+
+    @property
+    def is_owner(self) -> bool:
+        return self is THE_OWNER
+
+    def require(self, scope: str) -> None:
+        if scope not in self.scopes:
+            raise NotAllowed(f"This needs the {scope} scope. Ask the owner for a token that has it.")
+
+
+THE_OWNER = Caller(OWNER, ALL_SCOPES)
+
+
+@dataclass(frozen=True)
+class Call:
+    """The first argument of every operation."""
+
+    hub: Hub
+    caller: Caller
+
+
+def current_call(request: Request) -> Call:
+    """The guard has already refused any request without a valid token."""
+    return Call(request.state.hub, request.state.caller)
+
+
+# Only puts the scheme in the API reference.
+_bearer = HTTPBearer(auto_error=False, description="The owner token, or one made with POST /api/v1/tokens.")
+
+
+async def _authorised_call(request: Request, needed: SecurityScopes, _: Annotated[object, Depends(_bearer)]) -> Call:
+    call = current_call(request)
+    for scope in needed.scopes:
+        call.caller.require(scope)
+    return call
+
+
+def needs(*scopes: Scope) -> Any:
+    """For a route's first parameter: `call: Annotated[Call, needs("memory:read")]`."""
+    return Security(_authorised_call, scopes=scopes)

@@ -1,0 +1,40 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
+from starlette.routing import Route
+
+from ai_workspace.contracts.base import ErrorReply
+from ai_workspace.server.app import RequestScope, create_app
+from workspace_gateway.access.guard import Guard
+from workspace_gateway.features import API_ROUTERS, ROOT_ROUTERS, TOOLS
+from workspace_gateway.hub import Hub, open_hub
+from workspace_gateway.mcp.server import create_mcp
+from workspace_gateway.settings import GatewaySettings
+
+
+def create_gateway(settings: GatewaySettings) -> FastAPI:
+    mcp = create_mcp(TOOLS)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Hub]]:
+        async with open_hub(settings) as hub, mcp.run():
+            yield {"hub": hub}
+
+    app = create_app(
+        "AI Workspace Hub",
+        description="The REST twins of the MCP tools at /mcp, and the owner's routes.",
+        openapi_url="/openapi.json",
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    # People type the address with and without the slash, and not every client follows a redirect.
+    app.router.routes += [Route(path, StreamableHTTPASGIApp(mcp), methods=["POST"]) for path in ("/mcp", "/mcp/")]
+    for router in API_ROUTERS:
+        app.include_router(router, prefix="/api/v1", responses={"default": {"model": ErrorReply}})
+    for router in ROOT_ROUTERS:
+        app.include_router(router)
+    app.add_middleware(Guard)
+    app.add_middleware(RequestScope)
+    return app

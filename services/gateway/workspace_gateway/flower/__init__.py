@@ -1,0 +1,1 @@
+"""Flower, the queue dashboard, for the owner."""

@@ -1,0 +1,1 @@
+"""Health: asks every service at once and joins the answers."""

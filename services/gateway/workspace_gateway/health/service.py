@@ -1,0 +1,63 @@
+import asyncio
+from datetime import datetime
+
+import aiohttp
+import psycopg
+
+from ai_workspace import __version__
+from ai_workspace.contracts.health import Condition, Health, ServiceStatus
+from ai_workspace.errors import HubError
+from workspace_gateway.database import query
+from workspace_gateway.hub import Hub
+from workspace_gateway.upstream import Upstream
+
+_TIMEOUT_SECONDS = 4
+
+
+async def health(hub: Hub) -> Health:
+    upstreams = (hub.memory, hub.search, hub.worker)
+    statuses, postgres, flower = await asyncio.gather(
+        asyncio.gather(*map(_status, upstreams)), _postgres(hub), _flower(hub)
+    )
+    services: dict[str, Condition] = {"gateway": "ok", "postgres": postgres, "flower": flower}
+    facts, warnings = {}, []
+    for upstream, status in zip(upstreams, statuses, strict=True):
+        services[upstream.name] = "ok" if status else "unavailable"
+        if status:
+            services |= {name: state for name, state in status.components.items() if services.get(name, "ok") == "ok"}
+            facts[upstream.name] = status.facts
+            warnings += status.warnings
+    unavailable = [name for name, state in services.items() if state != "ok"]
+    return Health(
+        status="degraded" if unavailable else "ok",
+        version=__version__,
+        time=datetime.now(hub.settings.time_zone).isoformat(timespec="seconds"),
+        services=services,
+        unavailable=unavailable,
+        warnings=warnings,
+        facts=facts,
+    )
+
+
+async def _status(upstream: Upstream) -> ServiceStatus | None:
+    try:
+        return ServiceStatus(**await upstream.get("/status", timeout=_TIMEOUT_SECONDS))
+    except HubError:
+        return None
+
+
+async def _postgres(hub: Hub) -> Condition:
+    try:
+        await query(hub.pool, "SELECT 1")
+    except (HubError, psycopg.OperationalError):
+        return "unavailable"
+    return "ok"
+
+
+async def _flower(hub: Hub) -> Condition:
+    url = f"{hub.settings.flower_url}/flower/healthcheck"
+    try:
+        async with hub.http.get(url, timeout=aiohttp.ClientTimeout(total=_TIMEOUT_SECONDS)) as reply:
+            return "ok" if reply.ok else "unavailable"
+    except (aiohttp.ClientError, TimeoutError):
+        return "unavailable"

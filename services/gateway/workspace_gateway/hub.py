@@ -1,0 +1,43 @@
+"""What a running gateway holds: connections, and nothing that a replica would need to share."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import aiohttp
+
+from ai_workspace.server.database import AsyncPool, async_pool
+from workspace_gateway.settings import GatewaySettings
+from workspace_gateway.upstream import Upstream
+
+
+@dataclass(frozen=True)
+class Hub:
+    settings: GatewaySettings
+    owner_token: str
+    pool: AsyncPool
+    http: aiohttp.ClientSession
+    memory: Upstream
+    search: Upstream
+    worker: Upstream
+
+
+@asynccontextmanager
+async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
+    # The limit is for each service, so that one that hangs cannot take the others' connections. A restarted
+    # container may have a new address, so names are not cached.
+    connector = aiohttp.TCPConnector(limit=0, limit_per_host=64, use_dns_cache=False)
+    async with (
+        async_pool(settings.conninfo) as pool,
+        aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http,
+    ):
+        secret = settings.internal_secret
+        yield Hub(
+            settings,
+            settings.secret("owner_token"),
+            pool,
+            http,
+            memory=Upstream("memory", settings.memory_url, secret, http),
+            search=Upstream("search", settings.search_url, secret, http),
+            worker=Upstream("worker", settings.worker_url, secret, http),
+        )

@@ -1,0 +1,1 @@
+"""The MCP endpoint, on the official SDK."""

@@ -1,0 +1,1 @@
+"""The API reference: a page drawn from the OpenAPI document, with nothing from another site."""

@@ -1,0 +1,10 @@
+from ai_workspace.server.settings import ServiceSettings
+
+
+class GatewaySettings(ServiceSettings):
+    service = "gateway"
+
+    memory_url: str = "http://memory:8000"
+    search_url: str = "http://search:8000"
+    worker_url: str = "http://worker:8000"
+    flower_url: str = "http://flower:8000"

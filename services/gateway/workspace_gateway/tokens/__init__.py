@@ -1,0 +1,1 @@
+"""Named, scoped tokens, kept as hashes."""

@@ -1,0 +1,53 @@
+import secrets
+from hashlib import sha256
+
+from psycopg.rows import DictRow
+
+from ai_workspace.contracts.tokens import CreateToken, NewToken, TokenInfo, TokenReply
+from ai_workspace.errors import NotFound
+from ai_workspace.server.database import AsyncPool
+from workspace_gateway.database import query
+
+
+async def create(pool: AsyncPool, request: CreateToken) -> NewToken:
+    token = "aiw_" + secrets.token_hex(32)
+    [row] = await query(
+        pool,
+        """INSERT INTO tokens (id, digest, name, scopes, vendor, capabilities)
+           VALUES (%s, %s, %s, %s, %s, %s) RETURNING *""",
+        [
+            secrets.token_hex(6),
+            sha256(token.encode()).digest(),
+            request.name,
+            sorted(set(request.scopes)),
+            request.vendor,
+            request.capabilities,
+        ],
+    )
+    return NewToken(**row, token=token)
+
+
+async def use(pool: AsyncPool, token: bytes) -> DictRow | None:
+    """Looks a token up on every request, so that revoking it takes effect at once on every replica."""
+    rows = await query(
+        pool,
+        """SELECT id, name, scopes, capabilities, last_used_at > now() - interval '1 minute' AS used_lately
+           FROM tokens WHERE digest = %s AND revoked_at IS NULL""",
+        [sha256(token).digest()],
+    )
+    if rows and not rows[0]["used_lately"]:
+        await query(pool, "UPDATE tokens SET last_used_at = now() WHERE id = %s", [rows[0]["id"]])
+    return rows[0] if rows else None
+
+
+async def list_all(pool: AsyncPool) -> list[TokenInfo]:
+    return [TokenInfo(**row) for row in await query(pool, "SELECT * FROM tokens ORDER BY created_at")]
+
+
+async def revoke(pool: AsyncPool, token_id: str) -> TokenReply:
+    rows = await query(
+        pool, "UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = %s RETURNING *", [token_id]
+    )
+    if not rows:
+        raise NotFound("No token has this id. List the tokens to see their ids.", field="token_id")
+    return TokenReply(**rows[0])

@@ -1,0 +1,56 @@
+"""Calls to the other services."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+from pydantic import BaseModel
+
+from ai_workspace.client import Json, read_reply
+from ai_workspace.errors import Unavailable
+from ai_workspace.server.app import REQUEST_ID_HEADER
+from ai_workspace.server.logs import request_id
+
+TIMEOUT_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """Returns a service's reply, or raises its error. No answer in time is `unavailable`."""
+
+    name: str
+    url: str
+    secret: str
+    session: aiohttp.ClientSession
+
+    async def get(self, path: str, query: BaseModel | None = None, *, timeout: float = TIMEOUT_SECONDS) -> Json:
+        params = query.model_dump(mode="json", exclude_none=True) if query else {}
+        return await self._request("GET", path, timeout, params={name: _as_text(v) for name, v in params.items()})
+
+    async def post(
+        self, path: str, body: BaseModel | Mapping[str, Any] | None = None, *, timeout: float = TIMEOUT_SECONDS
+    ) -> Json:
+        data = body.model_dump_json() if isinstance(body, BaseModel) else json.dumps(body or {})
+        return await self._request("POST", path, timeout, data=data.encode())
+
+    async def _request(self, method: str, path: str, timeout: float, **options: Any) -> Json:
+        headers = {
+            "Authorization": f"Bearer {self.secret}",
+            "Content-Type": "application/json",
+            REQUEST_ID_HEADER: request_id.get(),
+        }
+        limit = aiohttp.ClientTimeout(total=timeout, sock_connect=2)
+        try:
+            async with self.session.request(
+                method, self.url + path, headers=headers, timeout=limit, **options
+            ) as reply:
+                content = await reply.read()
+        except (aiohttp.ClientError, TimeoutError):
+            raise Unavailable.service(self.name) from None
+        return read_reply(reply.status, content, otherwise=Unavailable.service(self.name))
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -1,0 +1,3 @@
+from ai_workspace.cli import main
+
+main()

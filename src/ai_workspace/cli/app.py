@@ -1,0 +1,40 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from ai_workspace import __version__
+from ai_workspace.cli import runs, serve, status, tokens
+from ai_workspace.cli.output import say, show_error
+from ai_workspace.errors import HubError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+_GROUPS = {
+    "Server": [serve.serve, status.status, runs.tick],
+}
+for _panel, _commands in _GROUPS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+app.add_typer(tokens.app, name="token", rich_help_panel="Server")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_show_version)] = False,
+) -> None:
+    """One work memory and your original documents for every AI agent. AIW_URL and AIW_TOKEN name the server."""
+
+
+def main() -> None:
+    try:
+        app()
+    except HubError as error:
+        show_error(error)
+        sys.exit(1)

@@ -1,0 +1,60 @@
+"""How commands print: readable by default, the reply itself with --json. Stored text never acts on the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ai_workspace.client import Json
+from ai_workspace.errors import HubError
+
+console = Console(markup=False, emoji=False, highlight=False)
+errors = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_wants_json: ContextVar[bool] = ContextVar("wants_json", default=False)
+
+
+def _remember_format(value: bool) -> bool:
+    _wants_json.set(value or _wants_json.get())
+    return value
+
+
+# Give a command the parameter `_: JsonOption = False`; `show` and errors then follow it.
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.", callback=_remember_format)]
+
+
+def plain(value: object, style: str = "") -> Text:
+    return Text(_CONTROLS.sub("\ufffd", str(value)), style)
+
+
+def say(value: object = "", style: str = "") -> None:
+    console.print(plain(value, style), soft_wrap=True)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    grid = Table(box=None, pad_edge=False)
+    for heading in headings:
+        grid.add_column(heading, overflow="fold")
+    for row in rows:
+        grid.add_row(*(cell if isinstance(cell, Text) else plain("" if cell is None else cell) for cell in row))
+    console.print(grid)
+
+
+def show(reply: Json, readable: Callable[[Json], object]) -> None:
+    if _wants_json.get():
+        print(json.dumps(reply, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+    else:
+        readable(reply)
+
+
+def show_error(error: HubError) -> None:
+    message = f"{error.field}: {error.message}" if error.field else error.message
+    show(error.body(), lambda _: errors.print(plain(message, "red"), soft_wrap=True))

@@ -1,0 +1,1 @@
+"""The whole stack as local processes, for machines without Docker and for the tests."""
