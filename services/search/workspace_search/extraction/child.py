@@ -39,8 +39,8 @@ def _answer(request: dict[str, Any], data: bytes, limits: Limits) -> tuple[dict[
 
         found = extract(data, request["filename"], limits, ocr=request["ocr"])
         fields = vars(found) | {"passages": [(each.start, each.end, each.location) for each in found.passages]}
-        body = fields.pop("text").encode()
-        return {"extraction": fields, "worn": _has_grown()}, body
+        del fields["text"]
+        return {"extraction": fields, "worn": _has_grown()}, found.text.encode()
     except Exception as cause:
         error = explain(cause)
         return {"error": (error.reason, error.message), "worn": error.reason == "too_large" or _has_grown()}, b""

@@ -16,7 +16,7 @@ HEADING = "\x1d"
 CELL_SEPARATOR = " | "
 
 _LINE_END = re.compile(r"\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
-_INVISIBLE = re.compile(r"[\x00\xad\u200b\u2060\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*[mK]|[\x00\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\xa0]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNUSUAL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u2028\u2029\u2060\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -56,16 +56,22 @@ class Draft:
         self.ocr_allowed = ocr
         self.deadline = time.monotonic() + limits.time_allowed(ocr=ocr)
         self.title = ""
-        self.has_text = False
+        self.text_characters = 0  # The file's own, without marks and remarks.
         self.used_ocr = False
         self.ocr_pending = False
-        self.depth = 0  # Of attachments within attachments.
+        self.depth = 0  # Of files within files.
+        self.within = ""  # The attachment being read, which its pages and sheets are named after.
         self._parts: list[str] = []
         self._characters = 0
         self._unpacked = 0
 
+    @property
+    def has_text(self) -> bool:
+        return self.text_characters > 0
+
     def place(self, name: str) -> None:
         """Start a page, a sheet, a slide or an attachment."""
+        name = f"{self.within}, {name}" if self.within else name
         self._append(f"[{one_line(clean(name))}]", PLACE)
 
     def remark(self, text: str) -> None:
@@ -75,7 +81,7 @@ class Draft:
     def add(self, text: str, *, heading: bool = False) -> None:
         text = clean(text).rstrip().lstrip("\n")
         if text:
-            self.has_text = True
+            self.text_characters += len(text)
             self._append(text, HEADING if heading else "")
 
     def extend(self, blocks: Iterable[Block]) -> None:
@@ -85,7 +91,7 @@ class Draft:
     def add_verbatim(self, text: str, heading_starts: Iterable[int] = ()) -> None:
         """Add cleaned text with its own spacing, given the offsets of the lines that are headings."""
         if text.strip():
-            self.has_text = True
+            self.text_characters += len(text)
             starts = [0, *heading_starts]
             self._append(text)
             pieces = (text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))

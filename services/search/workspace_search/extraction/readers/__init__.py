@@ -1,5 +1,6 @@
 """A reader for each format: `read(data, draft)` writes a file's text into the draft."""
 
+from collections.abc import Iterable
 from importlib import import_module
 
 from ..detection import detect_format
@@ -7,6 +8,8 @@ from ..draft import Draft
 from ..model import explain
 
 _MAX_DEPTH = 5
+FEW_CHARACTERS = 100  # No more than a caption, a page number or a scanner's stamp.
+_LOGO_BYTES = 20_000
 
 
 def read_file(data: bytes, filename: str, draft: Draft) -> None:
@@ -31,3 +34,14 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
     finally:
         draft.depth -= 1
         draft.title = title
+
+
+def read_pasted_scans(pictures: Iterable[tuple[str, bytes]], draft: Draft) -> None:
+    """A document with pictures and next to no words is a scan that someone pasted in."""
+    if draft.text_characters >= FEW_CHARACTERS:
+        return
+    smallest = _LOGO_BYTES if draft.has_text else 0
+    for number, (name, data) in enumerate(pictures, 1):
+        if len(data) > smallest:
+            draft.place(f"picture {number}")
+            read_enclosed(data, name, draft)

@@ -20,7 +20,7 @@ def read(data: bytes, draft: Draft) -> None:
     package = Package(data, draft)
     main = package.main_part("word/document.xml")
     links = package.links(main)
-    styles, numbering = (next(map(package.xml, package.linked(links, kind)), None) for kind in ("styles", "numbering"))
+    styles, numbering = (next(map(package.read, package.linked(links, kind)), b"") for kind in ("styles", "numbering"))
     flow = _Word(Styles(styles, numbering))
     draft.title = package.title()
 
@@ -38,7 +38,7 @@ def read(data: bytes, draft: Draft) -> None:
         for part in package.linked(links, kind):
             draft.extend(flow.notes(label, package.xml(part)))
     draft.extend(margins("footer"))
-    package.read_pictures_if_no_text()
+    package.read_pasted_scans()
 
 
 class _Word(Flow):

@@ -1,9 +1,10 @@
 """What Word works out when it shows a paragraph: whether it is a heading, and its number, such as 제3조."""
 
+import functools
 import re
 from collections.abc import Iterator
 
-from .package import Node, attribute, child
+from .package import Node, attribute, child, parse
 
 _ALPHABETS = {
     "lowerLetter": "abcdefghijklmnopqrstuvwxyz",
@@ -24,11 +25,17 @@ def _by_id(parent: Node | None, tag: str, key: str) -> dict[str, Node]:
     return {attribute(node, key): node for node in (() if parent is None else parent.iterchildren(f"{{*}}{tag}"))}
 
 
+# A style sheet is often larger than its document, and the same in every file made from one template.
+@functools.lru_cache(maxsize=6)
+def _definitions(part: bytes, tag: str, key: str) -> dict[str, Node]:
+    return _by_id(parse(part), tag, key) if part else {}
+
+
 class Styles:
-    def __init__(self, styles: Node | None, numbering: Node | None) -> None:
-        self._styles = _by_id(styles, "style", "styleId")
-        self._lists = _by_id(numbering, "num", "numId")
-        self._schemes = _by_id(numbering, "abstractNum", "abstractNumId")
+    def __init__(self, styles: bytes, numbering: bytes) -> None:
+        self._styles = _definitions(styles, "style", "styleId")
+        self._lists = _definitions(numbering, "num", "numId")
+        self._schemes = _definitions(numbering, "abstractNum", "abstractNumId")
         self._inherited: dict[str, tuple[str, str, bool]] = {}
         self._levels: dict[str, dict[int, Node]] = {}
         self._counters: dict[str, dict[int, int]] = {}

@@ -44,10 +44,10 @@ class Flow:
     def container(self, node: Node, name: str) -> Iterable[Block]:
         return self.blocks(self.content(node, name))
 
-    def content(self, node: Node, name: str) -> Iterable[Node]:
+    def content(self, node: Node, name: str) -> Node:
         if name == "AlternateContent":  # The same thing for new and for old programs: read it once.
-            return next(([form] for form in node if any(map(str.strip, form.itertext()))), node[:1])  # type: ignore[no-any-return]
-        return node  # type: ignore[no-any-return]
+            return next(([form] for form in node if any(map(str.strip, form.itertext()))), node[:1])
+        return node
 
     def paragraph(self, node: Node) -> Iterator[Block]:
         """A paragraph, and after it what is anchored in it: text boxes, notes, tables."""

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+from collections.abc import Iterator
 
 import olefile
 import syhwp
@@ -10,12 +11,13 @@ from syhwp import _hwp5
 
 from ..draft import Draft, one_line, row_text
 from ..model import ExtractionError, password_protected
-from . import read_enclosed
+from . import read_pasted_scans
 
 _LOCKED = 0x10 | 0x100 | 0x400  # The header's flags for DRM, certificate encryption and certificate DRM.
 # These controls take eight code units, whose middle six are binary data; the rest take one.
 _CONTROL = re.compile(r"[\x01-\x09\x0b\x0c\x0e-\x17].{0,7}|[\x00-\x1f]", re.DOTALL)
 _SHOWN = {"\t": "\t", "\n": "\n", "\r": "\n", "\x18": "-", "\x1e": " ", "\x1f": " "}
+_PICTURE = re.compile(r"BinData/.*\.(png|jpe?g|bmp)", re.IGNORECASE)
 _PICTURE_MARK = "[그림]"
 
 
@@ -53,20 +55,14 @@ def read(data: bytes, draft: Draft) -> None:
             draft.add("\n".join(filter(None, rows)))
         elif not isinstance(block, syhwp.Image):
             draft.add(block.text)
-    if not draft.has_text:
-        _read_pictures(data, draft)
+    read_pasted_scans(_pictures(data, draft), draft)
 
 
-def _read_pictures(data: bytes, draft: Draft) -> None:
-    """A document with pictures and no words is a scan that someone pasted in."""
+def _pictures(data: bytes, draft: Draft) -> Iterator[tuple[str, bytes]]:
     with olefile.OleFileIO(io.BytesIO(data)) as container:
-        pictures = [
-            path for path in container.listdir() if re.search(r"(?i)^BinData/.*\.(png|jpe?g|bmp)$", "/".join(path))
-        ]
-        for number, path in enumerate(pictures, 1):
-            picture = container.openstream(path).read()
+        for name in filter(_PICTURE.fullmatch, map("/".join, container.listdir())):
+            picture = container.openstream(name).read()
             with contextlib.suppress(syhwp.InvalidHwpError):  # Each picture is compressed or not by its own setting.
                 picture = _hwp5._inflate(picture)
             draft.unpack(len(picture))
-            draft.place(f"picture {number}")
-            read_enclosed(picture, path[-1], draft)
+            yield name, picture

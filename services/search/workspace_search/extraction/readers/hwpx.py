@@ -24,7 +24,7 @@ def read(data: bytes, draft: Draft) -> None:
     flow = _Hwpx(package)
     for _, name in sections:
         draft.extend(flow.blocks(package.xml(name)))
-    package.read_pictures_if_no_text()
+    package.read_pasted_scans()
 
 
 class _Hwpx(Flow):

@@ -18,7 +18,9 @@ def write_html(markup: str, draft: Draft) -> None:
 
 def write_attachment(data: bytes, name: str, draft: Draft) -> None:
     draft.place(f"attachment {name}")
+    outer, draft.within = draft.within, f"attachment {name}"
     read_enclosed(data, name, draft)
+    draft.within = outer
 
 
 def encrypted_mail() -> ExtractionError:

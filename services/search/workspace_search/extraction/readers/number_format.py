@@ -58,6 +58,7 @@ _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 Render = Callable[[float], str]
 
 
+@functools.lru_cache(maxsize=8192)  # Dates, prices and quantities repeat down a sheet.
 def format_number(stored: str | float, code: str, *, from_1904: bool = False) -> str:
     """A value that its format hides, or cannot show, is given plainly: it is still in the sheet."""
     try:

@@ -32,7 +32,7 @@ def read(data: bytes, draft: Draft) -> None:
     for name in package.names:
         if name.endswith("/content.xml"):  # An embedded chart or sheet.
             draft.extend(labelled("object", flow.blocks(package.xml(name).iterfind("{*}body"))))
-    package.read_pictures_if_no_text()
+    package.read_pasted_scans()
 
 
 def _margins(package: Package, flow: Flow, kind: str) -> Iterable[Block]:

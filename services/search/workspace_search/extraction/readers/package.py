@@ -16,7 +16,7 @@ from lxml import etree
 
 from ..draft import Draft
 from ..model import damaged, password_protected
-from . import read_enclosed
+from . import read_pasted_scans
 
 Node: TypeAlias = Any  # An lxml element.
 
@@ -120,13 +120,9 @@ class Package:
         if "META-INF/manifest.xml" in self and b"encryption-data" in self.read("META-INF/manifest.xml"):
             raise password_protected()
 
-    def read_pictures_if_no_text(self) -> None:
-        """A document with pictures and no words is a scan that someone pasted in."""
-        if not self._draft.has_text:
-            pictures = sorted(filter(_PICTURE.fullmatch, self.names), key=lambda name: (len(name), name))
-            for number, name in enumerate(pictures, 1):
-                self._draft.place(f"picture {number}")
-                read_enclosed(self.read(name), name, self._draft)
+    def read_pasted_scans(self) -> None:
+        names = sorted(filter(_PICTURE.fullmatch, self.names), key=lambda name: (len(name), name))
+        read_pasted_scans(((name, self.read(name)) for name in names), self._draft)
 
     def _open(self, name: str) -> IO[bytes]:
         entry = self._entries.get(name.lower())

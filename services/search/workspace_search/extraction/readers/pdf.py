@@ -12,9 +12,9 @@ import pypdfium2.raw as raw
 
 from ..draft import Draft
 from ..model import damaged, password_protected
+from . import FEW_CHARACTERS
 
 _OCR_DPI = 200
-_STAMP_CHARACTERS = 100  # Scanners and fax machines print a line of real text on the picture of a page.
 _OUTLINED_LETTERS = 50  # Print shops turn letters into drawings.
 _UNMAPPED = re.compile(r"[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _HYPHEN = re.compile(r"(?<=[a-z])[\x02\ufffe](?:\r\n)?(?=[a-z])")
@@ -51,7 +51,7 @@ def _read_page(page: Any, draft: Draft) -> None:
     garbled = len(_UNMAPPED.findall(text)) > 0.3 * visible
     if not garbled:
         draft.add(text)
-    if garbled or (visible < _STAMP_CHARACTERS and _is_picture(page, has_text=visible > 0)):
+    if garbled or (visible < FEW_CHARACTERS and _is_picture(page, has_text=visible > 0)):
         from .image import MAX_PIXELS, read_scan
 
         scale = min(_OCR_DPI / 72, (MAX_PIXELS / (page.get_width() * page.get_height())) ** 0.5)

@@ -39,7 +39,7 @@ def read(data: bytes, draft: Draft) -> None:
             for comment in comments:
                 draft.extend(labelled("comment", [Block(comment.findtext("{*}text") or ""), *Shapes().blocks(comment)]))
     draft.title = title
-    package.read_pictures_if_no_text()
+    package.read_pasted_scans()
 
 
 def _shapes(slide: Node) -> list[Node]:

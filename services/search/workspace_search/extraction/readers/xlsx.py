@@ -37,7 +37,7 @@ def read(data: bytes, draft: Draft) -> None:
                 margins += labelled(name[3:].lower(), [Block(text)] if re.search(r"\w", text) else [])
         grid.write()
         draft.extend([*_annotations(package, package.links(link.part)), *margins])
-    package.read_pictures_if_no_text()
+    package.read_pasted_scans()
 
 
 class _Cells:
