@@ -1,0 +1,178 @@
+# `docker compose up -d` needs nothing else. Settings go in .env (see .env.example), and other changes in
+# compose.override.yaml. Keep this file valid for docker-compose 1.29, which older NAS systems have.
+
+x-service: &service
+  restart: unless-stopped
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  mem_limit: 2g
+  pids_limit: 1024
+  logging: {driver: json-file, options: {max-size: 10m, max-file: "3"}}
+  environment: &environment
+    TZ: ${TZ:-UTC}
+  depends_on:
+    provision: {condition: service_completed_successfully}
+  healthcheck: &health
+    test: curl -fsS --noproxy '*' http://127.0.0.1:8000/livez
+    interval: 10s
+    timeout: 10s
+    start_period: 2m
+
+x-build: &build
+  context: .
+  args:
+    PYTHON_IMAGE: ${AIW_PYTHON_IMAGE:-python:3.13-slim-trixie}
+
+x-after-init: &after-init
+  init: {condition: service_completed_successfully}
+
+services:
+  gateway:
+    <<: *service
+    build: {<<: *build, target: gateway}
+    ports: ["${AIW_BIND:-127.0.0.1}:${AIW_PORT:-8765}:8000"]
+    networks: [default, outside]
+    environment: &with-token
+      <<: *environment
+      AIW_OWNER_TOKEN: ${AIW_OWNER_TOKEN:-} # Init stores it. Naming it here restarts the gateway when it changes.
+    volumes: ["secrets-gateway:/run/secrets:ro"]
+
+  memory:
+    <<: *service
+    build: {<<: *build, target: memory}
+    volumes: ["secrets-memory:/run/secrets:ro"]
+
+  search: &search
+    <<: *service
+    build: {<<: *build, target: search}
+    user: ${PUID:-1000}:${PGID:-1000}
+    mem_limit: 4g
+    environment:
+      <<: *environment
+      AIW_DOCUMENTS: /roots/documents
+      AIW_DOCUMENTS_HOST_PATH: ${AIW_DOCUMENTS:-examples/documents}
+    volumes:
+      - secrets-search:/run/secrets:ro
+      # In the long form, a mistyped folder is an error. The short form would create it, empty.
+      - type: bind
+        source: ${AIW_DOCUMENTS:-./examples/documents}
+        target: /roots/documents
+        read_only: true
+
+  indexer:
+    <<: *search
+    command: python -m workspace_search.indexer
+    healthcheck: {<<: *health, test: python -m workspace_search.indexer --check, interval: 30s, timeout: 20s}
+
+  worker:
+    <<: *service
+    build: {<<: *build, target: worker}
+    networks: [default, outside]
+    volumes: ["secrets-worker:/run/secrets:ro"]
+
+  flower:
+    <<: *service
+    build: {<<: *build, target: worker}
+    command: python -m workspace_worker.flower
+    volumes: ["secrets-flower:/run/secrets:ro"]
+    healthcheck: {<<: *health, test: "curl -fsS --noproxy '*' http://127.0.0.1:8000/flower/healthcheck"}
+
+  postgres:
+    <<: *service
+    image: ${AIW_POSTGRES_IMAGE:-postgres:18-trixie}
+    user: postgres
+    # The statement and the detail of an error would put users' text in the log.
+    command: postgres -c log_min_error_statement=panic -c log_error_verbosity=terse
+    environment: {<<: *environment, POSTGRES_PASSWORD_FILE: /run/secrets/postgres_password}
+    volumes: ["secrets-postgres:/run/secrets:ro", "postgres:/var/lib/postgresql"]
+    tmpfs: [/tmp, "/run/postgresql:uid=999,gid=999"]
+    shm_size: 256m
+    stop_grace_period: 1m
+    depends_on: *after-init
+    # Over TCP, because the temporary server of a first start answers on the socket.
+    healthcheck: {<<: *health, test: pg_isready -h 127.0.0.1, interval: 5s}
+
+  redis:
+    <<: *service
+    image: ${AIW_REDIS_IMAGE:-redis:8.8}
+    user: redis
+    # The image's own entrypoint would load modules that a broker has no use for.
+    entrypoint: redis-server /run/secrets/redis.conf
+    volumes: ["secrets-redis:/run/secrets:ro"]
+    tmpfs: [/data]
+    depends_on: *after-init
+    healthcheck: {<<: *health, test: redis-cli ping | grep -q NOAUTH}
+
+  meilisearch:
+    <<: *service
+    image: ${AIW_MEILISEARCH_IMAGE:-getmeili/meilisearch:v1.53.2}
+    user: "1000:1000"
+    command: [sh, -c, "export MEILI_MASTER_KEY=$$(cat /run/secrets/meilisearch_key) && exec meilisearch"]
+    environment:
+      <<: *environment
+      MEILI_ENV: production
+      MEILI_NO_ANALYTICS: "true"
+      MEILI_LOG_LEVEL: WARN # Its request log would hold users' queries.
+      MEILI_MAX_INDEXING_MEMORY: 512MiB
+      TMPDIR: /meili_data
+    # Without nocopy, the empty volume would take the owner of the image's folder, which is root.
+    volumes: ["secrets-meilisearch:/run/secrets:ro", "meilisearch-1-53-2:/meili_data:nocopy"]
+    depends_on: *after-init
+    healthcheck: {<<: *health, test: "curl -fsS --noproxy '*' http://127.0.0.1:7700/health"}
+
+  # Runs once at each start: generates missing secrets, and hands Meilisearch its volume.
+  init:
+    <<: *service
+    build: {<<: *build, target: setup}
+    command: [sh, -c, "python -m ai_workspace.secrets /secrets /postgres && chown 1000:1000 /meilisearch"]
+    user: root
+    cap_add: [CHOWN, DAC_OVERRIDE]
+    network_mode: none
+    environment: *with-token
+    volumes:
+      - postgres:/postgres:ro
+      - meilisearch-1-53-2:/meilisearch
+      - secrets-setup:/secrets/setup
+      - secrets-gateway:/secrets/gateway
+      - secrets-memory:/secrets/memory
+      - secrets-search:/secrets/search
+      - secrets-worker:/secrets/worker
+      - secrets-flower:/secrets/flower
+      - secrets-postgres:/secrets/postgres
+      - secrets-redis:/secrets/redis
+      - secrets-meilisearch:/secrets/meilisearch
+    restart: "no"
+    depends_on: {}
+    healthcheck: {disable: true}
+
+  # Runs once at each start: gives each service its Postgres role and schema.
+  provision:
+    <<: *service
+    build: {<<: *build, target: setup}
+    command: python -m ai_workspace.server.provision
+    volumes: ["secrets-setup:/run/secrets:ro"]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+    healthcheck: {disable: true}
+
+networks:
+  # No route out: only the services that also join `outside` can reach anything but each other.
+  default: {internal: true}
+  outside:
+
+volumes:
+  postgres:
+  # Meilisearch opens only its own version's data. A new version gets a new volume, filled from Postgres.
+  meilisearch-1-53-2:
+  secrets-setup:
+  secrets-gateway:
+  secrets-memory:
+  secrets-search:
+  secrets-worker:
+  secrets-flower:
+  secrets-postgres:
+  secrets-redis:
+  secrets-meilisearch:
