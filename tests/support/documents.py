@@ -1,11 +1,14 @@
 """Small, valid office files made from text. Korean works in all of them."""
 
 import io
+import re
 import zlib
 
 
 def pdf(*pages, title=""):
     """A page for each argument: text, whose lines stay lines, or a PIL image, which makes a scanned page."""
+    # pdfium skips a line with no width, which one letter without a glyph is.
+    pages = [re.sub(r"(?m)^.$", r"\g<0> ", page) if isinstance(page, str) else page for page in pages]
     letters = sorted({letter for page in pages if isinstance(page, str) for letter in page} - {"\n"})
     codes = {letter: f"{number:04X}" for number, letter in enumerate(letters, 1)}
     # The font has no glyphs: readers of text need only its map to Unicode.

@@ -22,6 +22,7 @@ _CANDIDATES = [
 ]
 _SAMPLE = 64 * 1024
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x19\x1c-\x1f]")
+_KANA_AS_JAMO = re.compile(r"[ㄺ-ㅀㅘ-ㅚㅝ-ㅟㅥ-ㆌ]")  # EUC-JP read as CP949: letters that nobody types alone.
 _FAMILIAR = re.compile(r"[\t\n\r -~\u3040-\u30ff가-힣]")
 
 
@@ -89,7 +90,10 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def _reads_as_korean(text: str) -> bool:
     """Shift-JIS and Western text can be valid CP949, but come out as rare syllables; Chinese comes out as hanja."""
-    letters = re.findall(r"[가-힣\u4e00-\u9fff\uf900-\ufaff]", re.sub(r"[\x00-\x7f]+", "", text)[:2000])
+    sample = re.sub(r"[\x00-\x7f]+", "", text)[:2000]
+    if len(_KANA_AS_JAMO.findall(sample)) > max(1, len(sample) // 20):
+        return False
+    letters = re.findall(r"[가-힣\u4e00-\u9fff\uf900-\ufaff]", sample)
     common = sum("가" <= letter <= "힣" and len(letter.encode("euc_kr")) == 2 for letter in letters)
     return common >= 0.75 * len(letters)
 

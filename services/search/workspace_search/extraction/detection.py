@@ -60,6 +60,8 @@ def _by_text(data: bytes, claimed: str) -> str:
     if start.startswith("<"):
         if "schemas-microsoft-com:office:spreadsheet" in start and re.search(r"<(\w+:)?Workbook\b", start):
             return "xml_spreadsheet"
+        if "<HWPML" in start:
+            return "hwpml"
         if claimed not in ("pdf", "image") and _HTML.search(start):
             return "html"
         if claimed not in ("html", "eml"):

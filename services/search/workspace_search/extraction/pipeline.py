@@ -1,13 +1,19 @@
 """One extraction from start to end: read, mask, cut. Runs in the child process."""
 
+import re
+
 from ai_workspace.sensitive import mask_document
 
-from .draft import Draft, clean, one_line
+from .draft import PLACE, Draft, clean, one_line
 from .model import Extraction, ExtractionError, Limits
 from .passages import cut
 from .readers import read_file
 
 _TITLE_CHARACTERS = 200
+_PRIVATE_KEY = re.compile(
+    r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)((?:(?!-----).){1,8000})(-----END [A-Z0-9 ]*-----)", re.S
+)
+_KEY_LINE = re.compile(r" *[A-Za-z0-9+/=]{16,} *")
 
 
 def extract(data: bytes, filename: str, limits: Limits, *, ocr: bool) -> Extraction:
@@ -17,8 +23,19 @@ def extract(data: bytes, filename: str, limits: Limits, *, ocr: bool) -> Extract
         if draft.ocr_pending:
             raise ExtractionError("needs_ocr", "The file holds only scans or pictures, which need OCR.")
         raise ExtractionError("empty", "The file holds no text.")
-    # Masked whole, because a private key can run over a page break.
-    masked, redactions = mask_document(draft.finish())
+    masked, redactions = mask_document(_PRIVATE_KEY.sub(_in_one_piece, draft.finish()))
     text, passages = cut(masked)
     title, _ = mask_document(one_line(clean(draft.title)))
     return Extraction(text, title[:_TITLE_CHARACTERS], passages, draft.used_ocr, redactions, draft.ocr_pending)
+
+
+def _in_one_piece(key: re.Match[str]) -> str:
+    """Move a page break, with its footer and header, from inside a key to after it, so that all of it is masked."""
+    begin, body, end = key.groups()
+    if PLACE not in body:
+        return key[0]
+    *lines, last = body.rstrip().split("\n")
+    if last.startswith("[") or " " in last.strip():
+        lines, last = [*lines, last], ""
+    secret = [*filter(_KEY_LINE.fullmatch, lines), last]
+    return "\n".join([begin, *secret, end, *(line for line in lines if not _KEY_LINE.fullmatch(line))])

@@ -55,7 +55,7 @@ def _has_one_heading(sample: str) -> bool:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    """A row with an unmatched quote is split as it stands, so that it cannot swallow the rows after it."""
+    """A row with an unmatched quote is read by itself, so that it cannot swallow the rows after it."""
     if '"' in text and separator != "\0":
         text = re.sub(f'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
     lines = io.StringIO(text)
@@ -67,6 +67,6 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
                 yield row
         except csv.Error:
             lines.seek(start)
-            yield lines.readline().split(separator)
+            yield next(csv.reader([lines.readline().rstrip("\n")], delimiter=separator, skipinitialspace=True))
         else:
             return

@@ -7,5 +7,10 @@ from .legacy import blocks, parse
 
 
 def read(data: bytes, draft: Draft) -> None:
+    margins = set()  # Each section repeats its header and footer.
     for section in parse(DOCReader(), data, draft).sections:
-        draft.extend(blocks(section.elements))
+        for block in blocks(section.elements):
+            if block not in margins:
+                draft.extend([block])
+            if block.text.startswith(("[header] ", "[footer] ")):
+                margins.add(block)

@@ -96,5 +96,9 @@ class _Word(Flow):
         text = super().row(node)
         return text and row_text([""] * skipped + [text])
 
+    def is_covered(self, cell: Node) -> bool:
+        merge = child(cell, "tcPr", "vMerge")
+        return merge is not None and attribute(merge, "val") != "restart"
+
     def span(self, cell: Node) -> int:
         return min(int(value(cell, "tcPr", "gridSpan") or 1), 63)

@@ -85,12 +85,16 @@ class Flow:
         cells: list[str] = []
         for cell in self.find(node, self.CELLS):
             cells += [""] * (self.column(cell) - len(cells))
-            cells += [cell_text(self.blocks(cell))] + [""] * (self.span(cell) - 1)
+            cells += ["" if self.is_covered(cell) else cell_text(self.blocks(cell))] + [""] * (self.span(cell) - 1)
         return row_text(cells)
 
     def column(self, cell: Node) -> int:
         """Where a cell starts, in formats that leave out the cells covered by a merge."""
         return 0
+
+    def is_covered(self, cell: Node) -> bool:
+        """Whether a merge hides the cell, and any text that it still holds."""
+        return False
 
     def span(self, cell: Node) -> int:
         return 1

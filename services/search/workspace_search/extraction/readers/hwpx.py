@@ -43,7 +43,8 @@ class _Hwpx(Flow):
         elif name in _LABELS:
             anchored += labelled(_LABELS[name], self.blocks(node))
         elif self._deleting:
-            super().inline(node, name, anchored)  # The end marker may be inside.
+            # The end marker may be inside, with live text after it.
+            return "" if name in self.SYMBOLS else super().inline(node, name, anchored)
         elif name == "chart" and (part := attribute(node, "chartIDRef")) in self._package:
             anchored += chart(self._package.xml(part))
         else:

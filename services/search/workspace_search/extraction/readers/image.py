@@ -1,7 +1,7 @@
 """Pictures and scanned pages, read by OCR."""
 
+import contextlib
 import io
-import re
 import subprocess
 import time
 from collections.abc import Callable
@@ -11,7 +11,8 @@ from PIL import Image, ImageOps
 
 from ..draft import Draft
 from ..model import ExtractionError
-from ..tesseract import ocr_available, recognise
+from ..ocr import read_page
+from ..tesseract import ocr_available
 
 MAX_PIXELS = 16_000_000  # A3 at nearly 300 dpi. More only costs time and memory.
 _TIME_TO_FINISH = 0.1  # The share of the time limit that is kept for the rest of the file.
@@ -29,25 +30,22 @@ def read(data: bytes, draft: Draft) -> None:
         read_scan(partial(_page, picture, index), draft)
 
 
-def read_scan(render: Callable[[], Image.Image], draft: Draft) -> bool:
-    """Add the text of one scan, or a remark in its place. Returns whether OCR ran."""
-    seconds = draft.deadline - time.monotonic() - _TIME_TO_FINISH * draft.limits.ocr_seconds
-    if draft.ocr_allowed and seconds > 0 and ocr_available():
-        bitmap = io.BytesIO()
-        render().save(bitmap, "PPM")
-        try:
-            text = recognise(bitmap.getvalue(), seconds)
-        except subprocess.TimeoutExpired:
-            pass  # The pages read so far are still worth returning.
-        else:
-            if text.strip():
-                draft.used_ocr = True
-                draft.remark("read by OCR: check digits against the original")
-                draft.add(re.sub(r"\n\s*\n", "\n\n", re.sub(r" {3,}", "  ", text)))
-            return True
-    draft.ocr_pending = True
-    draft.remark("scan not read: needs OCR")
-    return False
+def read_scan(render: Callable[[], Image.Image], draft: Draft) -> None:
+    """Add the text of one scan, or a remark in its place."""
+    deadline = draft.deadline - _TIME_TO_FINISH * draft.limits.ocr_seconds
+    text = None
+    if draft.ocr_allowed and time.monotonic() < deadline and ocr_available():
+        with contextlib.suppress(subprocess.TimeoutExpired):  # The pages read so far are still worth returning.
+            text = read_page(render().convert("L"), deadline)
+    if text is None:
+        draft.ocr_pending = True
+        draft.remark("scan not read: needs OCR")
+    elif text.strip():
+        draft.used_ocr = True
+        draft.remark("read by OCR: check digits against the original")
+        draft.add(text)
+    else:
+        draft.remark("picture: OCR found no text")
 
 
 def _page(picture: Image.Image, index: int) -> Image.Image:

@@ -27,6 +27,8 @@ _DECODER = json.JSONDecoder(
 
 def read(data: bytes, draft: Draft) -> None:
     source = decode(data).strip()
+    # Parsing takes many times the text's size, so a file that cannot fit is turned away first.
+    draft.expect((len(source) - sum(map(source.count, " \t\r\n")) - 5 * source.count("\\")) // 3)
     try:
         text = _render(_DECODER.decode(source), "")
     except (ValueError, RecursionError):

@@ -183,7 +183,7 @@ def _decimal(tokens: list[str], slots: list[int]) -> Render:
         digits = digits.lstrip("0").zfill(width)
         decimals = decimals.rstrip("0").ljust(required, "0")
         if not plain:
-            digits = _fill(pattern, digits)
+            digits = _fill(pattern, digits.lstrip("0"))
         elif grouped and digits:
             digits = f"{int(digits):,}"
         return before + digits + after + (f".{decimals}" if decimals else "") + suffix
@@ -196,7 +196,7 @@ def _fill(pattern: list[str], digits: str) -> str:
     parts = []
     for token in reversed(pattern):
         if token in _DIGITS:
-            parts.append(digits[-1:])
+            parts.append(digits[-1:] or token.strip("#?"))
             digits = digits[:-1]
         else:
             parts.append(_literal(token))

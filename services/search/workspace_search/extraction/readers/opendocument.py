@@ -78,7 +78,9 @@ class _OpenDocument(Flow):
     PARAGRAPHS = frozenset({"p", "h"})
     TABLE, ROW, CELLS = "table", "table-row", frozenset({"table-cell", "covered-table-cell"})
     # Deleted text is kept under tracked-changes, away from where it stood.
-    SKIPPED = frozenset({"tracked-changes", "binary-data", "ruby-text", "note-citation", "desc", "forms"})
+    SKIPPED = frozenset(
+        {"tracked-changes", "binary-data", "ruby-text", "note-citation", "desc", "forms", "page-number"}
+    )
     SYMBOLS: ClassVar = {"s": " ", "tab": "\t", "line-break": "\n"}
 
     def __init__(self) -> None:
@@ -107,6 +109,8 @@ class _OpenDocument(Flow):
             anchored.extend(self.container(node, name))
             return ""
         text = super().inline(node, name, anchored)
+        if name == "number":  # Of a heading or a list item.
+            return f"{text} "
         style = attribute(node, "style-name")
         if style in self._struck and text.strip():
             return f"~~{text}~~"

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from ..decoding import decode
 from ..draft import Draft
 from ..model import damaged, password_protected
 from . import read_pasted_scans
@@ -57,6 +58,11 @@ def parse(data: bytes) -> Node:
         return etree.fromstring(data, etree.XMLParser(**_SAFE))
     except etree.XMLSyntaxError as error:
         raise _parse_failure(error) from None
+
+
+def parse_file(data: bytes) -> Node:
+    """XML that is a file by itself, and so may be in another encoding than it declares."""
+    return parse(re.sub(r"^\s*<\?xml.*?\?>", "", decode(data)).encode())
 
 
 def _parse_failure(error: Any) -> Exception:

@@ -39,8 +39,11 @@ def read(data: bytes, draft: Draft) -> None:
             except pdfium.PdfiumError:
                 unreadable += 1
                 draft.remark("not read: the page is damaged")
-        if unreadable and not (draft.has_text or draft.ocr_pending):
-            raise damaged("its pages cannot be read")
+    cut_short = b"%%EOF" not in data.rstrip(b"\0")[-8192:]  # pdfium opens what is left without complaint.
+    if (unreadable or cut_short) and not (draft.has_text or draft.ocr_pending):
+        raise damaged("its pages cannot be read")
+    if cut_short:
+        draft.remark("parts of this file may be missing: it is cut short")
 
 
 def _read_page(page: Any, draft: Draft) -> None:

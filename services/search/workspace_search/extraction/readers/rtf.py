@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..decoding import decode
 from ..draft import Draft, one_line, row_text
 from ..model import damaged
+from .flow import raised
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d+)? ?|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<symbol>.)"
@@ -43,7 +44,7 @@ class _Story:
 
     def take(self) -> str:
         text, self.pending = "".join(self.pending), []
-        return text
+        return text.replace("~~~~", "").replace(" | ; ", "; ")
 
 
 @dataclass
@@ -53,6 +54,7 @@ class _Group:
     deleted: bool = False
     in_table: bool = False
     superscript: bool = False
+    struck: bool = False
     font: int | None = None
     fallback_bytes: int = 1  # After each \u character, for readers that know no Unicode.
 
@@ -61,7 +63,8 @@ def read(data: bytes, draft: Draft) -> None:
     if not data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):  # Saved again as UTF-16 by an editor.
         data = re.sub(r"[^\x00-\x7f]", lambda wide: f"{{\\uc0\\u{ord(wide[0])}}}", decode(data)).encode()
     texts = [
-        (story.label, "\n".join([*story.lines, row_text(story.cells), story.take()])) for story in _Parser().parse(data)
+        (story.label, "\n".join([*story.lines, row_text([*story.cells, story.take()])]))
+        for story in _Parser().parse(data)
     ]
     for label, text in dict.fromkeys(texts):
         if text.strip():
@@ -115,7 +118,8 @@ class _Parser:
     def _write(self, text: str) -> None:
         group = self._groups[-1]
         if not (group.hidden or group.deleted):
-            group.story.pending.append(f"^{text}" if group.superscript and text[:1].isdigit() else text)
+            text = raised(text) if group.superscript else text
+            group.story.pending.append(f"~~{text}~~" if group.struck else text)
 
     def _control(self, word: str, number: int) -> None:
         group, starred, self._starred = self._groups[-1], self._starred, word == "*"
@@ -168,5 +172,8 @@ class _Parser:
             group.in_table = word == "intbl"
         elif word in ("super", "nosupersub"):
             group.superscript = word == "super" and bool(number)
+        elif word in ("strike", "striked"):
+            group.struck = bool(number)
         elif word == "plain":
-            group.deleted, group.superscript, group.font = False, False, None
+            group.deleted = group.superscript = group.struck = False
+            group.font = None

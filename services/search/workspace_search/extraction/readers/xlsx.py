@@ -47,10 +47,15 @@ class _Cells:
             _rich_text(item) for part in package.linked(links, "sharedStrings") for item in package.stream(part, "si")
         ]
         self._formats: dict[str, str] = {}
+        self._struck: set[str] = set()
         for styles in map(package.xml, package.linked(links, "styles")):
             custom = styles.iterfind("{*}numFmts/{*}numFmt")
             codes = BUILT_IN | {int(each.get("numFmtId")): each.get("formatCode", "") for each in custom}
+            lines = enumerate(child(font, "strike") for font in styles.iterfind("{*}fonts/{*}font"))
+            struck = {str(font) for font, line in lines if line is not None and line.get("val") not in ("0", "false")}
             for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+                if style.get("fontId") in struck:
+                    self._struck.add(str(index))
                 self._formats[str(index)] = codes.get(int(style.get("numFmtId", 0)), "")
 
     def of_row(self, row: Node) -> Iterator[tuple[int, str]]:
@@ -59,7 +64,8 @@ class _Cells:
             reference = cell.get("r")
             column = _column(reference.rstrip("0123456789")) if reference else column + 1
             if len(cell):
-                yield column, self._shown(cell)
+                text = self._shown(cell)
+                yield column, f"~~{text}~~" if self._struck and text and cell.get("s") in self._struck else text
 
     def _shown(self, cell: Node) -> str:
         stored = formula = None

@@ -1,14 +1,12 @@
 """Excel 2003 XML, which business systems export under the name .xls."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from ..decoding import decode
 from ..draft import Draft
 from .grid import Grid
 from .number_format import format_number
-from .package import Node, attribute, child, parse
+from .package import Node, attribute, child, parse_file
 
 _NAMED_FORMATS = {
     "General Number": "",
@@ -26,7 +24,7 @@ _EPOCH = datetime.fromisoformat("1899-12-30")
 
 
 def read(data: bytes, draft: Draft) -> None:
-    book = parse(re.sub(r"^\s*<\?xml.*?\?>", "", decode(data)).encode())
+    book = parse_file(data)
     codes = {attribute(each, "ID"): attribute(child(each, "NumberFormat"), "Format") for each in book.iter("{*}Style")}
     formats = {style: _NAMED_FORMATS.get(code, code) for style, code in codes.items()}
     for sheet in book.iterfind("{*}Worksheet"):

@@ -1,0 +1,30 @@
+"""HWPML, the XML form of HWP, which government sites serve under the name .hwp."""
+
+from typing import ClassVar
+
+from ..draft import Block, Draft
+from .flow import Flow
+from .package import Node, local, parse_file
+
+
+def read(data: bytes, draft: Draft) -> None:
+    document = parse_file(data)
+    draft.title = document.findtext("HEAD/DOCSUMMARY/TITLE") or ""
+    draft.extend(_Hwpml().blocks(document.iterfind("BODY")))
+
+
+class _Hwpml(Flow):
+    PARAGRAPHS = frozenset({"P"})
+    TABLE, ROW, CELLS = "TABLE", "ROW", frozenset({"CELL"})
+    SYMBOLS: ClassVar = {"TAB": "\t", "LINEBREAK": "\n", "NBSPACE": " ", "FWSPACE": " ", "HYPEN": "-"}
+
+    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+        if name == "CHAR":
+            marks = (self.SYMBOLS.get(local(mark.tag), "") + (mark.tail or "") for mark in node)
+            return (node.text or "") + "".join(marks)
+        if name == self.TABLE:
+            anchored += self.blocks(node.iterfind("SHAPEOBJECT/CAPTION"))
+        return super().inline(node, name, anchored)
+
+    def column(self, cell: Node) -> int:
+        return min(int(cell.get("ColAddr", 0)), 1024)
