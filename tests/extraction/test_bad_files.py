@@ -1,4 +1,5 @@
 import random
+import zlib
 
 import pytest
 
@@ -80,6 +81,13 @@ def test_empty(refusal, filename):
 def test_a_file_cut_in_half_fails(refusal, filename):
     data = WHOLE[filename]
     assert refusal(data[: len(data) // 2], filename).reason == "extraction_failed"
+
+
+def test_an_hwp_section_cut_short_fails(refusal):
+    header = b"HWP Document File".ljust(36, b"\0") + b"\x01\0\0\0"
+    section = zlib.compress(b"".join(builders.hwp_paragraph(f"조항 {n}") for n in range(200)))[2:-200]
+    data = builders.compound({"FileHeader": header, "BodyText": {"Section0": section}})
+    assert refusal(data, "a.hwp").reason == "extraction_failed"
 
 
 @pytest.mark.parametrize("extension", ["txt", "csv", "json", "html", "eml", "doc", "xls", "pdf", "png", "hwp"])

@@ -12,7 +12,7 @@ from tests.support import documents
 def test_html_keeps_all_that_a_reader_sees(extract):
     page = (
         "<title>안내</title><style>p{}</style><header>머리</header><nav>차례</nav><main><h1>견적</h1>"
-        "<p>-500,000원</p><p>7</p><ul><li>○○상사</li></ul><p><del>700</del><ins>8</ins><b>20</b>만원</p>"
+        "<p>-500,000원<br>7</p><ul><li>○○상사</li></ul><p><del>700</del><ins>8</ins><b>20</b>만원</p>"
         '<form><label>수량</label><input value="3"><input type="hidden" value="x"></form>'
         "<details><summary>요약</summary></details><script>run()</script></main></body></html><p>꼬리</p>"
     )

@@ -124,6 +124,8 @@ def _guess(data: bytes) -> str:
     japanese = _strictly(data, "cp932") or ""
     if re.search(r"[\u3041-\u30ff]{2}", japanese):
         return "cp932"
+    if _strictly(data, "euc_jp") and len(_KANA_AS_JAMO.findall(data[:_SAMPLE].decode("cp949", "replace"))) > 1:
+        return "euc_jp"
     # Only the lines with something to judge: pages of ASCII would drown them.
     sample = b"\n".join([line for line in data.splitlines() if not line.isascii()][:500])
     if _reads_as_western(_strictly(sample, "cp1252")):

@@ -92,6 +92,9 @@ def _ole_format(data: bytes) -> str:
     import olefile
 
     with olefile.OleFileIO(io.BytesIO(data)) as container:
+        # The readers would return what is left of a stream without complaint.
+        if any(container.nb_sect <= sector <= olefile.MAXREGSECT for sector in container.fat):
+            raise damaged("it is cut short")
         if container.exists("EncryptedPackage") or container.exists("EncryptedSummary"):
             raise password_protected()
         for stream, name in _OLE_STREAMS.items():

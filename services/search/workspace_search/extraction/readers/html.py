@@ -40,4 +40,7 @@ def read_markup(markup: str) -> tuple[str, list[Block]]:
 def _serialise(root: Node) -> str:
     for node in root.iter(*(BLOCKS - KEPT)):
         node.tag = "div"
+    for line_break in list(root.iter("br")):  # It would become a space, and run a price list into one line.
+        if next(line_break.iterancestors(*KEPT), None) is None:
+            line_break.tag = "div"
     return f"<html><body>{etree.tostring(root, method='html', encoding='unicode')}</body></html>"

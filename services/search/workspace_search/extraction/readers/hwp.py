@@ -3,7 +3,9 @@
 import contextlib
 import io
 import re
+import zlib
 from collections.abc import Iterator
+from functools import partial
 
 import olefile
 import syhwp
@@ -35,20 +37,11 @@ def read(data: bytes, draft: Draft) -> None:
         flags = int.from_bytes(container.openstream("FileHeader").read()[36:40], "little")
     if flags & _LOCKED:
         raise ExtractionError("encrypted", "The file is locked by a certificate or document security software (DRM).")
-    inflate = _hwp5._inflate
-
-    def counted(raw: bytes) -> bytes:
-        section: bytes = inflate(raw)
-        draft.unpack(len(section))
-        return section
-
-    _hwp5._inflate = counted
+    _hwp5._inflate = partial(_inflate, draft=draft)  # Its own takes half a section for the whole.
     try:
         document = _hwp5.read_document_hwp5(io.BytesIO(data))
     except syhwp.EncryptedDocumentError:
         raise password_protected() from None
-    finally:
-        _hwp5._inflate = inflate
     for block in document.blocks:
         if isinstance(block, syhwp.Table):
             rows = (row_text(one_line(cell.replace(_PICTURE_MARK, "")) for cell in row) for row in block.grid())
@@ -58,11 +51,19 @@ def read(data: bytes, draft: Draft) -> None:
     read_pasted_scans(_pictures(data, draft), draft)
 
 
+def _inflate(packed: bytes, draft: Draft) -> bytes:
+    stream = zlib.decompressobj(-zlib.MAX_WBITS)
+    content = stream.decompress(packed, draft.limits.unpacked_bytes + 1)
+    draft.unpack(len(content))
+    if not stream.eof:
+        raise zlib.error("the stream is cut short")
+    return content
+
+
 def _pictures(data: bytes, draft: Draft) -> Iterator[tuple[str, bytes]]:
     with olefile.OleFileIO(io.BytesIO(data)) as container:
         for name in filter(_PICTURE.fullmatch, map("/".join, container.listdir())):
             picture = container.openstream(name).read()
-            with contextlib.suppress(syhwp.InvalidHwpError):  # Each picture is compressed or not by its own setting.
-                picture = _hwp5._inflate(picture)
-            draft.unpack(len(picture))
+            with contextlib.suppress(zlib.error):  # Each picture is compressed or not by its own setting.
+                picture = _inflate(picture, draft)
             yield name, picture
