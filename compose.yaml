@@ -52,7 +52,12 @@ services:
     environment:
       <<: *environment
       AIW_DOCUMENTS: /roots/documents
-      AIW_DOCUMENTS_HOST_PATH: ${AIW_DOCUMENTS:-examples/documents}
+      AIW_DOCUMENTS_HOST_PATH: ${AIW_DOCUMENTS:-./examples/documents}
+      AIW_EXCLUDE: ${AIW_EXCLUDE:-}
+      AIW_MAX_FILE_MIB: ${AIW_MAX_FILE_MIB:-}
+      AIW_MAX_TEXT_CHARACTERS: ${AIW_MAX_TEXT_CHARACTERS:-}
+      AIW_INDEXER_PROCESSES: ${AIW_INDEXER_PROCESSES:-}
+      AIW_WATCH: ${AIW_WATCH:-}
     volumes:
       - secrets-search:/run/secrets:ro
       # In the long form, a mistyped folder is an error. The short form would create it, empty.

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.compose.images import base_images
+from tests.compose.stack import ComposeStack
+from tests.support.commands import copy_checkout
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    stack = ComposeStack(copy_checkout(tmp_path_factory.mktemp("clone")), base_images())
+    try:
+        stack.compose("build", timeout=1500)
+        yield stack
+    finally:
+        stack.remove()
+
+
+@pytest.fixture
+def stack(built):
+    """The stack, serving with no settings, whatever the test before did to it."""
+    for settings in (".env", "compose.override.yaml"):
+        (built.folder / settings).unlink(missing_ok=True)
+    built.up()
+    return built
+
+
+@pytest.fixture
+def owner(stack):
+    return stack.owner()

@@ -1,0 +1,204 @@
+"""The shipped compose.yaml and Dockerfile, on a real engine, reached through the published port."""
+
+import json
+import os
+import re
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.compose.stack import ONE_SHOTS
+from tests.support.commands import CHECKOUT, run
+from tests.support.hub import Hub, eventually, fresh
+
+# The first test also waits for the images.
+pytestmark = [pytest.mark.compose, pytest.mark.timeout(1800)]
+
+DECISION = "고정 가격으로 제안한다"
+
+
+def checkpoint(topic):
+    lists = {name: [] for name in ("context", "status", "todo", "completed_todo", "failed_approaches", "links")}
+    return {
+        "version": 1,
+        "source": "codex",
+        "session": fresh(),
+        "checkpoint": fresh(),
+        "stamp": datetime.now(UTC).isoformat(),
+        "kind": "confirmed_summary",
+        "verified": True,
+        "explicit_memory": False,
+        "next_context": "",
+        "memory": {"topic": topic, "repo": "", "business": False, "sensitive": False, "decisions": [DECISION], **lists},
+    }
+
+
+def write_quotation(folder):
+    """Returns the customer, whom no other document names."""
+    customer = fresh()
+    path = folder / f"{customer} 견적서.txt"
+    path.write_text(f"{customer} 견적서\n합계 3,300,000원 (VAT 포함)\n")
+    path.chmod(0o644)
+    return customer
+
+
+def save_work(stack, owner):
+    """Returns a name that is both a topic and a quotation's customer."""
+    name = write_quotation(stack.documents)
+    owner.tool("workspace_checkpoint", checkpoint=checkpoint(name))
+    owner.finish("index")
+    return name
+
+
+def decisions(caller, topic):
+    return [item["text"] for item in caller.tool("workspace_recall", query=topic)["results"][0]["decisions"]]
+
+
+def find_and_read(caller, customer):
+    hit = caller.tool("search_local", query=customer)["results"][0]
+    return caller.tool("read_local_artifact", artifact_id=hit["id"])
+
+
+@pytest.mark.anyio
+async def test_the_main_job_with_the_official_client(stack, owner):
+    agent = Hub(stack, stack.inside("gateway", "ai-workspace", "token", "create", "codex"))
+    name = write_quotation(stack.documents)
+    owner.finish("index")
+    async with agent.mcp() as client:
+
+        async def call(tool, **arguments):
+            return (await client.call_tool(tool, arguments)).structured_content
+
+        assert (await call("workspace_checkpoint", checkpoint=checkpoint(name)))["changed"]
+        recalled = await call("workspace_recall", query=f"where did we leave off on {name}?")
+        assert recalled["results"][0]["decisions"][0]["text"] == DECISION
+        hit = (await call("search_local", query=f"{name} 견적서"))["results"][0]
+        assert hit["path"].endswith(f"examples/documents/{name} 견적서.txt")
+        assert "3,300,000원" in (await call("read_local_artifact", artifact_id=hit["id"]))["text"]
+    owner.finish("tick")
+    assert owner.http.get("/flower/").status_code == 200
+
+
+def test_the_owner_needs_only_docker(stack, owner):
+    assert not (stack.folder / ".venv").exists()
+    assert stack.shell("make --silent token") == owner.token
+    topic = fresh()
+    stack.inside("gateway", "ai-workspace", "checkpoint", input=json.dumps(checkpoint(topic)))
+    assert DECISION in stack.inside("gateway", "ai-workspace", "recall", topic)
+
+
+def test_every_service_turns_healthy_without_a_restart(stack):
+    def lasting():
+        return {name: each for name, each in stack.containers().items() if name not in ONE_SHOTS}
+
+    eventually(lambda: all(each["State"]["Health"]["Status"] == "healthy" for each in lasting().values()), 120)
+    assert {name: each["RestartCount"] for name, each in lasting().items() if each["RestartCount"]} == {}
+    assert {each["HostConfig"]["RestartPolicy"]["Name"] for each in lasting().values()} == {"unless-stopped"}
+
+
+def test_containers_are_confined(stack):
+    containers = stack.containers()
+    published = {name: ports for name, each in containers.items() if (ports := each["HostConfig"]["PortBindings"])}
+    assert published == {"gateway": {"8000/tcp": [{"HostIp": "127.0.0.1", "HostPort": str(stack.port)}]}}
+    for name, each in containers.items():
+        host = each["HostConfig"]
+        assert host["ReadonlyRootfs"] and host["CapDrop"] == ["ALL"] and host["LogConfig"]["Config"]["max-size"], name
+        assert name == "init" or each["Config"]["User"].split(":")[0] not in ("", "0", "root"), name
+        assert all(mount["Name"].startswith(stack.project) for mount in each["Mounts"] if mount["Type"] == "volume")
+    binds = {(name, m["RW"]) for name, each in containers.items() for m in each["Mounts"] if m["Type"] == "bind"}
+    assert binds == {("search", False), ("indexer", False)}
+
+    inner = f"{stack.project}_default"
+    assert run("docker", "network", "inspect", "--format={{.Internal}}", inner) == "true"
+    routed = {name for name, each in containers.items() if set(each["NetworkSettings"]["Networks"]) - {inner, "none"}}
+    assert routed == {"gateway", "worker"}
+
+
+def test_logs_hold_no_secret_and_no_text_of_the_users(stack, owner):
+    name = save_work(stack, owner)
+    assert decisions(owner, name) and find_and_read(owner, name)
+    secrets = stack.compose("run", "--rm", "-T", "--no-deps", "provision", "grep", "-rh", "", "/run/secrets").split()
+    assert owner.token in secrets
+    logs = stack.compose("logs")
+    assert [text for text in (*secrets, name, DECISION, "3,300,000") if text in logs] == []
+
+
+def test_the_images_have_their_programs(stack):
+    assert {"eng", "kor"} <= set(stack.inside("indexer", "tesseract", "--list-langs").split())
+    assert stack.inside("worker", "git", "--version").startswith("git version")
+    # -G only prints the settings. It fails under a user with no passwd entry.
+    assert "user workspace" in stack.inside("worker", "ssh", "-G", "localhost")
+
+
+def test_the_gateway_starts_without_the_other_services(stack, owner):
+    name = save_work(stack, owner)
+    stack.compose("stop", "gateway", "search", "worker")
+    run("docker", "start", stack.containers()["gateway"]["Id"])
+    stack.wait_for("/livez")
+    assert owner.http.get("/healthz").status_code == 503
+    assert {"search", "worker"} <= set(owner.tool("workspace_health")["unavailable"])
+    assert decisions(owner, name) == [DECISION]
+
+
+def test_data_outlives_down_and_up(stack, owner):
+    name, agent = save_work(stack, owner), owner.agent()
+    before = find_and_read(agent, name)
+    stack.compose("stop")
+    killed = [service for service, each in stack.containers().items() if each["State"]["ExitCode"] == 137]
+    assert killed == []
+    stack.compose("down")
+    assert stack.up().token == owner.token
+    assert decisions(agent, name) == [DECISION]
+    assert find_and_read(agent, name) == before
+
+
+def test_a_private_nas_share_and_a_preset_token(stack, owner, tmp_path):
+    share = tmp_path / "내 문서"
+    share.mkdir(mode=0o700)
+    customer = write_quotation(share)
+    if os.geteuid() == 0:
+        os.chown(share, 1026, 100)
+    token = fresh("preset")
+    settings = {"AIW_DOCUMENTS": share, "PUID": share.stat().st_uid, "PGID": 100, "AIW_OWNER_TOKEN": token}
+    (stack.folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    preset = stack.up()
+    assert preset.token == token
+    assert owner.request("GET", "/health").status_code == 401
+    preset.finish("index")
+    assert find_and_read(preset, customer)["path"] == str(share / f"{customer} 견적서.txt")
+
+
+def test_allow_root_writes_an_override_that_compose_takes(stack, tmp_path):
+    folder = tmp_path / "고객 $자료"
+    folder.mkdir()
+    folder.chmod(0o755)
+    customer = write_quotation(folder)
+    override = stack.inside("gateway", "ai-workspace", "allow-root", folder, "--label", "clients", "--print")
+    (stack.folder / "compose.override.yaml").write_text(override)
+    owner = stack.up()
+    owner.finish("index")
+    assert find_and_read(owner, customer)["path"] == str(folder / f"{customer} 견적서.txt")
+
+
+def test_a_mistyped_documents_folder_is_refused(stack, tmp_path):
+    (stack.folder / ".env").write_text(f"AIW_DOCUMENTS={tmp_path / 'mistyped'}\n")
+    refused = stack.attempt("up", "-d")
+    assert refused.returncode and "mistyped" in refused.stderr
+    assert not (tmp_path / "mistyped").exists()
+
+
+def test_lost_secrets_and_a_lost_index_are_recovered_as_the_docs_say(stack, owner):
+    name, agent = save_work(stack, owner), owner.agent()
+    stack.compose("down")
+    stack.remove_volumes("secrets-")
+    stack.remove_volumes("meilisearch-")
+    assert stack.attempt("up", "-d").returncode
+    assert '"Lost secrets" in docs/install.md' in stack.compose("logs", "init")
+
+    section = (CHECKOUT / "docs" / "install.md").read_text().partition("## Lost secrets")[2]
+    stack.shell(re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1])
+    stack.wait_for("/healthz")
+    assert owner.request("GET", "/health").status_code == 401
+    assert decisions(agent, name) == [DECISION]
+    stack.owner().finish("index")
+    assert "3,300,000원" in find_and_read(agent, name)["text"]
