@@ -4,13 +4,14 @@ from typing import Annotated
 import typer
 
 from ai_workspace import __version__
-from ai_workspace.cli import runs, serve, status, tokens
+from ai_workspace.cli import documents, roots, runs, serve, status, tokens
 from ai_workspace.cli.output import say, show_error
 from ai_workspace.errors import HubError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _GROUPS = {
+    "Documents": [documents.search, documents.read, documents.index, roots.allow_root],
     "Server": [serve.serve, status.status, runs.tick],
 }
 for _panel, _commands in _GROUPS.items():

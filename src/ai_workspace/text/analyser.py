@@ -1,6 +1,7 @@
 """Turns text into index terms: stems for spaced scripts, bigrams for Hangul and unspaced ones, numbers as written."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +9,7 @@ from itertools import chain, pairwise
 
 import regex
 
-from ai_workspace.text import english, korean
+from ai_workspace.text import english, korean, numbers
 
 # Raise this when any text would give other terms. The services then rebuild their indexes at start.
 ANALYSER_VERSION = 1
@@ -16,8 +17,10 @@ ANALYSER_VERSION = 1
 _MAX_TERM_LENGTH = 40
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[\p{{Hangul}}{_UNSPACED}]]"
-_NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)+"
-_TOKEN = regex.compile(rf"(?V1)\p{{Hangul}}+|[{_UNSPACED}]+|{_NUMBER}|(?:{_LETTER}|(?!{_NUMBER})\d+)+")
+_NUMBER = rf"(?=\d+[-/.,'’_ 년])(?:{numbers.PATTERN})"
+_TOKEN = regex.compile(
+    rf"(?V1)\p{{Hangul}}+|[{_UNSPACED}]+|{_NUMBER}|(?:{_LETTER}+|(?!{_NUMBER})\d+)+",
+)
 _HANGUL = regex.compile(r"\p{Hangul}")
 _UNSPACED_RUN = regex.compile(f"[{_UNSPACED}]")
 _NAME_AND_NUMBER = regex.compile(r"(\D{2,})(\d+)|(\d+)(\D{2,})")
@@ -38,10 +41,37 @@ class Word:
         """More than half of the core is enough, so that a compound finds its parts written apart."""
         return 2 * sum(term in terms for term in self.core) > len(self.core)
 
+    def partly_in(self, terms: Container[str]) -> bool:
+        """Also true for the first half of a compound (교육 for 교육비), and for all the groups of a number apart."""
+        if self.found_in(terms):
+            return True
+        if self.text[0].isdigit():
+            return len(self.terms) > 2 and all(term in terms for term in self.terms[1:])
+        return self.core[0] in terms and 3 * sum(term in terms for term in self.core) >= len(self.core)
+
 
 def analyse(text: str) -> list[str]:
     """The terms of a text, in order and with repeats."""
     return list(chain.from_iterable(map(_terms, _tokens(text))))
+
+
+def tally(text: str) -> tuple[dict[str, int], set[str]]:
+    """How often each term occurs, and the words as they are spelt, against which a typo can be corrected."""
+    counts: dict[str, int] = {}
+    tokens = Counter(_tokens(text))
+    for token, count in tokens.items():
+        for term in _terms(token):
+            counts[term] = counts.get(term, 0) + count
+    return counts, set(filter(None, map(spelling, tokens)))
+
+
+@lru_cache(maxsize=20_000)
+def spelling(token: str) -> str:
+    """A word in the form in which typos are compared. Empty for one that is never corrected, such as a number."""
+    if not token.isalpha() or _UNSPACED_RUN.match(token):
+        return ""
+    word = korean.without_suffix(token) if _HANGUL.match(token) else _fold(token)
+    return word if 3 <= len(word) <= _MAX_TERM_LENGTH else ""
 
 
 def query_words(query: str) -> list[Word]:
@@ -51,11 +81,18 @@ def query_words(query: str) -> list[Word]:
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
+    if not text.isascii():
+        if not unicodedata.is_normalized("NFKC", text):
+            text = unicodedata.normalize("NFKC", numbers.NARROW_SPACE.sub("'", text))
+        text = _INVISIBLE.sub("", text)
+    tokens: list[str] = _TOKEN.findall(text)
+    return tokens
 
 
 def _word(token: str) -> Word:
     terms = _terms(token)
+    if numbers.is_separated(token):
+        return Word(token, terms, terms[:1])
     if not _HANGUL.match(token):
         return Word(token.casefold(), terms, _bigrams(token) if _UNSPACED_RUN.match(token) else terms)
     return Word(token, terms, _bigrams(korean.without_suffix(token)))
@@ -70,6 +107,8 @@ def _terms(token: str) -> tuple[str, ...]:
         return (token[0], *_bigrams(token)) if len(token) > 1 else (token,)
     if _UNSPACED_RUN.match(token):
         return (*token, *_bigrams(token)) if len(token) > 1 else (token,)
+    if not token.isalpha() and numbers.is_separated(token):
+        return tuple(term[:_MAX_TERM_LENGTH] for term in numbers.terms(token))
     word = _fold(token)[:_MAX_TERM_LENGTH]
     if word in english.STOP_WORDS and token not in english.ACRONYMS:
         return ()
@@ -77,7 +116,7 @@ def _terms(token: str) -> tuple[str, ...]:
         return (english.stem(word),)
     if parts := _NAME_AND_NUMBER.fullmatch(word):
         return (word, *(english.stem(part) for part in parts.groups() if part))
-    return (word.replace(",", "").removesuffix(".00"),)
+    return (word,)
 
 
 def _bigrams(run: str) -> tuple[str, ...]:

@@ -1,0 +1,7 @@
+"""Runs the search API."""
+
+from ai_workspace.server.main import http_server, run_service
+from workspace_search.app import create_search_app
+from workspace_search.settings import SearchSettings
+
+run_service(SearchSettings, lambda settings: http_server(create_search_app(settings), settings).run())

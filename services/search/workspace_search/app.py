@@ -1,0 +1,49 @@
+"""The search service's internal API."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI
+
+from ai_workspace.contracts.health import ServiceStatus
+from ai_workspace.server.app import create_internal_app
+from ai_workspace.server.database import open_pool
+from ai_workspace.server.migrations import migrate
+from workspace_search.context import Context
+from workspace_search.finding.routes import finding_routes
+from workspace_search.finding.service import Finder
+from workspace_search.progress.health import service_status
+from workspace_search.progress.routes import progress_routes
+from workspace_search.reading.routes import reading_routes
+from workspace_search.reading.service import Reader
+from workspace_search.scanning.dispatcher import Dispatcher
+from workspace_search.scanning.routes import scan_routes
+from workspace_search.scanning.scanner import Scanner
+from workspace_search.scanning.service import register_roots
+from workspace_search.settings import SearchSettings
+
+
+def create_search_app(settings: SearchSettings) -> FastAPI:
+    migrate(settings.conninfo, Path(__file__).parent / "migrations")
+    context = Context.create(settings, open_pool(settings.conninfo, max_size=10))
+    register_roots(context)
+    dispatcher = Dispatcher(context)
+    scanner = Scanner(context, dispatcher)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        dispatcher.start()
+        scanner.start()
+        yield
+        scanner.close()
+
+    def status() -> ServiceStatus:
+        return service_status(context, watching_failed=scanner.watcher.failed, dispatch_failing=dispatcher.failing)
+
+    app = create_internal_app("search", settings.internal_secret, status, lifespan=lifespan)
+    app.include_router(scan_routes(scanner))
+    app.include_router(finding_routes(Finder(context, on_doubt=scanner.hint)))
+    app.include_router(reading_routes(context, Reader(context, on_change=dispatcher.wake)))
+    app.include_router(progress_routes(context, scanner))
+    return app

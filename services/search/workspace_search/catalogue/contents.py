@@ -1,0 +1,92 @@
+"""Extracted text, kept by the hash of the bytes it came from."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from psycopg.rows import class_row
+
+from ai_workspace.server.database import Connection
+from ai_workspace.text import ANALYSER_VERSION
+from workspace_search.catalogue.terms import Analysis, analyse_passages
+from workspace_search.extraction import Extraction
+
+_COLUMNS = "id, recipe, title, ocr, ocr_pending, redactions, characters, passages"
+
+
+class ContentKey(NamedTuple):
+    sha256: str
+    type: str
+    recipe: str
+
+
+@dataclass(frozen=True)
+class Content:
+    id: int
+    recipe: str
+    title: str
+    ocr: bool
+    ocr_pending: bool
+    redactions: int
+    characters: int
+    passages: int
+
+
+def find(connection: Connection, key: ContentKey) -> Content | None:
+    """The most complete text that is stored for these bytes."""
+    query = f"SELECT {_COLUMNS} FROM contents WHERE (sha256, type, recipe) = (%s, %s, %s) ORDER BY ocr_pending LIMIT 1"
+    return connection.cursor(row_factory=class_row(Content)).execute(query, key).fetchone()
+
+
+def by_ids(connection: Connection, ids: list[int]) -> dict[int, Content]:
+    cursor = connection.cursor(row_factory=class_row(Content))
+    return {each.id: each for each in cursor.execute(f"SELECT {_COLUMNS} FROM contents WHERE id = ANY(%s)", [ids])}
+
+
+def store(connection: Connection, key: ContentKey, extraction: Extraction, analysis: Analysis) -> None:
+    row = connection.execute(
+        """INSERT INTO contents (sha256, type, recipe, ocr_pending, ocr, title, redactions, characters, passages,
+               analyser, length, spellings)
+           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING RETURNING id""",
+        [
+            *key,
+            *(extraction.ocr_pending, extraction.ocr, extraction.title, extraction.redactions),
+            *(len(extraction.text), len(extraction.passages), ANALYSER_VERSION, analysis.length, analysis.spellings),
+        ],
+    ).fetchone()
+    if row is None:
+        return
+    statement = "COPY passages (content_id, number, start, length, location, terms, text) FROM STDIN (FORMAT BINARY)"
+    with connection.cursor().copy(statement) as copy:
+        copy.set_types(["int8", "int4", "int4", "int4", "text", "bytea", "text"])
+        for number, (passage, (terms, length)) in enumerate(zip(extraction.passages, analysis.passages, strict=True)):
+            text = extraction.text[passage.start : passage.end]
+            copy.write_row((row["id"], number, passage.start, length, passage.location, terms, text))
+
+
+def text_range(connection: Connection, content_id: int, offset: int, limit: int) -> str:
+    rows = connection.execute(
+        """SELECT start, text FROM passages WHERE content_id = %(id)s AND start < %(end)s AND start >= (
+               SELECT max(start) FROM passages WHERE content_id = %(id)s AND start <= %(offset)s
+           ) ORDER BY number""",
+        {"id": content_id, "offset": offset, "end": offset + limit},
+    ).fetchall()
+    return "".join(row["text"] for row in rows)[offset - rows[0]["start"] :][:limit] if rows else ""
+
+
+def analyse_again(connection: Connection, content_id: int) -> None:
+    """After a change of the analyser. The files are not needed for it."""
+    rows = connection.execute("SELECT text FROM passages WHERE content_id = %s ORDER BY number", [content_id])
+    analysis = analyse_passages(row["text"] for row in rows)
+    with connection.transaction():
+        connection.cursor().executemany(
+            "UPDATE passages SET terms = %s, length = %s WHERE content_id = %s AND number = %s",
+            [(*passage, content_id, number) for number, passage in enumerate(analysis.passages)],
+        )
+        connection.execute(
+            "UPDATE contents SET analyser = %s, length = %s, spellings = %s WHERE id = %s",
+            [ANALYSER_VERSION, analysis.length, analysis.spellings, content_id],
+        )
+
+
+def purge_unused(connection: Connection) -> None:
+    connection.execute("DELETE FROM contents WHERE NOT EXISTS (SELECT FROM files WHERE content_id = contents.id)")

@@ -1,0 +1,39 @@
+"""Which indexers are alive, and the queue that wakes them."""
+
+from celery import Celery
+from kombu.common import Broadcast
+
+from ai_workspace.server.database import Connection, one
+from ai_workspace.server.queue import create_celery
+from workspace_search.settings import SearchSettings
+
+
+def indexer_celery(settings: SearchSettings) -> Celery:
+    """A task only says that a step has work, so every indexer gets it, and none piles up while they are away."""
+    name = f"{settings.stack_name}.indexers"
+    celery = create_celery(settings, name)
+    queue = Broadcast(name, routing_key=name)  # type: ignore[no-untyped-call]
+    # Until a sender declares the exchange, the Redis transport does not know that it fans out.
+    route = {"queue": name, "exchange": name, "routing_key": name, "declare": [queue.exchange]}
+    celery.conf.update(task_queues=[queue], task_routes={"*": route}, worker_prefetch_multiplier=0)
+    return celery
+
+
+def task_name(step: str) -> str:
+    return f"documents.{step}"
+
+
+def beat(connection: Connection, indexer: str, *, ocr: bool) -> None:
+    connection.execute(
+        "INSERT INTO indexers VALUES (%s, %s, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()", [indexer, ocr]
+    )
+
+
+def leave(connection: Connection, indexer: str) -> None:
+    connection.execute("DELETE FROM indexers WHERE id = %s OR seen_at < now() - interval '1 day'", [indexer])
+
+
+def census(connection: Connection) -> tuple[int, bool]:
+    """How many are alive, and whether any of them can do OCR."""
+    row = one(connection.execute("SELECT count(*), coalesce(bool_or(ocr), false) AS ocr FROM live_indexers"))
+    return row["count"], row["ocr"]

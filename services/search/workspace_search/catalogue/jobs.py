@@ -1,0 +1,88 @@
+"""The work queue. It lives in Postgres, so neither a wiped Redis nor a killed indexer loses a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from psycopg.rows import class_row
+
+from ai_workspace.server.database import Connection, one
+
+Step = Literal["extract", "ocr", "publish"]
+
+ON_REQUEUE = """ON CONFLICT (file_key, step) DO UPDATE SET revision = jobs.revision + 1, deaths = 0,
+    queued_at = least(jobs.queued_at, excluded.queued_at)"""
+_CLAIMABLE = "not_before <= now() AND (claimed_by IS NULL OR claimed_by NOT IN (SELECT id FROM live_indexers))"
+
+
+@dataclass(frozen=True)
+class Job:
+    file_key: int
+    step: Step
+    queued_at: datetime
+    deaths: int
+    seconds_waiting: float
+
+
+def enqueue(connection: Connection, step: Step, keys: Sequence[int], queued_at: datetime | None = None) -> None:
+    if keys:
+        connection.execute(
+            f"""INSERT INTO jobs (file_key, step, queued_at)
+                SELECT key, %s, coalesce(%s, now()) FROM unnest(%s::bigint[]) AS key {ON_REQUEUE}""",
+            [step, queued_at, list(keys)],
+        )
+
+
+def claim(connection: Connection, step: Step, indexer: str) -> Job | None:
+    query = f"""
+        UPDATE jobs SET claimed_by = %(indexer)s, deaths = deaths + (claimed_by IS NOT NULL)::int
+        WHERE step = %(step)s AND file_key = (
+            SELECT file_key FROM jobs WHERE step = %(step)s AND {_CLAIMABLE}
+            ORDER BY not_before LIMIT 1 FOR UPDATE SKIP LOCKED
+        )
+        RETURNING file_key, step, queued_at, deaths, extract(epoch FROM now() - queued_at)::float AS seconds_waiting"""
+    return connection.cursor(row_factory=class_row(Job)).execute(query, {"step": step, "indexer": indexer}).fetchone()
+
+
+def release(connection: Connection, job: Job, *, seconds: float = 0, failed: bool = False) -> None:
+    connection.execute(
+        """UPDATE jobs SET claimed_by = NULL, not_before = now() + %s * interval '1 second', deaths = deaths + %s
+           WHERE file_key = %s AND step = %s""",
+        [seconds, int(failed), job.file_key, job.step],
+    )
+
+
+def release_all(connection: Connection, indexer: str) -> None:
+    connection.execute("UPDATE jobs SET claimed_by = NULL WHERE claimed_by = %s", [indexer])
+
+
+def finish_extraction(connection: Connection, file_key: int) -> datetime | None:
+    """Returns when the oldest of the file's jobs was queued, for the next step to inherit."""
+    rows = connection.execute(
+        "DELETE FROM jobs WHERE file_key = %s AND step <> 'publish' RETURNING queued_at", [file_key]
+    )
+    return min((row["queued_at"] for row in rows), default=None)
+
+
+def waiting_steps(connection: Connection) -> list[Step]:
+    """The steps for which an indexer would find something to do."""
+    rows = connection.execute(
+        f"""SELECT name FROM unnest(ARRAY['extract', 'ocr', 'publish']) AS name
+            WHERE EXISTS (SELECT FROM jobs WHERE step = name AND {_CLAIMABLE})"""
+    )
+    return [row["name"] for row in rows]
+
+
+def any_left(connection: Connection, step: Step | None = None) -> bool:
+    return bool(connection.execute("SELECT FROM jobs WHERE step = coalesce(%s, step) LIMIT 1", [step]).rowcount)
+
+
+def pending_files(connection: Connection, queued_by: datetime | None = None) -> int:
+    query = "SELECT count(DISTINCT file_key) FROM jobs WHERE queued_at <= coalesce(%s::timestamptz, 'infinity')"
+    return int(one(connection.execute(query, [queued_by]))["count"])
+
+
+def is_queued(connection: Connection, file_key: int, step: Step | None = None) -> bool:
+    query = "SELECT FROM jobs WHERE file_key = %s AND step = coalesce(%s, step)"
+    return bool(connection.execute(query, [file_key, step]).rowcount)

@@ -1,0 +1,120 @@
+"""Brings a file's row up to date with its bytes. The indexer and a fresh read both do it this way."""
+
+from dataclasses import dataclass, replace
+
+from ai_workspace.contracts.documents import SkipReason
+from ai_workspace.server.database import Connection
+from workspace_search.catalogue import contents, files, jobs
+from workspace_search.catalogue.contents import ContentKey
+from workspace_search.catalogue.files import File
+from workspace_search.catalogue.terms import Analysis, analyse_passages
+from workspace_search.extraction import Extraction, ExtractionError, Extractor
+from workspace_search.roots.disk import Snapshot
+
+PAGES_NEED_OCR = "Some of its pages are pictures, and their text is missing until OCR has read them."
+
+
+@dataclass(frozen=True)
+class Extracted:
+    extraction: Extraction
+    analysis: Analysis
+
+
+@dataclass(frozen=True)
+class Skipped:
+    reason: SkipReason
+    detail: str
+
+
+# None stands for text that is stored already.
+Outcome = Extracted | Skipped | None
+
+
+def too_large(max_bytes: int) -> Skipped:
+    return Skipped("too_large", f"The file is over the limit of {max_bytes >> 20} MiB (AIW_MAX_FILE_MIB).")
+
+
+def content_key(file: File, snapshot: Snapshot, recipe: str) -> ContentKey:
+    return ContentKey(snapshot.sha256 or "", file.type, recipe)
+
+
+def is_stored(connection: Connection, key: ContentKey, *, ocr: bool) -> bool:
+    content = contents.find(connection, key)
+    return content is not None and not (ocr and content.ocr_pending)
+
+
+def extract(extractor: Extractor, file: File, data: bytes, *, ocr: bool) -> Extracted | Skipped:
+    try:
+        # Only the type is passed on, since the text is shared by identical files of any name.
+        extraction = extractor.extract(data, f"file.{file.type}", ocr=ocr)
+    except ExtractionError as error:
+        return Skipped(error.reason, error.message)
+    texts = (extraction.text[passage.start : passage.end] for passage in extraction.passages)
+    return Extracted(extraction, analyse_passages(texts))
+
+
+def record(
+    connection: Connection,
+    file: File,
+    snapshot: Snapshot,
+    key: ContentKey,
+    outcome: Outcome,
+    *,
+    ocr_next: bool,
+    keep_id: bool = False,
+) -> File | None:
+    """Call it in a transaction. Returns the file as saved, or None if another writer came first.
+
+    With `ocr_next`, a file that needs OCR is queued for it. Without `keep_id`, a new file that turns out
+    to be a moved one takes that one's id.
+    """
+    if not files.hold(connection, file):
+        return None
+    if isinstance(outcome, Extracted):
+        contents.store(connection, key, outcome.extraction, outcome.analysis)
+    # A failed OCR does not take away the text of the other pages.
+    content = contents.find(connection, key)
+    if content is None and outcome is None:
+        return None
+    skipped = outcome if isinstance(outcome, Skipped) else None
+    if content and not skipped and content.ocr_pending:
+        skipped = Skipped("needs_ocr", PAGES_NEED_OCR)
+    is_first_text = content and file.sha256 is None and not keep_id
+    saved = replace(
+        file,
+        id=(is_first_text and files.reclaim_id(connection, key.sha256, file.filename)) or file.id,
+        signature=snapshot.signature,
+        verified=snapshot.settled,
+        sha256=snapshot.sha256,
+        content_id=content.id if content else None,
+        reason=skipped.reason if skipped else None,
+        detail=skipped.detail if skipped else None,
+    )
+    queued_at = jobs.finish_extraction(connection, file.key)
+    files.save(connection, saved)
+    if saved.content_id or file.content_id:
+        jobs.enqueue(connection, "publish", [file.key], queued_at)
+    if ocr_next and saved.reason == "needs_ocr":
+        jobs.enqueue(connection, "ocr", [file.key], queued_at)
+    if not snapshot.settled:
+        jobs.enqueue(connection, "extract", [file.key])
+    return replace(saved, revision=file.revision + 1)
+
+
+def give_up(connection: Connection, file: File, why: Skipped, *, keep_text: bool, retry_at_next_scan: bool) -> bool:
+    """Ends the work on a file whose bytes could not be had. Call it in a transaction."""
+    if not files.hold(connection, file):
+        return False
+    saved = replace(
+        file,
+        signature=file.signature._replace(ctime_ns=0) if retry_at_next_scan else file.signature,
+        verified=False,
+        content_id=file.content_id if keep_text else None,
+        reason=why.reason,
+        detail=why.detail,
+    )
+    queued_at = jobs.finish_extraction(connection, file.key)
+    files.save(connection, saved)
+    if saved.content_id != file.content_id:
+        jobs.enqueue(connection, "publish", [file.key], queued_at)
+    return True

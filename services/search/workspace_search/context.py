@@ -1,0 +1,28 @@
+"""What every part of a search process works with."""
+
+from dataclasses import dataclass
+
+from ai_workspace.server.database import Connection, Pool
+from workspace_search.engine.client import Engine
+from workspace_search.roots.config import RootConfig
+from workspace_search.roots.exclusions import Exclusions
+from workspace_search.roots.store import KnownRoot, known_roots
+from workspace_search.settings import SearchSettings
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: SearchSettings
+    pool: Pool
+    engine: Engine
+    roots: RootConfig
+    exclusions: Exclusions
+
+    @classmethod
+    def create(cls, settings: SearchSettings, pool: Pool) -> "Context":
+        return cls(settings, pool, Engine(settings), RootConfig(settings), Exclusions(settings.exclude))
+
+    def allowed_roots(self, connection: Connection) -> list[KnownRoot]:
+        """A withdrawn root is left out at once, before a scan has purged it."""
+        allowed = {(root.label, root.host_path) for root in self.roots.current().values()}
+        return [root for root in known_roots(connection) if (root.label, root.host_path) in allowed]

@@ -1,0 +1,1 @@
+"""The Meilisearch index. It is derived from Postgres and can be rebuilt from it."""

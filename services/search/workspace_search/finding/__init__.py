@@ -1,0 +1,1 @@
+"""Search: Meilisearch gives candidate passages, and BM25 orders their files."""

@@ -1,0 +1,60 @@
+"""Turns the words of a query into weighted terms, by the statistics of the folder being searched."""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass
+
+from ai_workspace.server.database import Pool
+from ai_workspace.text import Word, idf, query_words, spelling
+from workspace_search.engine.client import Engine
+from workspace_search.extraction import is_supported
+from workspace_search.finding import candidates
+from workspace_search.finding.spelling import alternatives
+
+MAX_WORDS = 64
+_MAX_TERMS = 256
+_MAX_CORRECTED_WORDS = 4
+_ALTERNATIVES_PER_WORD = 3
+_GUESS_WEIGHT = 0.5
+_EXTENSION = re.compile(r"(?<=\S)\.[A-Za-z]\w{1,4}\b")
+
+
+@dataclass(frozen=True)
+class Query:
+    words: list[Word]
+    # What is searched for in place of each word that no file has.
+    guesses: dict[str, list[Word]]
+    # Only terms that occur, the weightiest first.
+    weights: dict[str, float]
+
+    def admits(self, terms: Container[str]) -> bool:
+        """A stray syllable in common does not make a file a result."""
+        guessed = (guess for guesses in self.guesses.values() for guess in guesses)
+        return any(word.partly_in(terms) for word in self.words) or any(word.found_in(terms) for word in guessed)
+
+    def is_met_by(self, terms: Container[str]) -> bool:
+        return all(word.found_in(terms) for word in self.words)
+
+
+def words_of(text: str) -> list[Word]:
+    """An extension is no word: `missing.pdf` must not find every PDF."""
+    return query_words(_EXTENSION.sub(lambda found: "" if is_supported(f"file{found[0]}") else found[0], text))
+
+
+def weigh(pool: Pool, engine: Engine, words: list[Word], within: list[str], passages: int) -> Query:
+    terms = list(dict.fromkeys(term for word in words for term in word.terms))[:_MAX_TERMS]
+    counts = candidates.frequencies(engine, terms, within)
+    unknown = [word for word in words if not word.found_in(counts) and spelling(word.text)][:_MAX_CORRECTED_WORDS]
+    with pool.connection() as connection:
+        options = {word.text: query_words(" ".join(alternatives(connection, spelling(word.text)))) for word in unknown}
+    optional_terms = {term for each in options.values() for word in each for term in word.core}
+    known = counts | candidates.frequencies(engine, optional_terms - set(terms), within)
+    guesses = {
+        text: usable[:_ALTERNATIVES_PER_WORD]
+        for text, each in options.items()
+        if (usable := [word for word in each if all(term in known for term in word.core)])
+    }
+    guessed_terms = {term for each in guesses.values() for word in each for term in word.core}
+    weights = {term: _GUESS_WEIGHT * idf(known[term], passages) for term in guessed_terms}
+    weights |= {term: idf(count, passages) for term, count in counts.items()}
+    return Query(words, guesses, dict(sorted(weights.items(), key=lambda each: (-each[1], each[0]))))

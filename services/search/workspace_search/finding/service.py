@@ -1,0 +1,153 @@
+"""One search, from the request to its hits."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from ai_workspace.contracts.documents import Hit, RootState, SearchDocuments, SearchResults
+from ai_workspace.errors import HubError, Unavailable
+from workspace_search.catalogue import jobs, terms
+from workspace_search.catalogue.files import File
+from workspace_search.context import Context
+from workspace_search.engine.client import EngineError
+from workspace_search.engine.layout import PathTerms
+from workspace_search.finding import candidates, store
+from workspace_search.finding.filters import Filters
+from workspace_search.finding.query import MAX_WORDS, Query, weigh, words_of
+from workspace_search.finding.scoring import Candidate, Scored, score_file
+from workspace_search.finding.snippets import snippet
+from workspace_search.reading.presence import Presence
+from workspace_search.roots import disk
+from workspace_search.roots.scope import Scope
+
+# What Meilisearch answers about an index that is lost, or is being made again.
+_NO_INDEX = ("index_not_found", "invalid_search_filter", "invalid_search_facets")
+
+Details = dict[int, tuple[File, dict[str, Any]]]
+
+
+class Finder:
+    def __init__(self, context: Context, on_doubt: Callable[[], None]) -> None:
+        """`on_doubt` is called when a search notices that the index or the catalogue is out of date."""
+        self._context = context
+        self._on_doubt = on_doubt
+        self._statistics = lru_cache(maxsize=64)(self._count)
+
+    def search(self, request: SearchDocuments) -> SearchResults:
+        try:
+            return self._search(request)
+        except EngineError as error:
+            if error.cause not in _NO_INDEX:
+                raise
+            self._on_doubt()
+            raise Unavailable("The search index is being rebuilt. Try again shortly; reads still work.") from None
+
+    def _search(self, request: SearchDocuments) -> SearchResults:
+        context, words = self._context, words_of(request.query)
+        with context.pool.connection() as connection:
+            roots = context.allowed_roots(connection)
+            filters = Filters.of(request, roots, context.settings.time_zone)
+            named = store.named(connection, request.query, filters)
+            generation, pending = store.generation(connection), jobs.pending_files(connection)
+        passages, mean_length = self._statistics(filters.scope, generation)
+        query = Query(words[:MAX_WORDS], {}, {})
+        if passages:
+            query = weigh(context.pool, context.engine, query.words, filters.folder_filter, passages)
+        scored = self._score(query, filters, mean_length, request.limit)
+        best = _in_order(scored, named)[: request.limit]
+        with context.pool.connection() as connection:
+            details = store.details(connection, [(each.key, each.passage) for each in best])
+        best = self._with_all_their_terms([each for each in best if each.key in details], query, details)
+        presence, exact = Presence(context, roots), dict(named)
+        hits = [self._hit(each, query, details, presence, is_named=each.key in exact) for each in best]
+        notices = [
+            *(
+                f"No file has {text}; also searched for {', '.join(w.text for w in to)}."
+                for text, to in query.guesses.items()
+            ),
+            len(words) > MAX_WORDS and f"Only the first {MAX_WORDS} words were searched for.",
+            pending and f"{pending} files are waiting to be indexed, so results may be incomplete.",
+            not passages and not pending and "No file is indexed in this folder.",
+        ]
+        return SearchResults(
+            results=[hit for hit in hits if hit.status != "not_allowed"],
+            roots=[
+                RootState(label=r.label, status="offline" if presence.is_offline(r) else "available") for r in roots
+            ],
+            notices=[notice for notice in notices if notice],
+        )
+
+    def _count(self, scope: Scope, _generation: int) -> tuple[int, float]:
+        with self._context.pool.connection() as connection:
+            return store.statistics(connection, scope)
+
+    def _score(self, query: Query, filters: Filters, mean_length: float, limit: int) -> dict[int, Scored]:
+        """One long file can take every place among the candidates, so it asks again without the files it has."""
+        scored: dict[int, Scored] = {}
+        seen: set[int] = set()
+        wanted, more = terms.needles(query.weights), query.admits(query.weights)
+        while more and len(scored) < limit:
+            found, more = candidates.passages(self._context.engine, list(query.weights), filters.engine_filter, seen)
+            by_file = defaultdict(list)
+            with self._context.pool.connection() as connection:
+                for key, path, number, length, packed in store.candidate_rows(connection, found, filters):
+                    by_file[key, path].append(Candidate(number, length, terms.counts_in(packed, wanted)))
+            files = [
+                score_file(key, _path_terms(path), each, query.weights, mean_length)
+                for (key, path), each in by_file.items()
+            ]
+            admitted = {file.key: file for file in files if query.admits(file.terms)}
+            # Candidates that Postgres no longer knows are deleted files, and may be hiding others.
+            more = more and (bool(admitted) or not by_file) and len(seen) < 1000
+            scored |= admitted
+            seen |= {key for key, _ in found}
+        return scored
+
+    def _with_all_their_terms(self, best: list[Scored], query: Query, details: Details) -> list[Scored]:
+        """A file can have the missing words in passages that were no candidates."""
+        unsure = [
+            each for each in best if not query.is_met_by(each.terms) and (details[each.key][1]["passages"] or 0) > 1
+        ]
+        if not unsure or not query.is_met_by(query.weights):
+            return best
+        core = {term for word in query.words for term in word.core if term in query.weights}
+        missing = {term for each in unsure for term in core - each.terms}
+        held = candidates.files_holding(self._context.engine, missing, [each.key for each in unsure])
+        return [replace(each, terms=each.terms | held.get(each.key, set())) for each in best]
+
+    def _hit(self, scored: Scored, query: Query, details: Details, presence: Presence, *, is_named: bool) -> Hit:
+        file, text = details[scored.key]
+        status: str = "available" if file.content_id else file.reason or "available"
+        try:
+            with presence.reaching(file) as root:
+                if disk.signature_of(root, file.raw_path)[:3] != file.signature[:3]:
+                    self._on_doubt()
+        except HubError as error:
+            status = error.code
+            self._on_doubt()
+        return Hit(
+            id=file.id,
+            filename=file.filename,
+            path=file.owner_path,
+            collection=file.label,
+            topic=text["title"] or file.stem,
+            modified_at=file.modified_at(self._context.settings.time_zone),
+            snippet=snippet(text["text"] or "", query.weights),
+            offset=text["start"] or 0,
+            location=text["location"] or "",
+            match_mode="all_terms" if is_named or query.is_met_by(scored.terms) else "partial_terms",
+            status=status,
+            ocr=bool(text["ocr"]),
+        )
+
+
+_path_terms = lru_cache(maxsize=2048)(PathTerms.of)
+
+
+def _in_order(scored: dict[int, Scored], named: list[tuple[int, bool]]) -> list[Scored]:
+    """A file's whole name comes first, then a name without its extension, and then the score decides."""
+    tier = {key: 2 if is_whole else 1 for key, is_whole in named}
+    every = {key: Scored(key, 0, 0, frozenset()) for key in tier} | scored
+    return sorted(every.values(), key=lambda each: (-tier.get(each.key, 0), -each.score, -each.key))

@@ -1,0 +1,85 @@
+"""What a search asks of Postgres."""
+
+from collections.abc import Collection
+from typing import Any
+
+from psycopg.rows import tuple_row
+
+from ai_workspace.server.database import Connection, one
+from workspace_search.catalogue.files import SELECT_FILES, File
+from workspace_search.finding.filters import PASSES, Filters
+from workspace_search.roots import names
+from workspace_search.roots.scope import IN_SCOPE, Scope
+
+_MOST_NAMESAKES = 200
+
+
+def generation(connection: Connection) -> int:
+    return int(one(connection.execute("SELECT generation FROM index_state"))["generation"])
+
+
+def statistics(connection: Connection, scope: Scope) -> tuple[int, float]:
+    """How many passages a folder has in the index, and their mean length."""
+    row = one(
+        connection.execute(
+            f"""SELECT coalesce(sum(passages), 0) AS passages, coalesce(sum(length), 0) AS length
+                FROM published JOIN files ON key = file_key WHERE {IN_SCOPE} AND (stamp IS NOT NULL OR length > 0)""",
+            scope.parameters,
+            prepare=False,
+        )
+    )
+    return row["passages"], max(float(row["length"]) / max(row["passages"], 1), 1)
+
+
+def candidate_rows(
+    connection: Connection, found: Collection[tuple[int, int]], filters: Filters
+) -> list[tuple[int, str, int, int, bytes]]:
+    """Key, path, passage number, length and terms. The filters are applied again, as the index can be behind."""
+    # LIMIT keeps the planner to index look-ups, whatever it believes of tables that have just been filled.
+    query = f"""
+        SELECT key, path, number, length, terms
+        FROM unnest(%(keys)s::bigint[], %(numbers)s::int[]) AS wanted (key, number),
+        LATERAL (SELECT path, content_id FROM files WHERE files.key = wanted.key AND {PASSES} LIMIT 1) AS file,
+        LATERAL (
+            SELECT length, terms FROM passages WHERE content_id = file.content_id AND number = wanted.number LIMIT 1
+        ) AS passage"""
+    wanted = {"keys": [key for key, _ in found], "numbers": [number for _, number in found]}
+    return connection.cursor(row_factory=tuple_row, binary=True).execute(query, filters.parameters | wanted).fetchall()
+
+
+def named(connection: Connection, query: str, filters: Filters) -> list[tuple[int, bool]]:
+    """The files that a query names, each with whether it gave the extension too. Those with no text count as well."""
+    folder, _, name = names.displayed(query).strip().replace("\\", "/").rpartition("/")
+    forms = {name, name.strip("\"'`“”‘’")}
+    rows = connection.execute(
+        f"""SELECT key, path, name_key, type FROM files
+            WHERE name_key = ANY(%(keys)s) AND {PASSES} AND kind = 'file'
+                AND (content_id IS NOT NULL OR reason IN ('encrypted', 'too_large', 'needs_ocr', 'extraction_failed'))
+            ORDER BY mtime_ns DESC LIMIT {_MOST_NAMESAKES}""",
+        filters.parameters | {"keys": [names.name_key(each) for f in forms for each in (f, names.split_type(f)[0])]},
+    )
+    whole = {(names.name_key(stem), extension) for stem, extension in map(names.split_type, forms)}
+    bare = set() if folder else {names.name_key(form) for form in forms}
+    found = [(row, (row["name_key"], row["type"]) in whole) for row in rows]
+    # Of files with one name, those in the folder that was given too are meant.
+    in_folder = [each for each in found if folder and _ends_alike(folder, each[0]["path"].rpartition("/")[0])]
+    return [(row["key"], is_whole) for row, is_whole in in_folder or found if is_whole or row["name_key"] in bare]
+
+
+def details(connection: Connection, wanted: list[tuple[int, int]]) -> dict[int, tuple[File, dict[str, Any]]]:
+    """For each (key, passage number), the file, and its content and that passage if it has text."""
+    rows = connection.execute(
+        f"""SELECT file.*, title, ocr, contents.passages, start, location, text
+            FROM unnest(%s::bigint[], %s::int[]) AS wanted (key, number)
+            CROSS JOIN LATERAL ({SELECT_FILES} WHERE files.key = wanted.key LIMIT 1) AS file
+            LEFT JOIN LATERAL (SELECT * FROM contents WHERE id = file.content_id LIMIT 1) AS contents ON true
+            LEFT JOIN LATERAL (
+                SELECT * FROM passages WHERE content_id = file.content_id AND number = wanted.number LIMIT 1
+            ) AS passage ON true""",
+        [[key for key, _ in wanted], [number for _, number in wanted]],
+    )
+    return {row["key"]: (File.from_row(row), row) for row in rows}
+
+
+def _ends_alike(given: str, folder: str) -> bool:
+    return bool(folder) and (f"/{given}".endswith(f"/{folder}") or f"/{folder}".endswith(f"/{given}"))

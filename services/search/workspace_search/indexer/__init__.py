@@ -1,0 +1,1 @@
+"""The Celery worker that extracts files and publishes them. Any number may run."""

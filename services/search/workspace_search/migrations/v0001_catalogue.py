@@ -1,0 +1,10 @@
+"""Roots, files, extracted text and the work queue."""
+
+from ai_workspace.server.migrations.upgrade import run_sql
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    run_sql(__file__)

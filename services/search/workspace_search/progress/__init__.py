@@ -1,0 +1,1 @@
+"""What is indexed, what is not, and why."""

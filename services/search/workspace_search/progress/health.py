@@ -1,0 +1,41 @@
+"""The service's part of workspace_health. It names no path and no file."""
+
+from ai_workspace.contracts.health import ServiceStatus
+from workspace_search.catalogue import indexers
+from workspace_search.context import Context
+from workspace_search.progress import store
+
+
+def service_status(context: Context, *, watching_failed: bool, dispatch_failing: bool) -> ServiceStatus:
+    with context.pool.connection() as connection:
+        indexed, pending, reasons = store.totals(connection)
+        alive, can_ocr = indexers.census(connection)
+        roots = context.allowed_roots(connection)
+    offline = sum(root.offline is not None for root in roots)
+    unreadable, scans = reasons.get("unreadable"), reasons.get("needs_ocr")
+    warnings = [
+        offline and f"{offline} of {len(roots)} document roots are offline. `ai-workspace index --status` says why.",
+        unreadable and f"{unreadable} files or folders cannot be read. `ai-workspace index --skipped` lists them.",
+        scans and alive and not can_ocr and f"{scans} scanned documents need OCR. Install tesseract with Korean.",
+        watching_failed and "Folders cannot be watched, so changed documents are found only by the periodic scan.",
+        dispatch_failing and "Changed documents are not being indexed, because Redis does not answer.",
+        context.roots.fault,
+    ]
+    facts: dict[str, int | str] = {
+        "indexed": indexed,
+        "pending": pending,
+        "skipped": sum(reasons.values()),
+        "roots": len(roots),
+        "offline_roots": offline,
+        "indexers": alive,
+    }
+    if scanned := [root.scanned_at for root in roots if root.scanned_at]:
+        facts["last_scan"] = max(scanned).astimezone(context.settings.time_zone).isoformat(timespec="seconds")
+    return ServiceStatus(
+        components={
+            "meilisearch": "ok" if context.engine.is_up() else "unavailable",
+            "indexer": "ok" if alive else "unavailable",
+        },
+        facts=facts,
+        warnings=[warning for warning in warnings if warning],
+    )

@@ -1,0 +1,1 @@
+"""Reads a document as it is now."""

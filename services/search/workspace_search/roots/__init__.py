@@ -1,0 +1,1 @@
+"""The folders that the owner has allowed, and the only code that touches them."""

@@ -1,0 +1,96 @@
+"""Tells a root that is there from one that is unplugged, hung, or another disk in its place."""
+
+import os
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+
+from ai_workspace.contracts.documents import OfflineReason
+from ai_workspace.server.database import Pool
+from workspace_search.roots import disk, store
+from workspace_search.roots.config import Root
+from workspace_search.roots.exclusions import Exclusions
+from workspace_search.roots.walk import walk
+
+# Long enough for a sleeping disk to spin up.
+_PROBE_SECONDS = 15
+_SAMPLE = 20
+
+ADVICE: dict[OfflineReason, str] = {
+    "missing": "Its folder is not there. It comes back by itself when the disk or share does.",
+    "empty": "Its folder is empty, as an unmounted disk would be. If that is meant, run `ai-workspace index --accept`.",
+    "replaced": "Its folder holds another disk's files. Put the disk back, or run `ai-workspace index --accept`.",
+    "unreadable": 'The server cannot list its folder. See "Permissions" in docs/documents.md.',
+    "not_responding": "Its disk or share does not answer. It comes back by itself when it does.",
+}
+
+_hung: dict[Path, Future[str]] = {}
+
+
+class Offline(Exception):
+    def __init__(self, reason: OfflineReason) -> None:
+        super().__init__(reason)
+        self.reason: OfflineReason = reason
+
+    @classmethod
+    def because(cls, error: OSError) -> "Offline":
+        return cls("unreadable" if isinstance(error, PermissionError) else "missing")
+
+
+def probe(root: Root) -> str:
+    """The identity of the root's folder. A dead network mount blocks for ever, so a thread is risked on it, once."""
+    if (earlier := _hung.get(root.path)) and not earlier.done():
+        raise Offline("not_responding")
+    answer: Future[str] = Future()
+    threading.Thread(target=_identify, args=(root.path, answer), daemon=True).start()
+    try:
+        return answer.result(_PROBE_SECONDS)
+    except TimeoutError:
+        _hung[root.path] = answer
+        raise Offline("not_responding") from None
+
+
+def confirm(pool: Pool, root: Root, known: store.KnownRoot) -> str:
+    """The identity of a root that is there and is the one that was indexed."""
+    identity = probe(root)
+    if known.accepted or known.identity is None or (identity == known.identity and not _in_doubt(known)):
+        return identity
+    # Identities change with a remount or a restore, so the files have the last word.
+    with pool.connection() as connection:
+        sample = store.sample(connection, known.id, _SAMPLE)
+    if 2 * sum(_is_there(root, *file) for file in sample) < len(sample):
+        raise Offline("replaced")
+    return identity
+
+
+def confirm_not_empty(root: Root, exclusions: Exclusions) -> None:
+    try:
+        if not any(entry.shows_life for entry in walk(root.path, exclusions)):
+            raise Offline("empty")
+    except OSError as error:
+        raise Offline.because(error) from None
+
+
+def _in_doubt(known: store.KnownRoot) -> bool:
+    """Network shares have no file system id, and all FAT disks in one port look alike, so after an absence an equal
+    identity proves nothing."""
+    file_system, _, inode = (known.identity or "").partition(":")
+    return known.offline is not None and (file_system == "0" or inode == "1")
+
+
+def _identify(path: Path, answer: Future[str]) -> None:
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            answer.set_result(f"{os.fstatvfs(descriptor).f_fsid}:{os.fstat(descriptor).st_ino}")
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        answer.set_exception(Offline.because(error))
+
+
+def _is_there(root: Root, raw_path: str, size: int, sha256: str) -> bool:
+    with suppress(disk.Gone, disk.NotAFile, disk.Unreadable):
+        return disk.signature_of(root.path, raw_path).size == size and disk.sha256_of(root.path, raw_path) == sha256
+    return False

@@ -1,0 +1,74 @@
+"""What is never indexed. The built-in rules go by what a file is, never by a word in its name."""
+
+import re
+import unicodedata
+from collections.abc import Container
+
+from pathspec import GitIgnoreSpec
+
+from ai_workspace.errors import SetupError
+from workspace_search.roots.names import filename
+
+# Raise this when a rule changes, so that the next scan judges every file again.
+RULES_VERSION = 1
+
+_DEPENDENCY_FOLDERS = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__"})
+_SYSTEM_FOLDERS = frozenset(
+    {"@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin", "__macosx", "lost+found"}
+    | {"system volume information"}
+)
+_GENERATED_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+_SYSTEM_FILE = re.compile(r"~\$.*|thumbs\.db|desktop\.ini|package-lock\.json|npm-shrinkwrap\.json", re.DOTALL)
+_KEY_FILE = re.compile(
+    r".*\.(?:pem|key|p12|pfx|ppk|jks|keystore|kdbx|env|tfstate)|id_(?:rsa|dsa|ecdsa|ed25519)(?:\.\w+)?"
+    r"|(?:credentials|secrets?|tokens?|client_secrets?(?:_.*)?|service[-_]account(?:[-_]key)?)\.json",
+    re.DOTALL,
+)
+_HIDDEN = "Names that start with a dot are not indexed."
+_BY_OWNER = "A pattern in AIW_EXCLUDE matches it."
+
+
+def is_clutter(name: str) -> bool:
+    """What systems leave in any folder, even in one that is only an empty mount point."""
+    return name.startswith(".") or bool(_SYSTEM_FILE.fullmatch(name.lower()))
+
+
+class Exclusions:
+    """Each method takes a displayed path below a root, and gives the reason to leave it out, if there is one."""
+
+    def __init__(self, patterns: str) -> None:
+        lines = [line.strip() for line in re.split("[,\n]", unicodedata.normalize("NFC", patterns).lower())]
+        try:
+            self._owners = GitIgnoreSpec.from_lines(filter(None, lines))
+        except (ValueError, re.error):
+            raise SetupError("Correct AIW_EXCLUDE: give gitignore-style patterns, separated by commas.") from None
+
+    def of_folder(self, path: str) -> str | None:
+        name = filename(path).lower()
+        if name.startswith("."):
+            return _HIDDEN
+        if name in _DEPENDENCY_FOLDERS:
+            return "It is a folder of software dependencies."
+        if name in _SYSTEM_FOLDERS:
+            return "It is a system folder."
+        return _BY_OWNER if self._owners.match_file(f"{path.lower()}/") else None
+
+    @staticmethod
+    def of_folder_holding(names: Container[str]) -> str | None:
+        generated = any(mark in names for mark in _GENERATED_FOLDER_MARKS)
+        return "It is a software environment or a cache." if generated else None
+
+    def of_file(self, path: str) -> str | None:
+        name = filename(path).lower()
+        if name.startswith("."):
+            return _HIDDEN
+        if _SYSTEM_FILE.fullmatch(name):
+            return "It is a lock file or a system file."
+        if _KEY_FILE.fullmatch(name):
+            return "It is a kind of file that holds keys or credentials."
+        return _BY_OWNER if self._owners.match_file(path.lower()) else None
+
+    def of_path(self, path: str) -> str | None:
+        """For a file and every folder above it."""
+        folders = (path[:position] for position, char in enumerate(path) if char == "/")
+        return next(filter(None, map(self.of_folder, folders)), None) or self.of_file(path)

@@ -1,0 +1,75 @@
+"""The roots as the last scan left them."""
+
+import os
+from dataclasses import dataclass
+from datetime import datetime
+
+from psycopg.rows import class_row
+
+from ai_workspace.contracts.documents import OfflineReason
+from ai_workspace.server.database import Connection
+
+
+@dataclass(frozen=True)
+class KnownRoot:
+    id: int
+    label: str
+    host_path: str
+    offline: OfflineReason | None
+    identity: str | None
+    accepted: bool
+    rules: str
+    scanned_at: datetime | None
+
+
+def known_roots(connection: Connection) -> list[KnownRoot]:
+    return connection.cursor(row_factory=class_row(KnownRoot)).execute("SELECT * FROM roots ORDER BY id").fetchall()
+
+
+def add(connection: Connection, label: str, host_path: str) -> None:
+    connection.execute(
+        "INSERT INTO roots (label, host_path) VALUES (%s, %s) ON CONFLICT DO NOTHING", [label, host_path]
+    )
+
+
+def mark_scanned(connection: Connection, root: KnownRoot, identity: str, rules: str) -> None:
+    connection.execute(
+        """UPDATE roots SET offline = NULL, identity = %s, rules = %s, scanned_at = now(),
+               accepted = accepted AND NOT %s
+           WHERE id = %s""",
+        [identity, rules, root.accepted, root.id],
+    )
+
+
+def mark_offline(connection: Connection, root_id: int, reason: OfflineReason) -> None:
+    """The root's waiting work is dropped, and is found again by the first scan after its return."""
+    connection.execute(
+        """WITH dropped AS (
+               DELETE FROM jobs USING files
+               WHERE files.key = jobs.file_key AND files.root_id = %(root)s AND jobs.step <> 'publish'
+               RETURNING file_key
+           ), forgotten AS (
+               UPDATE files SET ctime_ns = 0, revision = revision + 1 WHERE key IN (SELECT file_key FROM dropped)
+           )
+           UPDATE roots SET offline = %(reason)s, accepted = false WHERE id = %(root)s""",
+        {"root": root_id, "reason": reason},
+    )
+
+
+def accept(connection: Connection, root_id: int) -> None:
+    connection.execute("UPDATE roots SET accepted = true WHERE id = %s", [root_id])
+
+
+def sample(connection: Connection, root_id: int, count: int) -> list[tuple[str, int, str]]:
+    """The path, size and hash of some of a root's files, small ones by preference. Ids are random, so these are too."""
+    rows = connection.execute(
+        """SELECT raw_path, size, sha256 FROM files WHERE root_id = %s AND sha256 IS NOT NULL
+           ORDER BY size > 2000000, id LIMIT %s""",
+        [root_id, count],
+    )
+    return [(os.fsdecode(row["raw_path"]), row["size"], row["sha256"]) for row in rows]
+
+
+def has_documents(connection: Connection, root_id: int) -> bool:
+    query = "SELECT FROM files WHERE root_id = %s AND kind = 'file' AND reason IS DISTINCT FROM 'excluded' LIMIT 1"
+    return bool(connection.execute(query, [root_id]).rowcount)

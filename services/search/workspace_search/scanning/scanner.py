@@ -1,0 +1,115 @@
+"""The thread that scans: at start, on request, and when the watcher or a root has news."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+
+import psycopg
+
+from ai_workspace.contracts.scans import Scan
+from ai_workspace.errors import NotFound
+from ai_workspace.server.database import Connection
+from workspace_search.catalogue import jobs
+from workspace_search.context import Context
+from workspace_search.engine.client import EngineError
+from workspace_search.engine.publisher import check_index
+from workspace_search.scanning import service, store
+from workspace_search.scanning.dispatcher import Dispatcher
+from workspace_search.scanning.watcher import Watcher
+
+_POLL_SECONDS = 10
+# However busy the folders are, scans that nobody asked for take a tenth of the time at most.
+_REST_PER_SECOND_SCANNED = 9
+_LOCK = "hashtext('search scanner')"
+
+log = logging.getLogger(__name__)
+
+
+class Scanner:
+    def __init__(self, context: Context, dispatcher: Dispatcher) -> None:
+        self._context = context
+        self._dispatcher = dispatcher
+        self._wake = threading.Event()
+        self._hinted = True
+        self._rested_at = 0.0
+        self._closing = False
+        self.watcher = Watcher(self.hint)
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="scanner", daemon=True).start()
+
+    def close(self) -> None:
+        self._closing = True
+        self._wake.set()
+        self.watcher.close()
+
+    def hint(self) -> None:
+        """Something has probably changed. Scans soon."""
+        self._hinted = True
+        self._wake.set()
+
+    def request(self) -> Scan:
+        with self._context.pool.connection() as connection:
+            scan_id = store.request_scan(connection)
+        self._wake.set()
+        return Scan(id=scan_id, state="scanning")
+
+    def report(self, scan_id: str) -> Scan:
+        with self._context.pool.connection() as connection:
+            row = store.scan(connection, scan_id) if scan_id.isalnum() else None
+            if row is None:
+                raise NotFound("There is no such scan. Start a new one.")
+            if row["walked_at"] is None:
+                return Scan(id=scan_id, state="scanning")
+            if row["error"]:
+                return Scan(id=scan_id, state="failed", error=row["error"])
+            pending = jobs.pending_files(connection, row["walked_at"])
+        return Scan(id=scan_id, state="extracting" if pending else "done", counts=row["counts"] | {"pending": pending})
+
+    def _run(self) -> None:
+        while not self._closing:
+            self._wake.clear()
+            try:
+                self._turn()
+            except Exception as error:
+                if not isinstance(error, psycopg.OperationalError):
+                    log.exception("A scan failed")
+                self._hinted, self._rested_at = True, time.monotonic() + 2
+            rest = max(self._rested_at - time.monotonic(), 0) if self._hinted else _POLL_SECONDS
+            self._wake.wait(min(rest, _POLL_SECONDS))
+
+    def _turn(self) -> None:
+        with self._context.pool.connection() as connection:
+            # Replicas take turns.
+            connection.execute(f"SELECT pg_advisory_lock({_LOCK})")
+            try:
+                requested = store.requested_scans(connection)
+                due = self._hinted and time.monotonic() >= self._rested_at
+                if requested or due or (not self._hinted and service.has_news(self._context)):
+                    self._scan(connection, requested)
+                elif not self._hinted:
+                    self._check_index(connection)
+            finally:
+                connection.execute(f"SELECT pg_advisory_unlock({_LOCK})")
+        self._dispatcher.wake()
+
+    def _scan(self, connection: Connection, requested: list[str]) -> None:
+        self._hinted, started = False, time.monotonic()
+        try:
+            findings = service.scan(self._context)
+        except psycopg.OperationalError:
+            raise  # The requests stay open, and are met once Postgres is back.
+        except Exception:
+            store.finish_scans(connection, requested, {}, "The scan failed. The log of the search service says where.")
+            raise
+        self._check_index(connection)
+        store.finish_scans(connection, requested, dict(findings.counts), None)
+        now = time.monotonic()
+        self._rested_at = now + max(0.5, _REST_PER_SECOND_SCANNED * (now - started))
+        if self._context.settings.watch:
+            self.watcher.follow(findings.folders, renew=findings.remounted or bool(findings.counts["removed"]))
+
+    def _check_index(self, connection: Connection) -> None:
+        with suppress(EngineError):
+            check_index(connection, self._context.engine)

@@ -1,0 +1,64 @@
+"""Asks for a scan when something changes in a folder. It is only a hint: network shares report nothing."""
+
+import logging
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import watchfiles
+
+log = logging.getLogger(__name__)
+
+
+class Watcher:
+    """Watches exactly the folders that a scan entered, so it follows no link and spends nothing on excluded trees."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
+        self._folders: set[Path] = set()
+        self._stop = threading.Event()
+        self._thread: threading.Thread | None = None
+        self.failed = False
+
+    def follow(self, folders: set[Path], *, renew: bool) -> None:
+        """`renew` is for when a folder may have been replaced by another of the same name."""
+        if folders == self._folders and not renew and (self.failed or (self._thread and self._thread.is_alive())):
+            return
+        self._stop.set()
+        self._folders, self._stop, self.failed = folders, threading.Event(), False
+        self._thread = threading.Thread(target=self._watch, args=(folders, self._stop), name="watcher", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        if self._thread:
+            self._thread.join(2)
+
+    def _watch(self, folders: set[Path], stop: threading.Event) -> None:
+        # The library takes only paths that are valid UTF-8.
+        paths = [path for path in map(str, folders) if path.encode(errors="ignore").decode() == path]
+        if not paths:
+            return
+        batches = watchfiles.watch(
+            *paths,
+            watch_filter=None,
+            recursive=False,
+            step=300,
+            stop_event=stop,
+            rust_timeout=1000,
+            yield_on_timeout=True,
+            force_polling=False,
+            raise_interrupt=False,
+            ignore_permission_denied=True,
+        )
+        try:
+            for number, changes in enumerate(batches):
+                # The first scan asked for covers what changed between the last one and the start of the watch.
+                if changes or number == 0:
+                    self._on_change()
+        except (FileNotFoundError, RuntimeError):
+            # A folder has gone, or a name could not be decoded. The scan starts another watch.
+            self._on_change()
+        except OSError as error:
+            log.warning("Cannot watch the documents (%s). Changes are found by the periodic scan", type(error).__name__)
+            self.failed = True
