@@ -37,7 +37,7 @@ def _prepare_postgres(folder: Path, initdb: str, password: str) -> str:
 
 
 def _become_nobody_in(folder: Path) -> Path:
-    """Postgres refuses to run as root. Returns a path to the folder that avoids its parents, which root keeps closed."""
+    """Postgres refuses to run as root. Returns a path to the folder that avoids its parents, which may be closed."""
     user = pwd.getpwnam("nobody")
     handle = os.open(folder, os.O_RDONLY)
     os.set_inheritable(handle, True)

@@ -1,0 +1,69 @@
+"""What an operation works with, and the two kinds of transaction that a route opens."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+
+from fastapi import Request
+
+from ai_workspace.contracts.memory import read_instant
+from ai_workspace.server.database import Connection, Pool
+from workspace_memory.settings import MemorySettings
+
+# Writes take turns. Each sees all before it, which is what makes a claim or a repeat happen exactly once.
+_BEGIN_WRITE = "BEGIN; SET LOCAL lock_timeout = '8s'; SELECT pg_advisory_xact_lock(hashtext('memory ledger'))"
+_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+
+@dataclass(frozen=True)
+class Context:
+    connection: Connection
+    settings: MemorySettings
+    now: datetime
+
+    def local(self, instant: datetime) -> datetime:
+        return instant.astimezone(self.settings.time_zone)
+
+    def time(self, instant: datetime) -> str:
+        return self.local(instant).isoformat(timespec="seconds")
+
+    def day(self, instant: datetime) -> str:
+        return self.local(instant).date().isoformat()
+
+    def instant(self, written: str | None, *, end_of_day: bool = False) -> datetime | None:
+        """A time with no offset is in the server's zone. A date alone is its start, or its end if asked."""
+        if written is None:
+            return None
+        instant = read_instant(written)
+        if end_of_day and len(written.strip()) <= len("2026-01-05"):
+            instant = datetime.combine(instant, time.max)
+        return instant if instant.tzinfo else instant.replace(tzinfo=self.settings.time_zone)
+
+
+@dataclass(frozen=True)
+class Memory:
+    pool: Pool
+    settings: MemorySettings
+
+    @contextmanager
+    def writing(self) -> Iterator[Context]:
+        with self._transaction(_BEGIN_WRITE) as context:
+            yield context
+
+    @contextmanager
+    def reading(self) -> Iterator[Context]:
+        with self._transaction(_BEGIN_READ) as context:
+            yield context
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Context]:
+        # The pool commits when the block ends, or rolls back if it raises.
+        with self.pool.connection() as connection:
+            connection.execute(begin.encode(), prepare=False)
+            yield Context(connection, self.settings, datetime.now(UTC))
+
+
+def memory_of(request: Request) -> Memory:
+    memory: Memory = request.app.state.memory
+    return memory

@@ -1,0 +1,1 @@
+"""Handoffs: work that one agent leaves for another, claimed exactly once."""

@@ -1,0 +1,1 @@
+"""The ledger: immutable events, and the one way that they enter."""

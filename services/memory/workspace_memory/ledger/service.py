@@ -1,0 +1,58 @@
+"""Events enter here, and the derived tables follow in the same transaction."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from ai_workspace.server.database import Connection
+from workspace_memory.ledger import store
+from workspace_memory.ledger.erasure import erased
+from workspace_memory.ledger.event import Event
+from workspace_memory.state import projection
+from workspace_memory.state import store as state_store
+from workspace_memory.state.summary import Summary
+
+# These change what was derived from earlier events, so their topics are folded again.
+_REFOLDING = frozenset({"forget", "rename", "merge"})
+# Past this many events at once, folding again is quicker than adding each.
+_MANY = 200
+
+
+def stamp(now: datetime, *topics: Summary | None) -> datetime:
+    """The server's time, unless a writer's clock was ahead of it: a write comes after what it could see."""
+    seen = (topic.latest + timedelta(microseconds=1) for topic in topics if topic and topic.latest)
+    return max([now, *seen])
+
+
+def append(connection: Connection, event: Event) -> None:
+    """Adds an event that was written on this server."""
+    _add(connection, [event], refined=False)
+
+
+def receive(connection: Connection, events: Iterable[Event], *, refined: bool = False) -> list[Event]:
+    """Adds events from elsewhere, in any order and with repeats. Returns those whose id is held with another digest."""
+    arrived = list(events)
+    digests = {event.id: event.digest for event in store.with_ids(connection, [event.id for event in arrived])}
+    new, conflicts = [], []
+    for event in arrived:
+        if event.id not in digests:
+            digests[event.id] = event.digest
+            new.append(event)
+        elif digests[event.id] != event.digest:
+            conflicts.append(event)
+    _add(connection, new, refined=refined)
+    return conflicts
+
+
+def _add(connection: Connection, events: Sequence[Event], *, refined: bool) -> None:
+    concerned = [id for event in events for id in (*event.targets, *(slot.id for slot in event.slots()))]
+    touching = [*store.touching(connection, concerned), *(event for event in events if event.targets)]
+    tombstones = [event for event in touching if event.type == "forget"]
+    events = [erased(event, tombstones) for event in events]
+    store.insert(connection, events, refined=refined)
+    if len(events) < _MANY and not any(event.type in _REFOLDING for event in events):
+        for event in events:
+            projection.add(connection, event, touching)
+        return
+    keys = {key for event in events for key in (event.topic, event.body.get("into", event.topic))}
+    keys |= {item.topic for item in state_store.items_with_ids(connection, concerned)}
+    projection.refold(connection, keys)

@@ -1,0 +1,1 @@
+"""Checkpoints and notes: two ways to write the same kind of event."""

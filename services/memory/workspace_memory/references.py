@@ -1,0 +1,62 @@
+"""Turns what a writer names, by id or by text, into item ids. What names nothing is reported and never guessed."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from ai_workspace.contracts.notes import ItemRef, Miss
+from ai_workspace.server.database import Connection
+from workspace_memory.similarity import nearest_items
+from workspace_memory.state import store
+from workspace_memory.state.items import Item, wording_of
+
+_COMPARED_FOR_A_MISS = 1000
+
+
+@dataclass
+class Resolved:
+    items: list[Item] = field(default_factory=list)
+    misses: list[Miss] = field(default_factory=list)
+
+    @property
+    def ids(self) -> list[str]:
+        return sorted({item.id for item in self.items})
+
+
+def ids_among(references: Sequence[str]) -> list[str]:
+    return [reference for reference in references if re.fullmatch("[0-9a-f]{16}", reference)]
+
+
+def resolve(
+    connection: Connection,
+    topic: str,
+    references: Sequence[str],
+    kinds: Collection[str],
+    states: Collection[str] = ("current",),
+) -> Resolved:
+    """A reference takes in every item that says the same, or an older copy would come back in its place."""
+    resolved = Resolved()
+    if not references:
+        return resolved
+    by_id = {item.id: item for item in store.items_with_ids(connection, ids_among(references)) if item.topic == topic}
+    wordings = [by_id[each].wording if each in by_id else wording_of(each) for each in references]
+    worded = [item for item in store.items_worded(connection, topic, wordings) if item.kind in kinds]
+    for reference, wording in zip(references, wordings, strict=True):
+        same = [item for item in worded if item.wording == wording]
+        if named := by_id.get(reference):
+            # A closed item's id must not reach a later one with the same words: that is a new fact.
+            usable = named.kind in kinds and named.state in states
+            same = [item for item in same if item.kind in (named.kind, "next")] if usable else [named]
+        if found := [item for item in same if item.kind in kinds and item.state in states]:
+            resolved.items += found
+        else:
+            closed = max((item for item in same if item.state not in states), key=lambda i: i.recency, default=None)
+            resolved.misses.append(miss(connection, topic, reference, kinds, closed))
+    return resolved
+
+
+def miss(connection: Connection, topic: str, text: str, kinds: Collection[str], closed: Item | None = None) -> Miss:
+    if closed:
+        return Miss(text=text, candidates=[], state=closed.state)
+    near = nearest_items(text, store.listed_items(connection, topic, kinds, _COMPARED_FOR_A_MISS), limit=3)
+    return Miss(text=text, candidates=[ItemRef(id=item.id, text=item.text) for item in near])

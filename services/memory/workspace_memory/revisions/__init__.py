@@ -1,0 +1,1 @@
+"""Corrections: retracting, forgetting, renaming, merging and setting a stage."""

@@ -1,0 +1,86 @@
+from ai_workspace.contracts.memory import Actor, topic_key
+from ai_workspace.contracts.notes import Miss, Revise, Revision
+from ai_workspace.errors import Conflict, InvalidRequest
+from ai_workspace.server.database import Connection
+from workspace_memory import references
+from workspace_memory.context import Context
+from workspace_memory.ledger import service as ledger
+from workspace_memory.ledger import store as events
+from workspace_memory.ledger.event import Body, Event, summary_id
+from workspace_memory.revisions import forgetting
+from workspace_memory.screening import refuse_sensitive
+from workspace_memory.state import store as state
+from workspace_memory.state.items import KINDS
+from workspace_memory.state.summary import Summary
+
+_COPIES_REMAIN = "Erased from this server's memory. Backups made earlier still hold it."
+
+
+def revise(context: Context, actor: Actor, request: Revise) -> Revision:
+    connection = context.connection
+    named = _with_handoffs_as_items(connection, request.items)
+    topic = state.existing_topic(connection, request.topic) if request.topic else _topic_of_items(connection, named)
+    if topic is None:
+        return Revision(changed=False, unmatched=[Miss(text=text, candidates=[]) for text in named])
+    other, misses = None, list[Miss]()
+    match request.action:
+        case "retract" | "forget":
+            body, misses = _about_items(connection, request.action, topic, named)
+        case "rename" | "merge":
+            body, other = _about_names(connection, request, topic)
+        case "stage":
+            unchanged = request.stage == topic.stage and request.stage in ("archive", topic.last_stage[1])
+            body = {} if unchanged else {"stage": request.stage}
+    if not body:
+        return Revision(changed=False, topic=topic.key, stage=topic.stage, unmatched=misses)
+    event = Event.create(request.action, ledger.stamp(context.now, topic, other), topic.key, actor.name, body)
+    ledger.append(connection, event)
+    after = state.topic_named(connection, topic.key) or topic
+    return Revision(
+        id=event.id,
+        changed=True,
+        topic=after.key,
+        stage=after.stage if after.has_text else None,
+        items=body.get("items", []) if named else [],
+        unmatched=misses,
+        warnings=[_COPIES_REMAIN] if request.action == "forget" else [],
+    )
+
+
+def _with_handoffs_as_items(connection: Connection, named: list[str]) -> list[str]:
+    handoffs = {handoff.id for handoff in state.select_handoffs(connection, "id = ANY(%s)", [named])}
+    return [summary_id(each) if each in handoffs else each for each in named]
+
+
+def _topic_of_items(connection: Connection, named: list[str]) -> Summary | None:
+    ids = references.ids_among(named)
+    if len(ids) < len(named):
+        raise InvalidRequest("Add topic to name items by their text, or use their ids.", field="topic")
+    keys = {item.topic for item in state.items_with_ids(connection, ids)}
+    if len(keys) > 1:
+        raise InvalidRequest("These items are in different topics. Revise one topic in a call.", field="items")
+    return state.topic_named(connection, keys.pop()) if keys else None
+
+
+def _about_items(connection: Connection, action: str, topic: Summary, named: list[str]) -> tuple[Body, list[Miss]]:
+    if not named:
+        return forgetting.whole_topic(events.of_topic(connection, topic.key)), []
+    if action == "forget":
+        found = references.resolve(connection, topic.key, named, KINDS.values(), ("current", "done", "replaced", "retracted"))
+        body = forgetting.some_items(events.of_topic(connection, topic.key), set(found.ids)) if found.ids else {}
+    else:
+        found = references.resolve(connection, topic.key, named, KINDS.values(), ("current", "done", "replaced"))
+        body = {"items": found.ids} if found.ids else {}
+    return body, found.misses
+
+
+def _about_names(connection: Connection, request: Revise, topic: Summary) -> tuple[Body, Summary | None]:
+    assert request.into is not None
+    if request.action == "merge":
+        target = state.existing_topic(connection, request.into, field="into")
+        return {} if target.key == topic.key else {"into": target.key}, target
+    refuse_sensitive({"into": request.into})
+    other = state.topic_named(connection, request.into)
+    if other and other.has_text and other.key != topic.key:
+        raise Conflict("Another topic has or had this name. Use merge to join the two.", field="into")
+    return {} if request.into == topic.name else {"into": topic_key(request.into), "name": request.into}, other

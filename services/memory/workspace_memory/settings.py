@@ -1,0 +1,15 @@
+from datetime import timedelta
+
+from pydantic import PositiveFloat
+
+from ai_workspace.server.settings import ServiceSettings
+
+
+class MemorySettings(ServiceSettings):
+    service = "memory"
+
+    claim_hours: PositiveFloat = 6
+
+    @property
+    def claim_lapse(self) -> timedelta:
+        return timedelta(hours=self.claim_hours)

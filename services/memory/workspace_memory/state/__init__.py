@@ -1,0 +1,1 @@
+"""Topic state: pure folds of events, and the tables that hold their results."""

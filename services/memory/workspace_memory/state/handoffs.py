@@ -1,0 +1,55 @@
+"""A handoff's state, from the event that sent it and those that answered."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from ai_workspace.contracts.handoffs import HandoffState, HandoffType, Priority
+from workspace_memory.ledger.event import Event, summary_id
+
+
+@dataclass(frozen=True)
+class Handoff:
+    id: str
+    topic: str
+    at: datetime
+    sender: str
+    recipient: str
+    type: HandoffType
+    priority: Priority
+    summary: str
+    requires: list[str]
+    reply_to: str | None
+    state: HandoffState = "open"
+    claim: str | None = None
+    claimed_by: str | None = None
+    claimed_at: datetime | None = None
+
+
+def fold_handoff(sent: Event, topic: str, others: Iterable[Event]) -> Handoff | None:
+    """None once it is forgotten."""
+    [summary], body = sent.lists["summary"], sent.body
+    if summary is None:
+        return None
+    handoff = Handoff(
+        id=sent.id,
+        topic=topic,
+        at=sent.at,
+        sender=sent.by,
+        recipient=body["to"],
+        type=body["type"],
+        priority=body["priority"],
+        summary=summary,
+        requires=body.get("requires", []),
+        reply_to=body.get("handoff"),
+    )
+    target = summary_id(sent.id)
+    for event in sorted((event for event in others if target in event.targets), key=lambda event: event.order):
+        if event.type in ("cancel", "retract"):
+            return replace(handoff, state="cancelled")
+        if event.type in ("close", "handoff"):
+            return replace(handoff, state="closed")
+        # A claim names the lapsed one that it takes over. Of two made apart on two servers, the first wins.
+        if event.type == "claim" and event.body.get("takes_over") == handoff.claim:
+            handoff = replace(handoff, state="claimed", claim=event.id, claimed_by=event.by, claimed_at=event.at)
+    return handoff

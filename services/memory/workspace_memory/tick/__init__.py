@@ -1,0 +1,1 @@
+"""Memory's share of the tick: promotion, and archiving idle topics."""

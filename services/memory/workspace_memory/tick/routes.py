@@ -1,0 +1,12 @@
+from fastapi import APIRouter, Request
+
+from ai_workspace.client import Json
+from workspace_memory.context import memory_of
+from workspace_memory.tick import service
+
+router = APIRouter()
+
+
+@router.post("/tick")
+def tick(http: Request) -> Json:
+    return {"ok": True, "counts": service.tick(memory_of(http))}

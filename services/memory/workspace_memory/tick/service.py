@@ -1,0 +1,61 @@
+from datetime import timedelta
+
+from ai_workspace.server.database import one
+from workspace_memory.context import Context, Memory
+from workspace_memory.ledger import service as ledger
+from workspace_memory.ledger import store as events
+from workspace_memory.ledger.event import Event, digest_of
+from workspace_memory.state import store as state
+from workspace_memory.tick.promotion import promoted
+
+IDLE_FOR_ARCHIVE = timedelta(days=90)
+
+_OF_TOPIC = "topic IN (SELECT key FROM names WHERE topic = %s)"
+
+
+def tick(memory: Memory) -> dict[str, int]:
+    """Works a topic at a time, so that agents' writes wait for one topic at most."""
+    with memory.reading() as context:
+        idle = context.connection.execute(
+            "SELECT key FROM topics WHERE stage <> 'archive' AND updated < %s", [context.now - IDLE_FOR_ARCHIVE]
+        ).fetchall()
+    counts = {"archived": 0, "promoted": 0}
+    for row in idle:
+        with memory.writing() as context:
+            counts["archived"] += _archive(context, row["key"])
+    with memory.reading() as context:
+        waiting = context.connection.execute(
+            "SELECT DISTINCT topic FROM names WHERE key IN (SELECT topic FROM events WHERE NOT refined)"
+        ).fetchall()
+    for row in waiting:
+        # Most unrefined events stay so. Finding that out needs no turn among the writers.
+        with memory.reading() as context:
+            ids = _to_promote(context, row["topic"])
+        if ids:
+            with memory.writing() as context:
+                counts["promoted"] += events.mark_refined(context.connection, ids)
+    return counts
+
+
+def _archive(context: Context, key: str) -> bool:
+    topic = state.topic_named(context.connection, key)
+    if not topic or not topic.latest or topic.stage == "archive" or context.now - topic.latest < IDLE_FOR_ARCHIVE:
+        return False
+    # Dated and named by when the topic fell idle, so that two servers write the very same event.
+    at = topic.latest + IDLE_FOR_ARCHIVE
+    id = digest_of(["idle", topic.key, at.timestamp()])[:24]
+    ledger.append(context.connection, Event.create("stage", at, topic.key, "tick", {"stage": "archive"}, id=id))
+    return True
+
+
+def _to_promote(context: Context, key: str) -> set[str]:
+    connection = context.connection
+    topic = state.topic_named(connection, key)
+    if topic is None:
+        return set()
+    waiting = events.select(connection, f"NOT refined AND {_OF_TOPIC}", topic.key)
+    is_refined = one(connection.execute(f"SELECT EXISTS (SELECT FROM events WHERE refined AND {_OF_TOPIC})", [topic.key]))
+    unrefined = {event.id for event in waiting}
+    targets = state.items_with_ids(connection, [id for event in waiting for id in event.targets])
+    refined_items = {item.id for item in targets if item.event not in unrefined}
+    return promoted(topic, waiting, is_refined=is_refined["exists"], refined_items=refined_items)
