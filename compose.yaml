@@ -42,6 +42,9 @@ services:
   memory:
     <<: *service
     build: {<<: *build, target: memory}
+    environment:
+      <<: *environment
+      AIW_CLAIM_HOURS: ${AIW_CLAIM_HOURS:-}
     volumes: ["secrets-memory:/run/secrets:ro"]
 
   search: &search

@@ -9,6 +9,7 @@ import time
 from contextlib import asynccontextmanager, contextmanager
 
 import httpx2
+import pytest
 
 from ai_workspace.contracts.tokens import AGENT_SCOPES
 
@@ -98,6 +99,8 @@ class Hub:
     @contextmanager
     def without(self, *programs):
         """Stops programs of the stack, and afterwards waits until all of it serves again."""
+        if not set(programs) <= set(self.stack.programs):
+            pytest.skip("this test stops a server that the tests did not start")
         for name in programs:
             self.stack.supervisor.call("stopProcess", name)
         try:

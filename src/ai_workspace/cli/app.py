@@ -1,18 +1,21 @@
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from ai_workspace import __version__
-from ai_workspace.cli import documents, roots, runs, serve, status, tokens
+from ai_workspace.cli import demo, doctor, documents, handoffs, memory, roots, runs, serve, status, tokens
 from ai_workspace.cli.output import say, show_error
 from ai_workspace.errors import HubError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-_GROUPS = {
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Memory": [memory.recall, memory.remember, memory.checkpoint, memory.topics, memory.revise],
+    "Handoffs": [handoffs.handoff, handoffs.inbox],
     "Documents": [documents.search, documents.read, documents.index, roots.allow_root],
-    "Server": [serve.serve, status.status, runs.tick],
+    "Server": [serve.serve, demo.demo, status.status, doctor.doctor, runs.tick],
 }
 for _panel, _commands in _GROUPS.items():
     for _command in _commands:

@@ -46,6 +46,8 @@ class Layout:
     home: Home
     settings: Mapping[str, str]
     ports: Mapping[str, int]
+    # In place of the one in AIW_POSTGRES_URL, or of `workspace`.
+    database: str = ""
 
     def own_url(self, server: str) -> str:
         return self.settings.get(f"AIW_{server.upper()}_URL", "") if server in SERVERS else ""
@@ -65,10 +67,10 @@ class Layout:
         if own := self.own_url(name):
             parts = urlsplit(own)
             user = f"{parts.username}@" if parts.username else ""
-            path = parts.path if parts.path.strip("/") or name != "postgres" else "/workspace"
+            path = f"/{self.database or parts.path.strip('/') or 'workspace'}" if name == "postgres" else parts.path
             return parts._replace(netloc=user + parts.netloc.rpartition("@")[2], path=path).geturl()
         address = f"127.0.0.1:{self.ports[name]}"
-        forms = {"postgres": f"postgresql://{address}/workspace", "redis": f"redis://{address}/0"}
+        forms = {"postgres": f"postgresql://{address}/{self.database or 'workspace'}", "redis": f"redis://{address}/0"}
         return forms.get(name, f"http://{address}")
 
     @property

@@ -23,11 +23,13 @@ _MAX_FAILED_STARTS = 3
 class Stack:
     """A context manager. `settings` are the owner's variables; with AIW_PORT=0 the gateway's port is picked too."""
 
-    def __init__(self, home: Home, settings: Mapping[str, str], programs: Collection[str] = PROGRAMS) -> None:
+    def __init__(
+        self, home: Home, settings: Mapping[str, str], programs: Collection[str] = PROGRAMS, *, database: str = ""
+    ) -> None:
         ports = free_ports(*PROGRAMS, "supervisor")
         ports["gateway"] = _port(settings) or ports["gateway"]
         self.home = home
-        self.layout = Layout(home, settings, ports)
+        self.layout = Layout(home, settings, ports, database)
         self.programs = [name for name in programs if not self.layout.own_url(name)]
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AIW_")}
         self.supervisor = Supervisor(home, ports["supervisor"], inherited | dict(settings))

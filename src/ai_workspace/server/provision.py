@@ -30,6 +30,18 @@ def provision(database_url: str, admin_password: str, passwords: Mapping[str, st
             _provision_service(connection, role_name(database_url, service), service, password)
 
 
+def remove(admin_url: str) -> None:
+    """Drops a throwaway stack's database and its roles."""
+    address = conninfo_to_dict(admin_url)
+    with connect(make_conninfo(admin_url, dbname="postgres", user=address.get("user", "postgres"))) as connection:
+        connection.execute(SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(Identifier(str(address["dbname"]))))
+        roles = connection.execute(
+            "SELECT rolname FROM pg_roles WHERE starts_with(rolname, %s)", [role_name(admin_url, "")]
+        )
+        for role in roles.fetchall():
+            connection.execute(SQL("DROP ROLE {}").format(Identifier(role["rolname"])))
+
+
 def _provision_service(connection: Connection, role: str, schema: str, password: str) -> None:
     if not connection.execute("SELECT FROM pg_roles WHERE rolname = %s", [role]).rowcount:
         connection.execute(SQL("CREATE ROLE {}").format(Identifier(role)))

@@ -3,6 +3,7 @@
 from urllib.parse import quote, urlsplit
 
 from celery import Celery
+from psycopg.conninfo import conninfo_to_dict
 
 from ai_workspace.server.settings import ServiceSettings
 
@@ -26,7 +27,13 @@ def create_celery(settings: ServiceSettings, queue: str) -> Celery:
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,
-        broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 10, "socket_keepalive": True},
+        broker_transport_options={
+            "socket_connect_timeout": 2,
+            "socket_timeout": 10,
+            "socket_keepalive": True,
+            # Stacks that share a Redis must not take each other's tasks.
+            "global_keyprefix": f"{conninfo_to_dict(settings.database_url)['dbname']}:",
+        },
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
         worker_prefetch_multiplier=1,

@@ -4,20 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from psycopg.errors import UndefinedTable
-
 from ai_workspace.errors import SetupError
-from ai_workspace.server.database import connect
+from ai_workspace.server.database import connect, one
 
 
 def migrate(conninfo: str, folder: Path) -> None:
     """Waits for Postgres and brings the role's schema up to date. Safe to run from several replicas at once."""
     known = sorted(path.name[1:5] for path in folder.glob("v*.sql"))
     with connect(conninfo, wait_seconds=60) as connection:
-        try:
-            row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
-        except UndefinedTable:
-            row = None
+        is_new = one(connection.execute("SELECT to_regclass('alembic_version') IS NULL AS is_new"))["is_new"]
+        row = None if is_new else connection.execute("SELECT version_num FROM alembic_version").fetchone()
     current = row["version_num"] if row else None
     if current == known[-1]:
         return

@@ -1,0 +1,126 @@
+"""`ai-workspace demo`: the main job on a throwaway stack. Each step checks what it shows."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ai_workspace.cli.briefings import show_recall, show_receipt
+from ai_workspace.cli.output import errors, say
+from ai_workspace.cli.runs import finish_run
+from ai_workspace.cli.serve import stopped_by_signals
+from ai_workspace.client import Client, Json
+from ai_workspace.errors import HubError
+
+_QUOTATION = "exampleco-견적서.md"
+_DOCUMENTS = {
+    _QUOTATION: """\
+# ExampleCo 견적서
+
+| 항목 | 금액 |
+|---|---|
+| 사내 검색 도입 | 1,600,000원 |
+| 사용자 교육 2회 | 400,000원 |
+| 부가세 | 200,000원 |
+
+합계 2,200,000원 (VAT 포함)
+""",
+    "kickoff-minutes.md": "# Kick-off minutes\n\nExampleCo wants a fixed price and a start in March.\n",
+}
+
+
+def demo() -> None:
+    """Show the main job on a throwaway stack: save, recall, search and read."""
+    from ai_workspace.local.throwaway import OWN_SERVERS, throwaway_stack
+
+    settings = {name: os.environ[name] for name in OWN_SERVERS if os.environ.get(name)}
+    errors.print("Starting a throwaway stack.")
+    with stopped_by_signals(), throwaway_stack(_DOCUMENTS, settings) as stack, stack.client() as client:
+        _show_memory(client)
+        _show_documents(client, stack.layout.documents)
+    say("\nThe demo passed, and its stack is gone.", "bold green")
+
+
+def _show_memory(client: Client) -> None:
+    _step("1. The same checkpoint twice is stored once")
+    checkpoint = _checkpoint()
+    first, second = (client.post("/checkpoints", checkpoint) for _ in range(2))
+    show_receipt(first)
+    show_receipt(second)
+    _expect(first["changed"] and not second["changed"] and _memory_facts(client)["events"] == 1)
+
+    _step("2. A tick promotes it to refined memory, because it holds a decision")
+    before = _memory_facts(client)["refined_events"]
+    finish_run(client, "tick")
+    after = _memory_facts(client)["refined_events"]
+    say(f"Refined events: {before} before the tick, {after} after it.")
+    _expect((before, after) == (0, 1))
+
+    for number, question in ((3, "ExampleCo 제안서 어디까지 했지?"), (4, "Where did we leave off?")):
+        _step(f"{number}. Recall: {question}")
+        reply = client.get("/recall", query=question)
+        show_recall(reply)
+        _expect([briefing.get("next") for briefing in reply["results"]] == [checkpoint["next_context"]])
+
+
+def _show_documents(client: Client, folder: Path) -> None:
+    _step("5. Search: ExampleCo 견적서")
+    finish_run(client, "index")
+    hits = client.get("/documents", query="ExampleCo 견적서")["results"]
+    for hit in hits:
+        say(f"{hit['filename']} ({hit['match_mode']})")
+    _expect(bool(hits) and hits[0]["filename"] == _QUOTATION)
+
+    _step("6. Read the original: the amount, VAT and training sessions")
+    text = client.get(f"/documents/{hits[0]['id']}")["text"]
+    say(text.strip())
+    _expect("2,200,000원 (VAT 포함)" in text and "교육 2회" in text)
+
+    _step("7. Once the file is gone, the answer is not a stale copy")
+    (folder / _QUOTATION).unlink()
+    try:
+        outcome = client.get(f"/documents/{hits[0]['id']}")["status"]
+    except HubError as error:
+        outcome = error.code
+        say(f"{error.code}: {error.message}")
+    _expect(outcome == "source_unavailable")
+
+
+def _checkpoint() -> Json:
+    return {
+        "version": 1,
+        "source": "codex",
+        "session": "demo",
+        "checkpoint": "pricing",
+        "stamp": datetime.now(UTC).isoformat(),
+        "kind": "confirmed_summary",
+        "verified": True,
+        "explicit_memory": False,
+        "next_context": "Confirm the amount against the quotation.",
+        "memory": {
+            "topic": "exampleco-proposal",
+            "repo": "",
+            "business": True,
+            "sensitive": False,
+            "context": [],
+            "status": ["제안서 초안을 고객에게 보냈다."],
+            "decisions": ["Offer a fixed price, because the scope is small and settled."],
+            "todo": ["교육 일정 정하기"],
+            "failed_approaches": [],
+            "links": [],
+            "completed_todo": [],
+        },
+    }
+
+
+def _memory_facts(client: Client) -> Json:
+    facts: Json = client.get("/health")["facts"]["memory"]
+    return facts
+
+
+def _step(title: str) -> None:
+    say(f"\n{title}", "bold magenta")
+
+
+def _expect(holds: bool) -> None:
+    if not holds:
+        raise HubError("The demo failed: this step did not give what it should.")
