@@ -66,7 +66,8 @@ def _show_receipt(reply: Json) -> None:
 
 def _show_list(reply: Json) -> None:
     if not reply["results"]:
-        return say("No handoffs.")
+        say("No handoffs.")
+        return
     rows = (
         (row["handoff_id"], row["topic"], row["from"], row["priority"], handoff_state(row), row["summary"])
         for row in reply["results"]

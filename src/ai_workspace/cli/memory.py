@@ -123,7 +123,8 @@ def _read_json(content: bytes) -> Any:
 
 def _show_topics(reply: Json) -> None:
     if not reply["results"]:
-        return say("No topics.")
+        say("No topics.")
+        return
     rows = (
         (row.get("name", row["topic"]), row["stage"], short_time(row["updated"]), row["open_todo"], row.get("next"))
         for row in reply["results"]

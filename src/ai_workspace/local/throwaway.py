@@ -21,7 +21,7 @@ OWN_SERVERS = ("AIW_POSTGRES_URL", "AIW_REDIS_URL", "AIW_MEILISEARCH_URL", "AIW_
 def throwaway_stack(
     documents: Mapping[str, str], settings: Mapping[str, str], programs: Collection[str] = PROGRAMS
 ) -> Iterator[Stack]:
-    """`documents` are text files by name. On servers that `settings` name, it uses a database and an index of its own."""
+    """`documents` are text files by name. On servers that `settings` name, it has its own database and index."""
     database = f"throwaway_{secrets.token_hex(4)}"
     with TemporaryDirectory(prefix="ai-workspace-") as scratch:
         folder = Path(scratch, "documents")
