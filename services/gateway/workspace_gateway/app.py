@@ -8,8 +8,11 @@ from starlette.routing import Route
 from ai_workspace.contracts.base import ErrorReply
 from ai_workspace.server.app import RequestScope, create_app
 from workspace_gateway.access.guard import Guard
+from workspace_gateway.audit.log import open_audit_log
+from workspace_gateway.audit.recording import Audited
+from workspace_gateway.dashboard.page import no_such_page
 from workspace_gateway.features import API_ROUTERS, ROOT_ROUTERS, TOOLS
-from workspace_gateway.hub import Hub, open_hub
+from workspace_gateway.hub import open_hub
 from workspace_gateway.mcp.server import create_mcp
 from workspace_gateway.settings import GatewaySettings
 
@@ -18,9 +21,9 @@ def create_gateway(settings: GatewaySettings) -> FastAPI:
     mcp = create_mcp(TOOLS)
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Hub]]:
-        async with open_hub(settings) as hub, mcp.run():
-            yield {"hub": hub}
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
+        async with open_hub(settings) as hub, open_audit_log(hub.pool, settings.audit_days) as audit, mcp.run():
+            yield {"hub": hub, "audit": audit}
 
     app = create_app(
         "AI Workspace Hub",
@@ -35,6 +38,8 @@ def create_gateway(settings: GatewaySettings) -> FastAPI:
         app.include_router(router, prefix="/api/v1", responses={"default": {"model": ErrorReply}})
     for router in ROOT_ROUTERS:
         app.include_router(router)
+    app.add_exception_handler(404, no_such_page)
     app.add_middleware(Guard)
+    app.add_middleware(Audited)
     app.add_middleware(RequestScope)
     return app

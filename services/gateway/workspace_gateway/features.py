@@ -1,5 +1,6 @@
 """Everything that the gateway offers. A feature is a folder with `routes`, and `tools` if models use it."""
 
+from workspace_gateway.dashboard import routes as dashboard_routes
 from workspace_gateway.documents import routes as document_routes
 from workspace_gateway.documents import tools as document_tools
 from workspace_gateway.flower import routes as flower_routes
@@ -13,4 +14,4 @@ from workspace_gateway.tokens import routes as token_routes
 
 TOOLS = [*memory_tools.TOOLS, *document_tools.TOOLS, *health_tools.TOOLS]
 API_ROUTERS = [memory_routes.router, document_routes.router, health_routes.router, run_routes.router, token_routes.router]
-ROOT_ROUTERS = [health_routes.probes, reference_routes.router, flower_routes.router]
+ROOT_ROUTERS = [health_routes.probes, reference_routes.router, flower_routes.router, *dashboard_routes.ROUTERS]

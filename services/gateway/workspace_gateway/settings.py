@@ -1,3 +1,5 @@
+from pydantic import Field
+
 from ai_workspace.server.settings import ServiceSettings
 
 
@@ -8,3 +10,4 @@ class GatewaySettings(ServiceSettings):
     search_url: str = "http://search:8000"
     worker_url: str = "http://worker:8000"
     flower_url: str = "http://flower:8000"
+    audit_days: int = Field(30, ge=1, le=3650)

@@ -5,7 +5,7 @@ from fastapi import Depends, Request, Security
 from fastapi.security import HTTPBearer, SecurityScopes
 
 from ai_workspace.contracts.tokens import ALL_SCOPES, OWNER, Scope
-from ai_workspace.errors import NotAllowed
+from ai_workspace.errors import NotAllowed, Unauthorized
 from workspace_gateway.hub import Hub
 
 
@@ -36,7 +36,9 @@ class Call:
 
 
 def current_call(request: Request) -> Call:
-    """The guard has already refused any request without a valid token."""
+    """The caller by token. A session is not enough here: pages take `Owner` from `browser`."""
+    if not hasattr(request.state, "caller"):
+        raise Unauthorized("Send a valid token as `Authorization: Bearer <token>`. The owner can make one.")
     return Call(request.state.hub, request.state.caller)
 
 

@@ -2,18 +2,24 @@
 
 import base64
 import hmac
-from urllib.parse import urlsplit
+from urllib.parse import urlencode
 
 from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ai_workspace.errors import NotAllowed, Unauthorized
-from ai_workspace.server.app import error_response
+from ai_workspace.server.app import as_hub_error, error_response
+from workspace_gateway.access import sessions
 from workspace_gateway.access.caller import THE_OWNER, Caller
+from workspace_gateway.access.origins import is_foreign
+from workspace_gateway.dashboard.rendering import error_page, here, is_api, redirect, wants_page
 from workspace_gateway.hub import Hub
 from workspace_gateway.tokens import store
 
-PUBLIC_PATHS = frozenset({"/healthz", "/livez", "/docs", "/openapi.json"})
+PUBLIC_PATHS = frozenset({"/healthz", "/livez", "/docs", "/openapi.json", "/sign-in", "/preferences"})
+PUBLIC_PREFIXES = ("/static/",)
 
 
 class Guard:
@@ -23,28 +29,40 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers, path = Headers(scope=scope), scope["path"]
-        if _is_foreign(headers):
-            raise NotAllowed("Requests from other web sites are refused. Call this server directly.")
-        if path not in PUBLIC_PATHS:
-            in_browser = path == "/flower" or path.startswith("/flower/")
-            caller = await _identify(scope["state"]["hub"], _token(headers, allow_basic=in_browser))
-            if caller is None:
-                error = Unauthorized("Send a valid token as `Authorization: Bearer <token>`. The owner can make one.")
-                challenge = 'Basic realm="Owner token as the password"' if in_browser else "Bearer"
-                return await error_response(error, {"WWW-Authenticate": challenge})(scope, receive, send)
-            scope["state"]["caller"] = caller
-        return await self._app(scope, receive, send)
+        request = Request(scope)
+        try:
+            refusal = await _refusal(request)
+        except Exception as error:
+            refusal = error_page(request, as_hub_error(error))
+        return await (refusal or self._app)(scope, receive, send)
 
 
-def _is_foreign(headers: Headers) -> bool:
-    origin = headers.get("Origin")
-    if origin is None:
-        return False
-    try:
-        return urlsplit(origin).netloc.lower() != headers.get("Host", "?").lower()
-    except ValueError:
-        return True
+def is_owner_token(hub: Hub, token: bytes) -> bool:
+    return hmac.compare_digest(token, hub.owner_token.encode())
+
+
+async def _refusal(request: Request) -> Response | None:
+    """None lets the request in, with its `caller` or its `session` noted."""
+    headers, path, hub = request.headers, request.scope["path"], request.state.hub
+    if is_foreign(headers):
+        raise NotAllowed("Requests from other web sites are refused. Call this server directly.")
+    if path in PUBLIC_PATHS or path.startswith(PUBLIC_PREFIXES):
+        return None
+    is_flower = path == "/flower" or path.startswith("/flower/")
+    if caller := await _identify(hub, _token(headers, allow_basic=is_flower)):
+        request.state.caller = caller
+        return None
+    # A browser sends its cookie unasked, so a cookie never opens the API.
+    if not is_api(path) and not _token(headers, allow_basic=False):
+        if session := await sessions.find(hub, request):
+            request.state.session = session
+            return None
+        if wants_page(request):
+            request.state.outcome = Unauthorized.code
+            return redirect("/sign-in?" + urlencode({"next": here(request)}))
+    error = Unauthorized("Send a valid token as `Authorization: Bearer <token>`. The owner can make one.")
+    challenge = 'Basic realm="Owner token as the password"' if is_flower else "Bearer"
+    return error_response(error, {"WWW-Authenticate": challenge})
 
 
 def _token(headers: Headers, *, allow_basic: bool) -> bytes:
@@ -63,7 +81,7 @@ async def _identify(hub: Hub, token: bytes) -> Caller | None:
     if not token:
         return None
     # The owner needs no database, and so can still ask for health when Postgres is down.
-    if hmac.compare_digest(token, hub.owner_token.encode()):
+    if is_owner_token(hub, token):
         return THE_OWNER
     row = await store.use(hub.pool, token)
     return Caller(row["name"], frozenset(row["scopes"]), tuple(row["capabilities"])) if row else None

@@ -1,14 +1,15 @@
 import base64
 
 import aiohttp
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from yarl import URL
 
 from ai_workspace.errors import NotAllowed, Unavailable
-from workspace_gateway.access import current_call
+from workspace_gateway.access.browser import READING_METHODS, owner_call, session_of
+from workspace_gateway.dashboard.page import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 _SENT_ON = ("Accept", "Content-Type", "If-None-Match", "If-Modified-Since")
 _SENT_BACK = ("Content-Type", "Location", "ETag", "Last-Modified")
@@ -21,9 +22,10 @@ async def add_slash() -> Response:
 
 @router.api_route("/flower/{path:path}", methods=["GET", "POST"])
 async def flower(request: Request) -> Response:
-    call = current_call(request)
-    if not call.caller.is_owner:
-        raise NotAllowed("Flower is for the owner only. Use the owner token.")
+    call = owner_call(request)
+    # Flower's scripts know nothing of our CSRF token. The guard has refused any Origin but ours.
+    if session_of(request) and request.method not in READING_METHODS and "Origin" not in request.headers:
+        raise NotAllowed("Send this from Flower's own page, or with the owner token.")
     settings = call.hub.settings
     target = request.scope["raw_path"] + b"?" + request.scope["query_string"]
     credentials = base64.b64encode(f"owner:{settings.secret('flower_password')}".encode()).decode()

@@ -15,6 +15,7 @@ from ai_workspace.contracts.base import compact_json
 from ai_workspace.errors import NotFound
 from ai_workspace.server.app import MAX_BODY_BYTES, as_hub_error
 from workspace_gateway.access import Call, current_call
+from workspace_gateway.audit.recording import UNKNOWN, record_tool_call
 from workspace_gateway.mcp.tool import Tool
 
 # Some clients keep only the first 512 characters, so the first paragraph stands alone.
@@ -43,9 +44,12 @@ def create_mcp(tools: Sequence[Tool]) -> StreamableHTTPSessionManager:
         try:
             if asked.name not in by_name:
                 raise NotFound("There is no such tool. List the tools again.", field="name")
-            return _result(await by_name[asked.name].call(_call(context), asked.arguments or {}))
+            reply = await by_name[asked.name].call(_call(context), asked.arguments or {})
         except Exception as error:
-            return _result(as_hub_error(error).body())
+            reply = as_hub_error(error).body()
+        assert context.request is not None
+        record_tool_call(context.request.scope, asked.name if asked.name in by_name else UNKNOWN, reply)
+        return _result(reply)
 
     server: Server[Any] = Server(
         "ai-workspace-hub",
