@@ -18,9 +18,11 @@ def built(tmp_path_factory):
 @pytest.fixture
 def stack(built):
     """The stack, serving with no settings, whatever the test before did to it."""
-    for settings in (".env", "compose.override.yaml"):
-        (built.folder / settings).unlink(missing_ok=True)
-    built.up()
+    settings = [path for name in (".env", "compose.override.yaml") if (path := built.folder / name).exists()]
+    for path in settings:
+        path.unlink()
+    if settings or not built.answers("/healthz"):
+        built.up()
     return built
 
 

@@ -21,6 +21,7 @@ class ComposeStack:
         self.project = fresh("aiwtest")
         self.port = free_ports("gateway")["gateway"]
         self.url = f"http://127.0.0.1:{self.port}"
+        self._stranger = httpx2.Client(base_url=self.url, timeout=10, trust_env=False)
         settings = {"COMPOSE": COMPOSE, "COMPOSE_PROJECT_NAME": self.project, "AIW_PORT": self.port, **images}
         self._options = {"cwd": folder, "env": clean_environment(COMPOSE_HTTP_TIMEOUT=300, **settings)}
 
@@ -46,15 +47,15 @@ class ComposeStack:
     def owner(self):
         return Hub(self, self.inside("gateway", "ai-workspace", "token"))
 
-    def wait_for(self, path):
-        def answers():
-            try:
-                return httpx2.get(self.url + path, timeout=10, trust_env=False).is_success
-            except httpx2.TransportError:
-                return False
-
+    def answers(self, path):
         try:
-            eventually(answers, 240)
+            return self._stranger.get(path).is_success
+        except httpx2.TransportError:
+            return False
+
+    def wait_for(self, path):
+        try:
+            eventually(lambda: self.answers(path), 240)
         except AssertionError:
             raise AssertionError(f"{path} did not answer.\n{self.compose('logs', '--tail=15')}") from None
 
