@@ -10,8 +10,16 @@ from workspace_gateway.memory import routes as memory_routes
 from workspace_gateway.memory import tools as memory_tools
 from workspace_gateway.reference import routes as reference_routes
 from workspace_gateway.runs import routes as run_routes
+from workspace_gateway.sync import routes as sync_routes
 from workspace_gateway.tokens import routes as token_routes
 
 TOOLS = [*memory_tools.TOOLS, *document_tools.TOOLS, *health_tools.TOOLS]
-API_ROUTERS = [memory_routes.router, document_routes.router, health_routes.router, run_routes.router, token_routes.router]
+API_ROUTERS = [
+    memory_routes.router,
+    document_routes.router,
+    health_routes.router,
+    run_routes.router,
+    sync_routes.router,
+    token_routes.router,
+]
 ROOT_ROUTERS = [health_routes.probes, reference_routes.router, flower_routes.router, *dashboard_routes.ROUTERS]

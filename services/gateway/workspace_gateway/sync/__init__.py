@@ -1,0 +1,1 @@
+"""Git sync and backups. The worker does the work; only an admin may ask."""
