@@ -46,7 +46,7 @@ class Word:
         if self.found_in(terms):
             return True
         if self.text[0].isdigit():
-            return len(self.terms) > 2 and all(term in terms for term in self.terms[1:])
+            return len(self.terms) > 2 and all(term in terms for term in self.terms[1:] if term.isdigit())
         return self.core[0] in terms and 3 * sum(term in terms for term in self.core) >= len(self.core)
 
 
@@ -89,6 +89,7 @@ def _tokens(text: str) -> list[str]:
     return tokens
 
 
+@lru_cache(maxsize=5_000)
 def _word(token: str) -> Word:
     terms = _terms(token)
     if numbers.is_separated(token):

@@ -6,14 +6,14 @@ _DECIMALS = r"(?:\.\d+)?"
 _AMOUNT = "|".join(
     (
         rf"\d{{1,3}}(?:,\d{{3}})+(?!\d){_DECIMALS}",  # 2,200,000.50
-        rf"\d{{1,2}}(?:,\d\d)+,\d{{3}}(?!\d){_DECIMALS}",  # 22,00,000
+        rf"\d{{1,2}}(?:,\d\d){{1,8}},\d{{3}}(?!\d){_DECIMALS}",  # 22,00,000
         rf"\d{{1,3}}(?:['’_]\d{{3}})+(?!\d){_DECIMALS}",  # 2'200'000
     )
 )
-_CONTINENTAL = r"[1-9]\d{0,2}(?:(?:\.\d{3})+,\d{1,2}|(?:\.\d{3}){2,})(?!\.?\d)"  # 2.200.000,50
+_CONTINENTAL = r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,6},\d{1,2}|(?:\.\d{3}){2,6})(?!\.?\d)"  # 2.200.000,50
 _DATE = r"(?:19|20)\d\d(?:[-/]\d\d?[-/]\d\d?(?!-?\d)|\. ?\d\d?\. ?\d\d?(?!\.?\d)|년 ?\d\d?월 ?\d\d?일)"
 # These may as well be several numbers, so their groups are terms too.
-_SPACED = r"[1-9]\d{0,2}(?: \d{3})+(?![.,-]?\d)"  # 2 200 000
+_SPACED = r"[1-9]\d{0,2}(?: \d{3}){1,6}(?![.,-]?\d)"  # 2 200 000
 _HYPHENATED = r"\d{2,6}(?:-\d{2,8}){2,4}(?!\d)|\d{3,4}-\d{4}(?!\d)"  # 010-1234-5678, 1588-1234
 _DOTTED = r"\d+(?:\.\d+)+"  # 3.14, 1.2.3
 
@@ -37,7 +37,7 @@ def terms(token: str) -> tuple[str, ...]:
     match found and found.lastgroup:
         case "date":
             year, month, day = groups
-            return (f"{year}{month:0>2}{day:0>2}", year, month.lstrip("0") or "0", day.lstrip("0") or "0")
+            return (f"{year}{month:0>2}{day:0>2}", year, str(int(month)), str(int(day)), *filter(str.isalpha, token))
         case "amount":
             return (re.sub("[,'’_]", "", token).removesuffix(".00"),)
         case "continental":

@@ -20,6 +20,8 @@ from workspace_search.roots.walk import Entry, walk
 from workspace_search.scanning import store
 from workspace_search.scanning.plan import Plan, compare
 
+_MANY = 500
+
 log = logging.getLogger(__name__)
 
 
@@ -130,6 +132,9 @@ def _apply(context: Context, root: KnownRoot, plan: Plan, identity: str, rules: 
         if seen:
             store.write(connection, root.id, seen, recipe=context.settings.recipe)
         roots.mark_scanned(connection, root, identity, rules)
+        if len(seen) > _MANY:
+            # Otherwise the indexers' queries are planned for a nearly empty queue until autovacuum comes by.
+            connection.execute("ANALYZE (SKIP_LOCKED) files, jobs")
 
 
 def _rules(context: Context) -> str:

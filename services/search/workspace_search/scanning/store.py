@@ -94,7 +94,9 @@ _APPLY_SEEN = (
     """UPDATE files SET
            verified = verified AND seen.reason IS NULL AND (files.type, files.size, files.mtime_ns, files.ctime_ns)
                = (seen.type, seen.size, seen.mtime_ns, seen.ctime_ns)
-               AND content_id IN (SELECT id FROM contents WHERE recipe = %(recipe)s AND NOT ocr_pending) IS TRUE,
+               AND EXISTS (
+                   SELECT FROM contents WHERE contents.id = content_id AND recipe = %(recipe)s AND NOT ocr_pending
+               ),
            content_id = CASE WHEN seen.reason IS NULL THEN content_id END,
            (raw_path, path, name_key, type, kind) = (seen.raw_path, seen.path, seen.name_key, seen.type, seen.kind),
            (size, mtime_ns, ctime_ns, inode) = (seen.size, seen.mtime_ns, seen.ctime_ns, seen.inode),
