@@ -37,6 +37,7 @@ services:
     environment: &with-token
       <<: *environment
       AIW_OWNER_TOKEN: ${AIW_OWNER_TOKEN:-} # Init stores it. Naming it here restarts the gateway when it changes.
+      AIW_AUDIT_DAYS: ${AIW_AUDIT_DAYS:-}
     volumes: ["secrets-gateway:/run/secrets:ro"]
 
   memory:
