@@ -1,5 +1,6 @@
 """Everything that the gateway offers. A feature is a folder with `routes`, and `tools` if models use it."""
 
+from workspace_gateway.connect import routes as connect_routes
 from workspace_gateway.dashboard import routes as dashboard_routes
 from workspace_gateway.documents import routes as document_routes
 from workspace_gateway.documents import tools as document_tools
@@ -8,12 +9,15 @@ from workspace_gateway.health import routes as health_routes
 from workspace_gateway.health import tools as health_tools
 from workspace_gateway.memory import routes as memory_routes
 from workspace_gateway.memory import tools as memory_tools
+from workspace_gateway.oauth import consent
+from workspace_gateway.oauth import routes as oauth_routes
 from workspace_gateway.reference import routes as reference_routes
+from workspace_gateway.research import tools as research_tools
 from workspace_gateway.runs import routes as run_routes
 from workspace_gateway.sync import routes as sync_routes
 from workspace_gateway.tokens import routes as token_routes
 
-TOOLS = [*memory_tools.TOOLS, *document_tools.TOOLS, *health_tools.TOOLS]
+TOOLS = [*memory_tools.TOOLS, *document_tools.TOOLS, *research_tools.TOOLS, *health_tools.TOOLS]
 API_ROUTERS = [
     memory_routes.router,
     document_routes.router,
@@ -21,5 +25,14 @@ API_ROUTERS = [
     run_routes.router,
     sync_routes.router,
     token_routes.router,
+    connect_routes.router,
 ]
-ROOT_ROUTERS = [health_routes.probes, reference_routes.router, flower_routes.router, *dashboard_routes.ROUTERS]
+ROOT_ROUTERS = [
+    health_routes.probes,
+    reference_routes.router,
+    flower_routes.router,
+    connect_routes.page,
+    oauth_routes.router,
+    consent.router,
+    *dashboard_routes.ROUTERS,
+]

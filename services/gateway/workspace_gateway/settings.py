@@ -1,6 +1,7 @@
 from pydantic import Field
 
 from ai_workspace.server.settings import ServiceSettings
+from workspace_gateway.connect.settings import Origin, Redirects, SecureOrigin
 
 
 class GatewaySettings(ServiceSettings):
@@ -11,3 +12,6 @@ class GatewaySettings(ServiceSettings):
     worker_url: str = "http://worker:8000"
     flower_url: str = "http://flower:8000"
     audit_days: int = Field(30, ge=1, le=3650)
+    public_url: SecureOrigin | None = None
+    dashboard_url: Origin | None = None
+    oauth_redirects: Redirects = ()

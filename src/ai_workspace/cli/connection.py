@@ -1,4 +1,4 @@
-"""Finds the gateway and a token: from AIW_URL and AIW_TOKEN, or else from a stack on this machine."""
+"""Finds the gateway and a token: from AIW_URL and AIW_TOKEN, else from `login`, else from a stack on this machine."""
 
 import os
 import sys
@@ -6,39 +6,69 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ai_workspace.client import Client
+from ai_workspace.connect import credentials
+from ai_workspace.connect.credentials import Credentials
 from ai_workspace.errors import SetupError
 
 _CONTAINER_TOKEN = Path("/run/secrets/owner_token")
 
 
+def named_url() -> str | None:
+    """The gateway that the user chose or runs, if there is one."""
+    # AIW_HOME names one stack, which counts for more than an earlier login.
+    named_stack = _local_stack()[0] if os.environ.get("AIW_HOME") else None
+    url = os.environ.get("AIW_URL") or named_stack or (_login() or Credentials("", "")).url or _local_stack()[0]
+    return checked_url(url, "Set AIW_URL to") if url else None
+
+
 def gateway_url() -> str:
-    url = os.environ.get("AIW_URL") or _local_stack()[0] or f"http://127.0.0.1:{os.environ.get('AIW_PORT') or 8765}"
+    return named_url() or checked_url(f"http://127.0.0.1:{os.environ.get('AIW_PORT') or 8765}", "Set AIW_URL to")
+
+
+def checked_url(url: str, advice: str) -> str:
     try:
-        parts = urlsplit(url)
+        parts = urlsplit(url.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
     if not usable:
-        raise SetupError("Set AIW_URL to the gateway's address, such as http://nas.lan:8765.")
+        raise SetupError(f"{advice} the gateway's address, such as http://nas.lan:8765.")
     # People paste the address that they gave their agent.
-    return url.rstrip("/").removesuffix("/mcp")
+    return url.strip().rstrip("/").removesuffix("/mcp")
+
+
+def in_container() -> bool:
+    return _CONTAINER_TOKEN.exists()
 
 
 def owner_token() -> str | None:
     """The owner token of the stack that runs here, if one does."""
-    return _CONTAINER_TOKEN.read_text() if _CONTAINER_TOKEN.exists() else _local_stack()[1]
+    return _CONTAINER_TOKEN.read_text() if in_container() else _local_stack()[1]
 
 
-def gateway() -> Client:
-    """A client for the routes under /api/v1."""
-    url = gateway_url()
+def server(url: str | None = None) -> Credentials:
+    """A saved token goes only to the server that it came from, and this machine's owner token never to another."""
+    url = url or gateway_url()
     token = os.environ.get("AIW_TOKEN", "").strip()
-    # This machine's owner token is never sent to another.
+    if not token and url != _local_stack()[0] and (login := _login()) and login.url == url:
+        token = login.token
     if not token and (urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1") or url == _local_stack()[0]):
         token = owner_token() or os.environ.get("AIW_OWNER_TOKEN", "")
     if not token or not token.isascii():
-        raise SetupError("Set AIW_URL and AIW_TOKEN to reach a server, or start one here with `make dev`.")
+        raise SetupError(
+            "Run `ai-workspace login`, or set AIW_URL and AIW_TOKEN, or start a server here with `make dev`."
+        )
+    return Credentials(url, token)
+
+
+def gateway(url: str | None = None) -> Client:
+    """A client for the routes under /api/v1."""
+    url, token = server(url)[:2]
     return Client(f"{url}/api/v1", token, unreachable=f"No gateway answers at {url}. Check AIW_URL and that it runs.")
+
+
+def _login() -> Credentials | None:
+    return credentials.load(credentials.login_file())
 
 
 def _local_stack() -> tuple[str | None, str | None]:

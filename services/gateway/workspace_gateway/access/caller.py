@@ -14,6 +14,7 @@ class Caller:
     name: str
     scopes: frozenset[str]
     capabilities: tuple[str, ...] = ()
+    vendor: str | None = None
 
     @property
     def is_owner(self) -> bool:

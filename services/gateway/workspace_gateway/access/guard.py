@@ -16,10 +16,14 @@ from workspace_gateway.access.caller import THE_OWNER, Caller
 from workspace_gateway.access.origins import is_foreign
 from workspace_gateway.dashboard.rendering import error_page, here, is_api, redirect, wants_page
 from workspace_gateway.hub import Hub
+from workspace_gateway.oauth import rules as oauth_rules
+from workspace_gateway.oauth import store as oauth_store
 from workspace_gateway.tokens import store
 
-PUBLIC_PATHS = frozenset({"/healthz", "/livez", "/docs", "/openapi.json", "/sign-in", "/preferences"})
-PUBLIC_PREFIXES = ("/static/",)
+PUBLIC_PATHS = frozenset({"/healthz", "/livez", "/docs", "/openapi.json", "/sign-in", "/preferences", "/connect.md"})
+# These answer 404 while OAuth is off, which is how a client learns that it needs none.
+OAUTH_PATHS = frozenset({"/authorize", "/token", "/register", "/revoke"})
+PUBLIC_PREFIXES = ("/static/", "/.well-known/")
 
 
 class Guard:
@@ -44,12 +48,15 @@ def is_owner_token(hub: Hub, token: bytes) -> bool:
 async def _refusal(request: Request) -> Response | None:
     """None lets the request in, with its `caller` or its `session` noted."""
     headers, path, hub = request.headers, request.scope["path"], request.state.hub
-    if is_foreign(headers):
+    public_url = hub.settings.public_url
+    if is_foreign(headers) and headers["Origin"] != public_url:
         raise NotAllowed("Requests from other web sites are refused. Call this server directly.")
-    if path in PUBLIC_PATHS or path.startswith(PUBLIC_PREFIXES):
+    if path in PUBLIC_PATHS or path in OAUTH_PATHS or path.startswith(PUBLIC_PREFIXES):
         return None
     is_flower = path == "/flower" or path.startswith("/flower/")
-    if caller := await _identify(hub, _token(headers, allow_basic=is_flower)):
+    # An OAuth token is bound to the MCP endpoint, and opens nothing else.
+    resource = oauth_rules.resource_of(public_url) if public_url and path in ("/mcp", "/mcp/") else None
+    if caller := await _identify(hub, _token(headers, allow_basic=is_flower), resource):
         request.state.caller = caller
         return None
     # A browser sends its cookie unasked, so a cookie never opens the API.
@@ -62,6 +69,8 @@ async def _refusal(request: Request) -> Response | None:
             return redirect("/sign-in?" + urlencode({"next": here(request)}))
     error = Unauthorized("Send a valid token as `Authorization: Bearer <token>`. The owner can make one.")
     challenge = 'Basic realm="Owner token as the password"' if is_flower else "Bearer"
+    if resource:
+        challenge = oauth_rules.challenge_header(public_url)
     return error_response(error, {"WWW-Authenticate": challenge})
 
 
@@ -77,11 +86,13 @@ def _token(headers: Headers, *, allow_basic: bool) -> bytes:
     return b""
 
 
-async def _identify(hub: Hub, token: bytes) -> Caller | None:
+async def _identify(hub: Hub, token: bytes, resource: str | None) -> Caller | None:
     if not token:
         return None
     # The owner needs no database, and so can still ask for health when Postgres is down.
     if is_owner_token(hub, token):
         return THE_OWNER
     row = await store.use(hub.pool, token)
-    return Caller(row["name"], frozenset(row["scopes"]), tuple(row["capabilities"])) if row else None
+    if not row and resource:
+        row = await oauth_store.use(hub.pool, token, resource)
+    return Caller(row["name"], frozenset(row["scopes"]), tuple(row["capabilities"]), row["vendor"]) if row else None

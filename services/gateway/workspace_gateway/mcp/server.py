@@ -16,6 +16,8 @@ from ai_workspace.errors import NotFound
 from ai_workspace.server.app import MAX_BODY_BYTES, as_hub_error
 from workspace_gateway.access import Call, current_call
 from workspace_gateway.audit.recording import UNKNOWN, record_tool_call
+from workspace_gateway.connect import prompts
+from workspace_gateway.connect.address import mcp_request
 from workspace_gateway.mcp.tool import Tool
 
 # Some clients keep only the first 512 characters, so the first paragraph stands alone.
@@ -41,15 +43,24 @@ def create_mcp(tools: Sequence[Tool]) -> StreamableHTTPSessionManager:
         return types.ListToolsResult(tools=[tool.listing for tool in tools if tool.is_open_to(caller)])
 
     async def call_tool(context: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
+        assert context.request is not None
+        mcp_request.set(context.request)
         try:
             if asked.name not in by_name:
                 raise NotFound("There is no such tool. List the tools again.", field="name")
             reply = await by_name[asked.name].call(_call(context), asked.arguments or {})
         except Exception as error:
             reply = as_hub_error(error).body()
-        assert context.request is not None
         record_tool_call(context.request.scope, asked.name if asked.name in by_name else UNKNOWN, reply)
         return _result(reply)
+
+    async def list_prompts(context: ServerRequestContext[Any], _: object) -> types.ListPromptsResult:
+        return prompts.list_prompts(_call(context).caller)
+
+    async def get_prompt(
+        context: ServerRequestContext[Any], asked: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        return prompts.get_prompt(_call(context).caller, asked.name, asked.arguments or {})
 
     server: Server[Any] = Server(
         "ai-workspace-hub",
@@ -59,6 +70,8 @@ def create_mcp(tools: Sequence[Tool]) -> StreamableHTTPSessionManager:
         get_tool_input_schema=lambda name: by_name[name].listing.input_schema if name in by_name else None,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
     # The only default middleware is for OpenTelemetry.
     server.middleware.clear()

@@ -31,7 +31,7 @@ async def use(pool: AsyncPool, token: bytes) -> DictRow | None:
     """Looks a token up on every request, so that revoking it takes effect at once on every replica."""
     rows = await query(
         pool,
-        """SELECT id, name, scopes, capabilities, last_used_at > now() - interval '1 minute' AS used_lately
+        """SELECT id, name, scopes, vendor, capabilities, last_used_at > now() - interval '1 minute' AS used_lately
            FROM tokens WHERE digest = %s AND revoked_at IS NULL""",
         [sha256(token).digest()],
     )

@@ -1,0 +1,46 @@
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
+from pydantic import Field
+
+from ai_workspace.connect.instructions import block
+from ai_workspace.contracts.base import Reply
+from workspace_gateway.access import Call, needs
+from workspace_gateway.connect.address import own_address
+
+router = APIRouter(tags=["tokens"])
+page = APIRouter(include_in_schema=False)
+
+_GUIDE = Path(__file__).with_name("connect.md").read_text("utf-8").replace("{{block}}", block("PROJECT"))
+
+
+class Identity(Reply):
+    name: str
+    scopes: list[str]
+    vendor: str | None
+    capabilities: list[str]
+    public_url: str | None = Field(description="Set when OAuth is on.")
+    now: datetime = Field(description="The server's clock, to pass as `since` later.")
+
+
+@router.get("/whoami")
+async def whoami(call: Annotated[Call, needs()]) -> Identity:
+    """The name and scopes of the token that asks."""
+    caller = call.caller
+    return Identity(
+        name=caller.name,
+        scopes=sorted(caller.scopes),
+        vendor=caller.vendor,
+        capabilities=sorted(set(caller.capabilities)),
+        public_url=call.hub.settings.public_url,
+        now=datetime.now(UTC),
+    )
+
+
+@page.get("/connect.md")
+async def guide(request: Request) -> PlainTextResponse:
+    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return PlainTextResponse(_GUIDE.replace("{{url}}", own_address(request)), 200, headers, "text/markdown")

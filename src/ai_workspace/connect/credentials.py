@@ -1,0 +1,52 @@
+"""Tokens saved on this machine, each in a file that only the user can read. Clients' configs hold no secret."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from ai_workspace.connect.files import write_whole
+from ai_workspace.errors import SetupError
+
+
+class Credentials(NamedTuple):
+    url: str
+    token: str
+    # The rest is what `connect --undo` needs.
+    token_id: str = ""
+    created_files: tuple[str, ...] = ()
+    instruction_files: tuple[str, ...] = ()
+
+
+def folder() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("ai-workspace", appauthor=False)
+
+
+def login_file() -> Path:
+    return folder() / "login.json"
+
+
+def agent_file(client: str) -> Path:
+    return folder() / "agents" / f"{client}.json"
+
+
+def load(path: Path) -> Credentials | None:
+    try:
+        saved = json.loads(path.read_bytes())
+        lists = (tuple(saved.get(name, ())) for name in ("created_files", "instruction_files"))
+        return Credentials(str(saved["url"]), str(saved["token"]), saved.get("token_id", ""), *lists)
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        raise SetupError(f"Cannot read {path}. Delete it, then log in or connect again.") from None
+
+
+def require(path: Path) -> Credentials:
+    if saved := load(path):
+        return saved
+    raise SetupError("This agent's token is no longer on this machine. Run `ai-workspace connect` for it again.")
+
+
+def save(path: Path, credentials: Credentials) -> None:
+    write_whole(path, json.dumps(credentials._asdict(), indent=2).encode() + b"\n")

@@ -1,0 +1,168 @@
+"""Connects one client, or undoes that. Every file is checked, and the connection proved, before any file is changed."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import httpx2
+
+from ai_workspace.client import Client, Json
+from ai_workspace.connect import credentials, instructions, steps, wire
+from ai_workspace.connect.clients import AgentClient, agent_clients
+from ai_workspace.connect.credentials import Credentials
+from ai_workspace.connect.edits import Edit
+from ai_workspace.connect.project import find_project
+from ai_workspace.connect.proof import prove
+from ai_workspace.contracts.base import parse
+from ai_workspace.contracts.tokens import AGENT_SCOPES, CreateToken
+from ai_workspace.errors import HubError, NotAllowed, NotFound, SetupError, Unauthorized
+
+_READ_ONLY = ("memory:read", "documents:read")
+_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """None, or an empty list, keeps what an earlier `connect` chose."""
+
+    name: str | None = None
+    vendor: str | None = None
+    scopes: Sequence[str] = ()
+    capabilities: Sequence[str] = ()
+    hooks: bool | None = None
+    instructions: bool | None = None
+    topic: str | None = None
+
+
+def connect(client: AgentClient, url: str, admin: Callable[[], Client], wishes: Wishes, *, dry_run: bool) -> Json:
+    """`admin` is used only when a token has to be made, so a repeat needs no login."""
+    path = credentials.agent_file(client.key)
+    old = credentials.load(path)
+    has_hooks = client.has_hooks() if wishes.hooks is None else wishes.hooks
+    block = _block_edit(client, wishes)
+    wanted = [*client.server_edit(present=True), *client.hooks_edit(present=has_hooks), *block]
+    edits = [edit for edit in wanted if edit.is_needed()]
+    current = _identity(old) if old and old.url == url else {}
+    request = _token_request(client, wishes, current)
+    is_kept = all(current.get(name) == value for name, value in request.items())
+    report = {"ok": True, "client": client.key, "url": url, **request, "token": "kept" if is_kept else "new"}
+    report |= {"dry_run": dry_run, "hooks": has_hooks, "changes": _listed(edits), "steps": [], "warnings": []}
+    if dry_run:
+        return report
+
+    saved = old if old and is_kept else _new_token(url, admin, request, old)
+    created = [str(edit.path) for edit in edits if not edit.path.exists()]
+    blocks = [str(edit.path) for edit in block]
+    saved = saved._replace(
+        created_files=tuple(sorted({*saved.created_files, *created})),
+        instruction_files=tuple(sorted({*saved.instruction_files, *blocks})),
+    )
+    try:
+        credentials.save(path, saved)
+        report["tools"] = prove(client.command("mcp"), request["scopes"])
+    except HubError:
+        credentials.save(path, old) if old else path.unlink(missing_ok=True)
+        if not is_kept:
+            _revoke(admin, saved)
+        raise
+    if old and not is_kept:
+        report["warnings"] = _revoke(admin, old)
+    for edit in edits:
+        edit.apply(delete_if_empty=str(edit.path) in saved.created_files)
+    return report | {"steps": steps.remaining_steps(client, url, saved.token, has_hooks=has_hooks)}
+
+
+def disconnect(client: AgentClient, admin: Callable[[], Client], *, dry_run: bool) -> Json:
+    path = credentials.agent_file(client.key)
+    saved = credentials.load(path)
+    others = [
+        each for key in agent_clients() if key != client.key if (each := credentials.load(credentials.agent_file(key)))
+    ]
+    # Codex and Cursor read the same AGENTS.md, so its block goes with the last of them.
+    shared = {name for other in others for name in other.instruction_files}
+    blocks = [
+        Edit(Path(name), "instructions", instructions.without_block)
+        for name in (saved.instruction_files if saved else ())
+        if name not in shared
+    ]
+    wanted = [*client.server_edit(present=False), *client.hooks_edit(present=False), *blocks]
+    edits = [edit for edit in wanted if edit.is_needed()]
+    report = {"ok": True, "client": client.key, "dry_run": dry_run, "changes": _listed(edits), "warnings": []}
+    report["token"] = "revoked" if saved else "none"
+    if dry_run:
+        return report
+    for edit in edits:
+        edit.apply(delete_if_empty=edit in blocks or bool(saved and str(edit.path) in saved.created_files))
+    if saved:
+        if warnings := _revoke(admin, saved):
+            report |= {"token": "left", "warnings": warnings}
+        path.unlink()
+    return report
+
+
+def offer_oauth(client: AgentClient, public_url: str) -> Json:
+    """ChatGPT gets its own token, so all there is to prove is that its first request will be answered."""
+    warnings = [f"{public_url} does not lead to this gateway from here. Check AIW_PUBLIC_URL and the reverse proxy."]
+    with suppress(httpx2.HTTPError, ValueError, KeyError, TypeError):
+        address = f"{public_url}/.well-known/oauth-protected-resource/mcp"
+        reply = httpx2.get(address, timeout=_SECONDS, trust_env=address.startswith("https:"))
+        if reply.json()["resource"] == f"{public_url}/mcp":
+            warnings = []
+    report = {"ok": True, "client": client.key, "url": public_url, "token": "oauth", "changes": []}
+    return report | {"steps": steps.oauth_steps(public_url), "warnings": warnings}
+
+
+def _block_edit(client: AgentClient, wishes: Wishes) -> list[Edit]:
+    if not (wishes.instructions and client.instructions):
+        return []
+    project = find_project(Path.cwd())
+    if not wishes.topic and not (project.is_certain and project.names):
+        raise SetupError("This folder is not in a Git repository. Run this in the project, or name its --topic.")
+    path = project.root / client.instructions
+    change = partial(instructions.with_block, topic=wishes.topic or project.names[0])
+    return [Edit(path.resolve(), "instructions", change, mode=0o644)]
+
+
+def _identity(saved: Credentials) -> Json:
+    try:
+        return wire.get(saved, "/whoami", _SECONDS)
+    except Unauthorized:
+        return {}
+
+
+def _token_request(client: AgentClient, wishes: Wishes, current: Json) -> Json:
+    default_scopes = _READ_ONLY if client.key == "chatgpt" else AGENT_SCOPES
+    request = {
+        "name": wishes.name or current.get("name") or client.agent_name,
+        "vendor": wishes.vendor or current.get("vendor") or client.vendor,
+        "scopes": sorted(set(wishes.scopes or current.get("scopes") or default_scopes)),
+        "capabilities": sorted(set(wishes.capabilities or current.get("capabilities") or ())),
+    }
+    parse(CreateToken, request)
+    return request
+
+
+def _new_token(url: str, admin: Callable[[], Client], request: Json, old: Credentials | None) -> Credentials:
+    try:
+        with admin() as owner:
+            made = owner.post("/tokens", request)
+    except NotAllowed:
+        raise NotAllowed("Making an agent's token needs the owner token. Run `ai-workspace login` with it.") from None
+    return (old or Credentials("", ""))._replace(url=url, token=made["token"], token_id=made["id"])
+
+
+def _revoke(admin: Callable[[], Client], saved: Credentials) -> list[str]:
+    """Returns a warning if the token may still work."""
+    try:
+        with admin() as owner:
+            owner.request("DELETE", f"/tokens/{saved.token_id}")
+    except HubError as error:
+        why = "It belongs to another server." if isinstance(error, NotFound) else error.message
+        return [f"Token {saved.token_id} at {saved.url} was not revoked. {why} Revoke it on the Access page."]
+    return []
+
+
+def _listed(edits: Sequence[Edit]) -> list[Json]:
+    return [{"path": str(edit.path), "what": edit.what} for edit in edits]

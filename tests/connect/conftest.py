@@ -1,0 +1,25 @@
+import pytest
+
+from ai_workspace.local.programs import free_ports
+from tests.connect.machine import Machine
+from tests.support.stacks import MEMORY_ONLY, running_hub
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path / "home of 민수")
+
+
+@pytest.fixture
+def owners(machine, hub):
+    """A machine on which the owner's token is set."""
+    return Machine(machine.home, AIW_URL=hub.stack.url, AIW_TOKEN=hub.token)
+
+
+@pytest.fixture(scope="package")
+def public_hub():
+    """A stack with OAuth on. Loopback is the one address at which that needs no HTTPS."""
+    port = str(free_ports("gateway")["gateway"])
+    settings = {"AIW_PUBLIC_URL": f"http://127.0.0.1:{port}/", "AIW_OAUTH_REDIRECTS": "https://app.example/callback"}
+    with running_hub(MEMORY_ONLY, AIW_PORT=port, **settings) as owner:
+        yield owner
