@@ -37,7 +37,8 @@ def terms(token: str) -> tuple[str, ...]:
     match found and found.lastgroup:
         case "date":
             year, month, day = groups
-            return (f"{year}{month:0>2}{day:0>2}", year, str(int(month)), str(int(day)), *filter(str.isalpha, token))
+            parts = (*groups, str(int(month)), str(int(day)), *filter(str.isalpha, token))
+            return (f"{year}{month:0>2}{day:0>2}", *dict.fromkeys(parts))
         case "amount":
             return (re.sub("[,'’_]", "", token).removesuffix(".00"),)
         case "continental":

@@ -11,6 +11,9 @@ from ai_workspace.server.database import Connection, one
 
 Step = Literal["extract", "ocr", "publish"]
 
+# The key of a job that only makes its step run once more.
+NO_FILE = 0
+
 ON_REQUEUE = """ON CONFLICT (file_key, step) DO UPDATE SET revision = jobs.revision + 1, deaths = 0,
     queued_at = least(jobs.queued_at, excluded.queued_at)"""
 _CLAIMABLE = "not_before <= now() AND (claimed_by IS NULL OR claimed_by NOT IN (SELECT id FROM live_indexers))"
@@ -79,7 +82,8 @@ def any_left(connection: Connection, step: Step | None = None) -> bool:
 
 
 def pending_files(connection: Connection, queued_by: datetime | None = None) -> int:
-    query = "SELECT count(DISTINCT file_key) FROM jobs WHERE queued_at <= coalesce(%s::timestamptz, 'infinity')"
+    query = f"""SELECT count(DISTINCT file_key) FROM jobs
+                WHERE queued_at <= coalesce(%s::timestamptz, 'infinity') AND file_key <> {NO_FILE}"""
     return int(one(connection.execute(query, [queued_by]))["count"])
 
 

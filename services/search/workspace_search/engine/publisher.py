@@ -67,7 +67,7 @@ class Publisher:
         self._engine.wait([self._engine.add([marker])])
 
     def _publish(self, connection: Connection, batch: list[Change]) -> None:
-        changes = [change for change in batch if change.stamp != change.published_stamp]
+        changes = [change for change in batch if change.stamp != change.published_stamp and change.key != jobs.NO_FILE]
         for content_id in {change.content_id for change in changes if change.analyser != ANALYSER_VERSION}:
             if content_id:
                 contents.analyse_again(connection, content_id)
@@ -89,7 +89,9 @@ class Publisher:
             files.lock_catalogue(connection, many_rows=True)
             store.finish(connection, batch)
             # A file that waits to be hashed may turn out to be a moved one, whose text is still good.
-            if "extract" not in jobs.waiting_steps(connection):
+            if "extract" in jobs.waiting_steps(connection):
+                jobs.enqueue(connection, "publish", [jobs.NO_FILE])
+            else:
                 contents.purge_unused(connection)
 
 

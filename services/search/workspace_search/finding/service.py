@@ -67,6 +67,7 @@ class Finder:
                 f"No file has {text}; also searched for {', '.join(w.text for w in to)}."
                 for text, to in query.guesses.items()
             ),
+            not words and not hits and "The query has no word to search for. Use words that the file would contain.",
             len(words) > MAX_WORDS and f"Only the first {MAX_WORDS} words were searched for.",
             pending and f"{pending} files are waiting to be indexed, so results may be incomplete.",
             not passages and not pending and "No file is indexed in this folder.",

@@ -8,7 +8,7 @@ from ai_workspace.text import analyse
 _CHARACTERS = 320
 # A line, a sentence, or as much of one as fits. A number is never cut, not even one with spaces in it.
 _PIECE = re.compile(
-    r"[^\n]{1,100}?(?:[.?!](?= )|[。？！]|$)|[^\n]{1,100}(?= )(?:(?<!\d)|(?! \d))|[^\n]{1,100}[\d,.]{0,40}",
+    r"[^\n]{1,100}?(?:[.?!](?= )|[。？！]|$)|[^\n]{1,100}(?= )(?:(?<!\d)|(?! \d))|[^\n]{1,100}(?:[\d,.]| \d){0,40}",
     re.MULTILINE,
 )
 

@@ -82,6 +82,9 @@ class Reader:
             latest = files.by_key(connection, file.key)
             if latest is None or latest.raw_path != file.raw_path or latest.reason == "excluded":
                 return None
+            if latest.signature not in (file.signature, snapshot.signature):
+                # It has seen a further edit, which must stay queued.
+                snapshot = replace(snapshot, settled=False)
             saved = refresh.record(connection, latest, snapshot, key, outcome, ocr_next=ocr_available(), keep_id=True)
         self._on_change()
         return saved

@@ -41,7 +41,7 @@ def mark_scanned(connection: Connection, root: KnownRoot, identity: str, rules: 
     )
 
 
-def mark_offline(connection: Connection, root_id: int, reason: OfflineReason) -> None:
+def mark_offline(connection: Connection, root: KnownRoot, reason: OfflineReason) -> None:
     """The root's waiting work is dropped, and is found again by the first scan after its return."""
     connection.execute(
         """WITH dropped AS (
@@ -51,8 +51,8 @@ def mark_offline(connection: Connection, root_id: int, reason: OfflineReason) ->
            ), forgotten AS (
                UPDATE files SET ctime_ns = 0, revision = revision + 1 WHERE key IN (SELECT file_key FROM dropped)
            )
-           UPDATE roots SET offline = %(reason)s, accepted = false WHERE id = %(root)s""",
-        {"root": root_id, "reason": reason},
+           UPDATE roots SET offline = %(reason)s, accepted = accepted AND NOT %(accepted)s WHERE id = %(root)s""",
+        {"root": root.id, "reason": reason, "accepted": root.accepted},
     )
 
 

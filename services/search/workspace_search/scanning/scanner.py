@@ -19,8 +19,9 @@ from workspace_search.scanning.dispatcher import Dispatcher
 from workspace_search.scanning.watcher import Watcher
 
 _POLL_SECONDS = 10
-# However busy the folders are, scans that nobody asked for take a tenth of the time at most.
+# However busy the folders are, scans that nobody asked for take about a tenth of the time.
 _REST_PER_SECOND_SCANNED = 9
+_LONGEST_REST_SECONDS = 60
 _LOCK = "hashtext('search scanner')"
 
 log = logging.getLogger(__name__)
@@ -70,14 +71,16 @@ class Scanner:
     def _run(self) -> None:
         while not self._closing:
             self._wake.clear()
+            started = time.monotonic()
             try:
                 self._turn()
             except Exception as error:
                 if not isinstance(error, psycopg.OperationalError):
                     log.exception("A scan failed")
                 self._hinted, self._rested_at = True, time.monotonic() + 2
-            rest = max(self._rested_at - time.monotonic(), 0) if self._hinted else _POLL_SECONDS
-            self._wake.wait(min(rest, _POLL_SECONDS))
+            now = time.monotonic()
+            poll = max(_POLL_SECONDS, min(_REST_PER_SECOND_SCANNED * (now - started), _LONGEST_REST_SECONDS))
+            self._wake.wait(max(self._rested_at - now, 0) if self._hinted else poll)
 
     def _turn(self) -> None:
         with self._context.pool.connection() as connection:
@@ -106,7 +109,7 @@ class Scanner:
         self._check_index(connection)
         store.finish_scans(connection, requested, dict(findings.counts), None)
         now = time.monotonic()
-        self._rested_at = now + max(0.5, _REST_PER_SECOND_SCANNED * (now - started))
+        self._rested_at = now + max(0.5, min(_REST_PER_SECOND_SCANNED * (now - started), _LONGEST_REST_SECONDS))
         if self._context.settings.watch:
             self.watcher.follow(findings.folders, renew=findings.remounted or bool(findings.counts["removed"]))
 

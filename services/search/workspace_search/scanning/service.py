@@ -60,7 +60,7 @@ def scan(context: Context) -> Findings:
                 log.warning("Root %d is offline: %s", known.id, offline.reason)
             with context.pool.connection() as connection, connection.transaction():
                 files.lock_catalogue(connection, many_rows=True)
-                roots.mark_offline(connection, known.id, offline.reason)
+                roots.mark_offline(connection, known, offline.reason)
     return findings
 
 

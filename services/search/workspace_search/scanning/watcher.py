@@ -51,14 +51,17 @@ class Watcher:
             raise_interrupt=False,
             ignore_permission_denied=True,
         )
+        started = False
         try:
-            for number, changes in enumerate(batches):
+            for changes in batches:
                 # The first scan asked for covers what changed between the last one and the start of the watch.
-                if changes or number == 0:
+                if changes or not started:
                     self._on_change()
-        except (FileNotFoundError, RuntimeError):
-            # A folder has gone, or a name could not be decoded. The scan starts another watch.
-            self._on_change()
-        except OSError as error:
-            log.warning("Cannot watch the documents (%s). Changes are found by the periodic scan", type(error).__name__)
-            self.failed = True
+                started = True
+        except (OSError, RuntimeError) as error:
+            if started or isinstance(error, FileNotFoundError):
+                # A folder has gone, or a name could not be decoded. The scan starts another watch.
+                self._on_change()
+            else:
+                log.warning("Cannot watch the documents (%s). The periodic scan finds changes", type(error).__name__)
+                self.failed = True
