@@ -69,8 +69,9 @@ async def _find_topics(call: Call, query: str) -> tuple[list[Json], list[str]]:
 async def _find_documents(call: Call, query: str) -> tuple[list[Json], list[str]]:
     def result(hit: Json) -> Json:
         is_in_first_part = hit["offset"] <= _PART_CHARACTERS - _LEAD_CHARACTERS
-        part = "" if is_in_first_part else f":{hit['offset'] - _LEAD_CHARACTERS}"
-        return {"id": f"document:{hit['id']}{part}", **_document_citation(hit), "text": hit["snippet"]}
+        offset = 0 if is_in_first_part else hit["offset"] - _LEAD_CHARACTERS
+        part_id = f"document:{hit['id']}" + (f":{offset}" if offset else "")
+        return {"id": part_id, **_document_citation(hit, offset), "text": hit["snippet"]}
 
     found = await documents.search(call, SearchDocuments(query=query, limit=_DOCUMENTS_FOUND))
     return [result(hit) for hit in found["results"]], found.get("notices", [])
@@ -99,7 +100,7 @@ async def _fetch_document(call: Call, artifact_id: str, offset: int) -> Json:
         metadata["first_id"] = f"document:{read['id']}"
     if read["next_offset"] is not None:
         metadata["next_id"] = f"document:{read['id']}:{read['next_offset']}"
-    return {**_document_citation(read), "text": read["text"], "metadata": metadata}
+    return {**_document_citation(read, offset), "text": read["text"], "metadata": metadata}
 
 
 def _topic_citation(briefing: Json) -> Json:
@@ -107,8 +108,9 @@ def _topic_citation(briefing: Json) -> Json:
     return {"title": title, "url": _link(f"/topics/{quote(briefing['topic'])}")}
 
 
-def _document_citation(document: Json) -> Json:
-    return {"title": document["filename"], "url": _link(f"/documents/{document['id']}")}
+def _document_citation(document: Json, offset: int) -> Json:
+    path = f"/documents/{document['id']}" + (f"?offset={offset}" if offset else "")
+    return {"title": document["filename"], "url": _link(path)}
 
 
 def _link(path: str) -> str:
