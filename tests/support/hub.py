@@ -77,7 +77,10 @@ class Hub:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("AIW_")}
         environment |= {"AIW_HOME": str(self.stack.home.path), "AIW_TOKEN": self.token, "COLUMNS": "200", **settings}
         command = [sys.executable, "-m", "ai_workspace", *map(str, arguments)]
-        return subprocess.run(command, input=stdin, env=environment, capture_output=True, text=True, timeout=120)
+        given = stdin.encode() if isinstance(stdin, str) else stdin
+        result = subprocess.run(command, input=given, env=environment, capture_output=True, timeout=120)
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        return result
 
     def agent(self, name=None, scopes=AGENT_SCOPES, **more):
         name = name or fresh("a")

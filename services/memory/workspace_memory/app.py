@@ -1,34 +1,45 @@
 from pathlib import Path
 
 from fastapi import FastAPI
+from psycopg.conninfo import make_conninfo
 
 from ai_workspace.contracts.health import ServiceStatus
+from ai_workspace.contracts.publication import MAX_FILE_BYTES
 from ai_workspace.server.app import create_internal_app
 from ai_workspace.server.database import one, open_pool
 from ai_workspace.server.migrations import migrate
+from workspace_memory.browse import routes as browse
 from workspace_memory.context import Memory
 from workspace_memory.handoffs import routes as handoffs
 from workspace_memory.notes import routes as notes
+from workspace_memory.publication import routes as publication
 from workspace_memory.recall import routes as recall
 from workspace_memory.revisions import routes as revisions
 from workspace_memory.settings import MemorySettings
 from workspace_memory.state.projection import refold_if_outdated
 from workspace_memory.tick import routes as tick
 from workspace_memory.topics import routes as topics
+from workspace_memory.verification import routes as verification
+
+# Memory's queries walk indexes for a few rows, and planning one takes longer than running it. So each is planned
+# once, and in a way that still holds when the tables, nearly empty at first, have grown.
+_PLANNING = "-c plan_cache_mode=force_generic_plan -c enable_seqscan=off -c enable_hashjoin=off -c enable_mergejoin=off"
 
 
 def open_memory(settings: MemorySettings) -> Memory:
     migrate(settings.conninfo, Path(__file__).with_name("migrations"))
-    memory = Memory(open_pool(settings.conninfo), settings)
+    memory = Memory(open_pool(make_conninfo(settings.conninfo, options=_PLANNING)), settings)
     with memory.writing() as context:
         refold_if_outdated(context.connection)
     return memory
 
 
 def create_memory_api(memory: Memory) -> FastAPI:
-    app = create_internal_app("memory", memory.settings.internal_secret, lambda: _status(memory))
+    # A batch of files from Git, in base64, is larger than anything that the gateway lets through.
+    secret = memory.settings.internal_secret
+    app = create_internal_app("memory", secret, lambda: _status(memory), max_body_size=2 * MAX_FILE_BYTES)
     app.state.memory = memory
-    for feature in (recall, notes, revisions, handoffs, topics, tick):
+    for feature in (recall, browse, notes, revisions, handoffs, topics, tick, publication, verification):
         app.include_router(feature.router)
     return app
 

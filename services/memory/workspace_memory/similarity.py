@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from ai_workspace.text import analyse, query_words
+from ai_workspace.text import Word, analyse, query_words
 from workspace_memory.state.items import Item
 
 _SHARED_FOR_CONFLICT = 0.6
@@ -47,18 +47,17 @@ def nearest_items(text: str, items: Collection[Item], limit: int) -> list[Item]:
 
 def possible_conflicts(decisions: Iterable[str], earlier: Collection[Item], limit: int) -> list[Item]:
     """Earlier decisions that share most of their words with a new one, or most of the new one's."""
+    new = [(query_words(decision), set(analyse(decision))) for decision in decisions]
     shares: dict[str, float] = {}
-    for decision in decisions:
-        words, terms = query_words(decision), set(analyse(decision))
-        for item in earlier:
-            other_terms = set(analyse(item.text))
-            shared = sum(word.found_in(other_terms) for word in words)
-            if not shared:
-                continue
-            other_words = query_words(item.text)
-            shared_back = sum(word.found_in(terms) for word in other_words)
-            share = max(shared / len(words), shared_back / len(other_words))
-            if share >= _SHARED_FOR_CONFLICT:
-                shares[item.id] = max(share, shares.get(item.id, 0))
+    for item in earlier:
+        other_words = query_words(item.text)
+        other_terms = {term for word in other_words for term in word.terms}
+        share = max(max(_share(words, other_terms), _share(other_words, terms)) for words, terms in new)
+        if share >= _SHARED_FOR_CONFLICT:
+            shares[item.id] = share
     alike = (item for item in earlier if item.id in shares)
     return sorted(alike, key=lambda item: (shares[item.id], item.recency), reverse=True)[:limit]
+
+
+def _share(words: Sequence[Word], terms: set[str]) -> float:
+    return sum(word.found_in(terms) for word in words if not terms.isdisjoint(word.core)) / max(len(words), 1)

@@ -114,6 +114,8 @@ def invalid_request(errors: Sequence[Mapping[str, Any]], *, skip: int = 0) -> In
     advice = _ADVICE.get(error["type"])
     message = advice.format(**error.get("ctx", {})) if advice else f"{error['msg']}."
     location = () if error["type"] == "json_invalid" else error["loc"][skip:]
+    if isinstance(error.get("input"), bytes):
+        message = "Send JSON, with the header Content-Type: application/json."
     if positions := [part for part in location if isinstance(part, int)]:
         message = f"Item {positions[-1] + 1}: {message}"
     field = ".".join(_UNSTORABLE.sub("?", part)[:64] for part in location if isinstance(part, str))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from ai_workspace.client import Client
 from ai_workspace.errors import SetupError, Unavailable
@@ -48,6 +49,7 @@ class Stack:
     def __enter__(self) -> Self:
         if not find_spec("supervisor"):
             raise SetupError("This needs the server's libraries. Install ai-workspace-hub with its `server` extra.")
+        self._check_time_zone()
         with ExitStack() as cleanup:
             cleanup.enter_context(self.home.claim(self.url))
             self._check_port_is_free()
@@ -106,6 +108,12 @@ class Stack:
         except OSError:
             return False
         return True
+
+    def _check_time_zone(self) -> None:
+        try:
+            ZoneInfo(self.layout.settings.get("TZ") or os.environ.get("TZ") or "UTC")
+        except (KeyError, ValueError, OSError):
+            raise SetupError("Set TZ to a time zone name such as Asia/Seoul or UTC.") from None
 
     def _check_port_is_free(self) -> None:
         port = self.layout.ports["gateway"]

@@ -1,5 +1,6 @@
 """How a service's process starts."""
 
+import gc
 import logging
 import sys
 from collections.abc import Callable
@@ -28,6 +29,9 @@ def run_service(settings_type: type[SettingsT], start: Callable[[SettingsT], obj
 
 
 def http_server(app: ASGIApp, settings: ServiceSettings) -> uvicorn.Server:
+    # What start-up made lives for good, so the collector need not pause a request to look at it again.
+    gc.collect()
+    gc.freeze()
     config = uvicorn.Config(
         app,
         host=settings.listen_host,

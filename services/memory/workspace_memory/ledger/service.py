@@ -23,9 +23,14 @@ def stamp(now: datetime, *topics: Summary | None) -> datetime:
     return max([now, *seen])
 
 
-def append(connection: Connection, event: Event) -> None:
-    """Adds an event that was written on this server."""
-    _add(connection, [event], refined=False)
+def append(connection: Connection, event: Event, topic: Summary | None = None) -> None:
+    """Adds an event that was written on this server. A caller that has just read its topic can pass that."""
+    # Only a checkpoint's id can be known in advance, and so be named by an event that arrived before it.
+    if event.type in _REFOLDING or event.targets or "source" in event.body:
+        _add(connection, [event], refined=False)
+    else:
+        store.insert(connection, [event], refined=False)
+        projection.add(connection, event, (), topic)
 
 
 def receive(connection: Connection, events: Iterable[Event], *, refined: bool = False) -> list[Event]:

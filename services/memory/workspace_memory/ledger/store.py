@@ -68,7 +68,9 @@ def overwrite_body(connection: Connection, event: Event) -> None:
 
 
 def mark_refined(connection: Connection, ids: Collection[str]) -> int:
-    return connection.execute("UPDATE events SET refined = true WHERE id = ANY(%s) AND NOT refined", [list(ids)]).rowcount
+    return connection.execute(
+        "UPDATE events SET refined = true WHERE id = ANY(%s) AND NOT refined", [list(ids)]
+    ).rowcount
 
 
 def answered(connection: Connection, key: str) -> Answered | None:

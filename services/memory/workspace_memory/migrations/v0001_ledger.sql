@@ -76,7 +76,7 @@ CREATE TABLE items (
     listed   boolean NOT NULL
 );
 CREATE INDEX items_listed ON items (topic, kind, at DESC, event DESC, position) WHERE listed;
-CREATE INDEX items_by_wording ON items (topic, wording);
+CREATE INDEX items_by_wording ON items (wording, topic);
 CREATE INDEX items_by_time ON items (topic, greatest(at, ended_at));
 CREATE INDEX items_latest ON items (topic, kind, at DESC, event DESC)
     WHERE kind IN ('status', 'next') AND state <> 'retracted';

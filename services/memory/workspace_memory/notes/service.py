@@ -119,7 +119,7 @@ def _write(context: Context, draft: _Draft) -> tuple[Event, Receipt]:
     at = draft.at or ledger.stamp(context.now, topic)
     event = Event.create("note", at, written_key, draft.by, body, id=draft.id, session=draft.session)
     warnings = [] if topic and topic.has_text else _new_topic_warnings(connection, key)
-    ledger.append(connection, event)
+    ledger.append(connection, event, topic)
     conflicts = _conflicts(connection, key, event) if topic else []
     return event, Receipt(
         id=event.id, changed=True, topic=key, unmatched=misses, possible_conflicts=conflicts, warnings=warnings
@@ -161,7 +161,7 @@ def _conflicts(connection: Connection, topic: str, event: Event) -> list[ItemRef
         return []
     terms = {term for text in decisions for word in query_words(text) for term in word.core}
     own = set(map(wording_of, decisions))
-    sharing = store.decisions_sharing(connection, topic, terms, limit=8 * len(decisions))
+    sharing = store.decisions_sharing(connection, topic, terms, limit=6 * len(decisions))
     alike = possible_conflicts(decisions, [item for item in sharing if item.wording not in own], limit=3)
     return [ItemRef(id=item.id, text=item.text) for item in alike]
 

@@ -17,7 +17,8 @@ from workspace_memory.recall.finding import Found
 from workspace_memory.recall.loading import Loaded
 from workspace_memory.state.items import KINDS, Item, state_now
 
-SMALLEST_ENTRY = 60
+# Bytes, with a text of a few letters.
+SMALLEST_ENTRY = 72
 
 _OLD = timedelta(days=7)
 _ACTIVE = timedelta(minutes=15)

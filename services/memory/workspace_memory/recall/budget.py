@@ -8,6 +8,9 @@ from pydantic_core import to_json
 
 from ai_workspace.client import Json
 
+# The most that an entry can save by being shown: its list's line in `omitted`.
+_MOST_SAVED = 32
+
 
 @dataclass
 class Section:
@@ -22,59 +25,38 @@ class Section:
     # Its one entry is an object whose fields go into the result itself.
     inline: bool = False
     oldest_first: bool = False
-    shown: dict[int, int] = field(default_factory=dict)
-    shown_bytes: int = 0
+    shown: set[int] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.total = max(self.total, len(self.entries))
 
-    @property
-    def size(self) -> int:
-        """The bytes that it adds to its result, with its commas and its line in `omitted`."""
-        left_out = self.total - len(self.shown)
-        counted = len(self.name) + len(str(left_out)) + len('"":,') if left_out else 0
-        if not self.shown:
+    def frame(self, shown: int, total: int) -> int:
+        """The bytes that it takes beside its entries: its name and brackets, and its line in `omitted`."""
+        counted = len(f'"{self.name}":{total - shown},') if total > shown else 0
+        if not shown:
             return counted
-        return counted + self.shown_bytes + (-len("{}") if self.inline else len(self.name) + len('"":[]'))
-
-    def show(self, position: int) -> None:
-        self.shown[position] = len(to_json(self.entries[position])) + len(",")
-        self.shown_bytes += self.shown[position]
-
-    def hide(self, position: int) -> None:
-        self.shown_bytes -= self.shown.pop(position)
+        return counted - len("{}") if self.inline else counted + len(f'"{self.name}":[]')
 
 
 @dataclass
 class Draft:
     head: Json
     sections: list[Section]
-    included: bool = False
-
-    def finished(self) -> Json:
-        result = dict(self.head)
-        for section in self.sections:
-            entries = [section.entries[position] for position in sorted(section.shown, reverse=section.oldest_first)]
-            if entries:
-                result |= entries[0] if section.inline else {section.name: entries}
-        left_out = ((section.name, section.total - len(section.shown)) for section in self.sections)
-        return result | {"omitted": {name: count for name, count in left_out if count}}
 
 
 def fit(drafts: Sequence[Draft], room: int) -> list[Json]:
     """`room` is what the budget leaves for the results. The first draft's head always fits the smallest budget."""
     turns = sorted(
-        (section.start + position * section.step, rank, order, position)
+        (section.start + position * section.step, rank, order, position, len(to_json(entry)) + len(","))
         for rank, draft in enumerate(drafts)
         for order, section in enumerate(draft.sections)
-        for position in range(len(section.entries))
+        for position, entry in enumerate(section.entries)
     )
     pages = [_Page(draft) for draft in drafts]
-    for page in pages[:1]:
-        room -= page.include()
-    for _, rank, order, position in turns:
-        room -= pages[rank].add(order, position, room)
-    return [draft.finished() for draft in drafts if draft.included]
+    room -= pages[0].include()
+    for _, rank, order, position, size in turns:
+        room -= pages[rank].add(order, position, size, room)
+    return [page.finished() for page in pages if page.included]
 
 
 class _Page:
@@ -83,39 +65,54 @@ class _Page:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._matches = next((each for each in draft.sections if each.name == "matches"), Section("matches", []))
-        self._match_positions = {entry["id"]: position for position, entry in enumerate(self._matches.entries)}
+        match_positions = {entry["id"]: position for position, entry in enumerate(self._matches.entries)}
+        # For an entry of another section, where the same item is among the matches.
+        self._twins = {
+            (order, position): match_positions[entry["id"]]
+            for order, section in enumerate(draft.sections if match_positions else ())
+            for position, entry in enumerate(section.entries if section is not self._matches else ())
+            if isinstance(entry, dict) and entry.get("id") in match_positions
+        }
         self._moved: set[int] = set()
-        self._empty_size = len(to_json(draft.head | {"omitted": {}})) + len(",") + sum(s.size for s in draft.sections)
+        frames = sum(section.frame(0, section.total) for section in draft.sections if section.total)
+        self._unpaid = len(to_json(draft.head | {"omitted": {}})) + len(",") + frames
+        self.included = False
 
     def include(self) -> int:
-        self._draft.included = True
-        return self._empty_size
+        """Returns the bytes of the result with no entries, the first time."""
+        cost, self._unpaid, self.included = self._unpaid, 0, True
+        return cost
 
-    def add(self, order: int, position: int, room: int) -> int:
+    def add(self, order: int, position: int, size: int, room: int) -> int:
         """Shows the entry if it fits, and returns the bytes that this took."""
-        section, matches = self._draft.sections[order], self._matches
-        if section is matches and position in self._moved:
+        section, twin = self._draft.sections[order], self._twins.get((order, position))
+        if (twin is None and size > room + _MOST_SAVED) or (section is self._matches and position in self._moved):
             return 0
-        entry = section.entries[position]
-        is_item = section is not matches and isinstance(entry, dict)
-        twin = self._match_positions.get(entry.get("id")) if is_item else None
-        cost = (0 if self._draft.included else self._empty_size) - section.size
-        section.show(position)
-        cost += section.size
-        was_a_match = twin in matches.shown
+        shown = len(section.shown)
+        cost = size + section.frame(shown + 1, section.total) - section.frame(shown, section.total)
         if twin is not None:
-            cost -= matches.size
-            matches.total -= 1
-            if was_a_match:
-                matches.hide(twin)
-            cost += matches.size
-        if cost <= room:
-            self._draft.included = True
-            self._moved |= set() if twin is None else {twin}
-            return cost
-        section.hide(position)
+            cost -= self._saved_by_moving(twin)
+        if cost + self._unpaid > room:
+            return 0
+        section.shown.add(position)
         if twin is not None:
-            matches.total += 1
-            if was_a_match:
-                matches.show(twin)
-        return 0
+            self._moved.add(twin)
+            self._matches.shown.discard(twin)
+            self._matches.total -= 1
+        return cost + self.include()
+
+    def finished(self) -> Json:
+        result, omitted = dict(self._draft.head), {}
+        for section in self._draft.sections:
+            if section.shown:
+                entries = [section.entries[each] for each in sorted(section.shown, reverse=section.oldest_first)]
+                result |= entries[0] if section.inline else {section.name: entries}
+            if left_out := section.total - len(section.shown):
+                omitted[section.name] = left_out
+        return result | {"omitted": omitted}
+
+    def _saved_by_moving(self, position: int) -> int:
+        matches = self._matches
+        shown, is_shown = len(matches.shown), position in matches.shown
+        entry = len(to_json(matches.entries[position])) + len(",") if is_shown else 0
+        return entry + matches.frame(shown, matches.total) - matches.frame(shown - is_shown, matches.total - 1)

@@ -15,7 +15,7 @@ from workspace_memory.state import store as state
 from workspace_memory.state.items import KINDS
 from workspace_memory.state.summary import Summary
 
-_CANDIDATES = 32
+_CANDIDATES = 24
 # A topic that scores under this share of the best one's is not shown.
 _WORTH_SHOWING = 0.6
 
@@ -61,7 +61,9 @@ def recent_topics(
 
 
 def _named(connection: Connection, question: Question) -> list[tuple[str, Found]]:
-    called = [(spelling, Found(topic, "name")) for spelling, topic in store.topics_called(connection, question.spellings)]
+    called = [
+        (spelling, Found(topic, "name")) for spelling, topic in store.topics_called(connection, question.spellings)
+    ]
     meant = [
         (spelling, found)
         for spelling, found in called
@@ -117,7 +119,7 @@ def _hits(connection: Connection, ranker: Ranker, topic: str | None, until: date
 
 def _by_contents(connection: Connection, ranker: Ranker, until: datetime | None) -> list[Found]:
     hits = _hits(connection, ranker, None, until)
-    scores = ranker.topic_scores(hits, store.names_with(connection, ranker.weights))
+    scores = ranker.topic_scores(hits)
     floor = max(scores.values(), default=0) * _WORTH_SHOWING
     topics = state.topics_with_keys(connection, [key for key, score in scores.items() if score >= floor])
     ranked = sorted(topics.values(), key=lambda topic: (round(scores[topic.key], 6), topic.written), reverse=True)

@@ -1,6 +1,6 @@
 """Loads as much of a topic as a request needs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,7 +11,7 @@ from workspace_memory.recall import store
 from workspace_memory.state import store as state
 from workspace_memory.state.fold import fold_topic
 from workspace_memory.state.handoffs import Handoff
-from workspace_memory.state.items import LASTING_KINDS, Item, true_now
+from workspace_memory.state.items import Item, true_now
 from workspace_memory.state.summary import Summary
 
 
@@ -21,22 +21,26 @@ class Loaded:
     items: list[Item]
     holding: dict[str, list[Item]]
     handoffs: list[Handoff]
-    # For the kinds of which only the newest were loaded.
+    # By kind, where only the newest items were loaded.
     totals: Mapping[str, int] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
 
-def present(connection: Connection, topic: Summary, per_kind: int) -> Loaded:
-    items = store.briefing_items(connection, topic.key, per_kind)
-    holding = true_now(items)
-    cut = [kind for kind in LASTING_KINDS if len(holding.get(kind, ())) >= per_kind]
-    totals = store.count_listed(connection, topic.key, cut) if cut else {}
-    return Loaded(topic, items, holding, _waiting(connection, topic), totals)
+def present(connection: Connection, topics: Sequence[Summary], per_kind: Mapping[str, int]) -> list[Loaded]:
+    """All the topics together, in two queries at most."""
+    rows, handoffs = store.briefing_items(connection, per_kind), _waiting(connection, topics)
+
+    def of(topic: Summary) -> Loaded:
+        items = [item for item, _ in rows if item.topic == topic.key]
+        totals = {item.kind: total for item, total in rows if item.topic == topic.key and total}
+        return Loaded(topic, items, true_now(items), [each for each in handoffs if each.topic == topic.key], totals)
+
+    return [*map(of, topics)]
 
 
 def changed_since(connection: Connection, topic: Summary, since: datetime) -> Loaded:
     items = store.items_changed_since(connection, topic.key, since)
-    return Loaded(topic, items, true_now(items), _waiting(connection, topic))
+    return Loaded(topic, items, true_now(items), _waiting(connection, [topic]))
 
 
 def replayed(connection: Connection, topic: Summary, until: datetime | None) -> Loaded:
@@ -47,5 +51,6 @@ def replayed(connection: Connection, topic: Summary, until: datetime | None) -> 
     return Loaded(then.summary, then.items, true_now(then.items), waiting, events=events)
 
 
-def _waiting(connection: Connection, topic: Summary) -> list[Handoff]:
-    return state.select_handoffs(connection, "topic = %s AND state IN ('open', 'claimed')", [topic.key])
+def _waiting(connection: Connection, topics: Sequence[Summary]) -> list[Handoff]:
+    keys = [topic.key for topic in topics if topic.has_handoff]
+    return state.select_handoffs(connection, "topic = ANY(%s) AND state IN ('open', 'claimed')", [keys]) if keys else []

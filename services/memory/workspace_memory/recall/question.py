@@ -24,8 +24,9 @@ def _words(english: str, korean: str) -> re.Pattern[str]:
 
 
 _ASKING = re.compile(
-    r"(?<![a-z0-9])(?:(?:leave|left) off|pick (?:\w+ )?up|(?:catch|fill) (?:me|us) (?:up|in)|(?:tell|show|give|remind) me"
-    r"|last time|so far|going on|(?:talk|talked|talking) about|(?:work|worked|working) on|let'?s|please"
+    r"(?<![a-z0-9])(?:(?:leave|left) off|pick (?:\w+ )?up|(?:catch|fill) (?:me|us) (?:up|in)"
+    r"|(?:tell|show|give|remind) me|last time|so far|going on"
+    r"|(?:talk|talked|talking) about|(?:work|worked|working) on|let'?s|please"
     r"|(?:we|i) (?:stop|stopped|get to|got to|say|said|discuss|discussed|need to))(?![a-z0-9])"
     # These are often typed with no space before them.
     r"|(?:얘기|이야기|논의|작업)(?:한|했던|하던)\s*(?:것|거|내용)?"

@@ -73,14 +73,14 @@ class Ranker:
                 hits.append(Hit(item, by_word))
         return sorted(hits, key=lambda hit: (hit.score, hit.item.recency), reverse=True)
 
-    def topic_scores(self, hits: Iterable[Hit], names: Iterable[tuple[str, list[str]]]) -> dict[str, float]:
+    def topic_scores(self, hits: Iterable[Hit]) -> dict[str, float]:
         """Half for a topic's best item, and half for how well its items and its name cover the words together."""
         best: dict[str, float] = defaultdict(float)
         covered: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(self.words))
         for hit in hits:
             best[hit.item.topic] = max(best[hit.item.topic], hit.score)
             covered[hit.item.topic] = list(map(max, covered[hit.item.topic], hit.by_word))
-        for topic, terms in names:
+        for topic, terms in self.statistics.names:
             by_word = [_NAME * sum(map(self.weights.__getitem__, w.core)) * w.found_in(terms) for w in self.words]
             if any(by_word):
                 best[topic] = max(best[topic], sum(by_word))

@@ -23,7 +23,7 @@ _WARM = timedelta(days=3)
 _SUGGESTIONS = 5
 # A topic beside the best one gets this much of the budget, roughly, and this many items of a kind.
 _BYTES_FOR_A_RUNNER_UP = 1300
-_ITEMS_FOR_A_RUNNER_UP = 4
+_ITEMS_FOR_A_RUNNER_UP = 3
 _BYTES_FOR_A_PEER = 450
 _MAX_TOPICS = 40
 _MAX_DOCUMENTS = 100
@@ -47,7 +47,7 @@ def recall(context: Context, actor: Actor, request: RecallRequest, documents: Se
             start, end = period_bounds(question.period, context.local(context.now))
             layout = replace(layout, since=start - timedelta(microseconds=1), until=end)
         found, total = recent_topics(context.connection, question, layout.since, layout.until, limit)
-    shown = [(each, _load(layout, each, is_main=are_peers or not rank)) for rank, each in enumerate(found[:limit])]
+    shown = list(zip(found, _load(layout, found[:limit], are_peers=are_peers), strict=False))
     total -= sum(not loaded.summary.has_text for _, loaded in shown)
     shown = [(each, loaded) for each, loaded in shown if loaded.summary.has_text]
     if not shown:
@@ -62,14 +62,17 @@ def recall(context: Context, actor: Actor, request: RecallRequest, documents: Se
     return reply
 
 
-def _load(layout: Layout, found: Found, *, is_main: bool) -> loading.Loaded:
-    connection, request = layout.context.connection, layout.request
+def _load(layout: Layout, found: Sequence[Found], *, are_peers: bool) -> list[loading.Loaded]:
+    connection, request, topics = layout.context.connection, layout.request, [each.topic for each in found]
     if request.as_of or request.depth != "brief":
-        return loading.replayed(connection, found.topic, layout.until if request.as_of else None)
+        return [loading.replayed(connection, topic, layout.until if request.as_of else None) for topic in topics]
     if layout.since:
-        return loading.changed_since(connection, found.topic, layout.since)
-    per_kind = request.budget // SMALLEST_ENTRY if is_main else _ITEMS_FOR_A_RUNNER_UP
-    return loading.present(connection, found.topic, per_kind)
+        return [loading.changed_since(connection, topic, layout.since) for topic in topics]
+    most = request.budget // SMALLEST_ENTRY
+    per_kind = {
+        topic.key: most if are_peers or not rank else _ITEMS_FOR_A_RUNNER_UP for rank, topic in enumerate(topics)
+    }
+    return loading.present(connection, topics, per_kind)
 
 
 def _set_turns(draft: Draft, question: Question, rank: int, *, are_peers: bool) -> None:
@@ -101,7 +104,9 @@ def _filled(drafts: Sequence[Draft], total: int, budget: int) -> Json:
 def _layer(now: datetime, results: Sequence[Json], shown: Sequence[tuple[Found, loading.Loaded]]) -> str:
     times = {item.id: item.at for found, loaded in shown for item in (*loaded.items, *(h.item for h in found.hits))}
     updated = {loaded.summary.key: loaded.summary.updated for _, loaded in shown}
-    ids = (entry.get("id") for result in results for name in (*LISTS, "matches", "log") for entry in result.get(name, ()))
+    ids = (
+        entry.get("id") for result in results for name in (*LISTS, "matches", "log") for entry in result.get(name, ())
+    )
     instants = [times[id] for id in ids if id] or [updated[result["topic"]] or now for result in results]
     warm = {now - instant <= _WARM for instant in instants}
     return "mixed" if len(warm) > 1 else "warm" if True in warm else "refined"

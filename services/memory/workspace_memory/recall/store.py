@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
+from psycopg.rows import tuple_row
+
 from ai_workspace.contracts.memory import Stage
 from ai_workspace.server.database import Connection, one
 from ai_workspace.text import K1, B
@@ -20,6 +22,8 @@ class Statistics:
     item_count: int
     term_count: int
     containing: dict[str, int]
+    # The topics with one of the terms in a name, each with that name's terms.
+    names: list[tuple[str, list[str]]]
 
 
 def topics_called(connection: Connection, spellings: Collection[str]) -> list[tuple[str, Summary]]:
@@ -33,15 +37,6 @@ def topics_called(connection: Connection, spellings: Collection[str]) -> list[tu
         [list(spellings)],
     )
     return [(row["spelling"], Summary.model_validate_json(row["summary"])) for row in rows]
-
-
-def names_with(connection: Connection, terms: Collection[str]) -> list[tuple[str, list[str]]]:
-    rows = connection.execute(
-        """SELECT topic, terms FROM names JOIN topics ON topics.key = topic
-           WHERE terms && %s::text[] AND updated IS NOT NULL ORDER BY updated DESC LIMIT 200""",
-        [list(terms)],
-    )
-    return [(row["topic"], row["terms"]) for row in rows]
 
 
 def newest_topics(connection: Connection, limit: int) -> list[Summary]:
@@ -73,12 +68,18 @@ def topics_with_activity(
 def statistics(connection: Connection, terms: Collection[str]) -> Statistics:
     cursor = connection.execute(
         """SELECT coalesce(sum(item_count), 0) AS item_count, coalesce(sum(term_count), 0) AS term_count, (
-               SELECT coalesce(jsonb_object_agg(wanted, found), '{}') FROM unnest(%s::text[]) AS wanted, LATERAL (
+               SELECT coalesce(jsonb_object_agg(wanted, found), '{}') FROM unnest(%(terms)s::text[]) AS wanted,
+               LATERAL (
                    SELECT count(*) AS found FROM (
-                       SELECT FROM postings WHERE term = wanted ORDER BY at DESC LIMIT %s) AS hits) AS counted
-               WHERE found > 0) AS containing
+                       SELECT FROM postings WHERE term = wanted ORDER BY at DESC LIMIT %(common)s) AS hits) AS counted
+               WHERE found > 0) AS containing, (
+               SELECT coalesce(jsonb_agg(jsonb_build_array(topic, terms)), '[]') FROM (
+                   SELECT topic, terms FROM names,
+                   LATERAL (SELECT updated FROM topics WHERE key = topic OFFSET 0) AS its
+                   WHERE terms && %(terms)s::text[] AND updated IS NOT NULL
+                   ORDER BY updated DESC LIMIT 200) AS newest) AS names
            FROM topics""",
-        [list(terms), COMMON],
+        {"terms": list(terms), "common": COMMON},
     )
     return Statistics(**one(cursor))
 
@@ -92,20 +93,20 @@ def best_items(
     until: datetime | None,
     limit: int,
 ) -> list[Item]:
-    """By BM25. `terms` gives each term's weight and how many of its newest postings to read."""
+    """By BM25, down to half the best score. `terms` gives each one's weight, and how many postings to read."""
     scope = "true" if topic is None else "topic = hashtextextended(%(topic)s, 0)"
     statement = f"""
         SELECT {ITEM_COLUMNS} FROM (
-            SELECT item FROM unnest(%(terms)s::text[], %(weights)s::float8[], %(depths)s::int[])
+            SELECT item, score, max(score) OVER () AS top FROM (
+                SELECT item, sum(weight * frequency / (frequency + %(base)s + %(slope)s * length)) AS score
+                FROM unnest(%(terms)s::text[], %(weights)s::float8[], %(depths)s::int[])
                 AS wanted (term, weight, depth), LATERAL (
-                SELECT item, at, frequency, length FROM postings
-                WHERE term = wanted.term AND {scope} AND at <= coalesce(%(until)s::timestamptz, 'infinity')
-                ORDER BY at DESC LIMIT depth) AS hit
-            GROUP BY item, at
-            ORDER BY sum(weight * frequency / (frequency + %(base)s::float8 + %(slope)s::float8 * length)) DESC,
-                     at DESC, item
-            LIMIT %(limit)s
-        ) AS best, LATERAL (SELECT * FROM items WHERE number = item OFFSET 0) AS found"""
+                    SELECT item, at, frequency, length FROM postings
+                    WHERE term = wanted.term AND {scope} AND at <= coalesce(%(until)s::timestamptz, 'infinity')
+                    ORDER BY at DESC LIMIT depth) AS hit
+                GROUP BY item, at ORDER BY score DESC, at DESC, item LIMIT %(limit)s) AS scored
+        ) AS best, LATERAL (SELECT * FROM items WHERE number = item OFFSET 0) AS found
+        WHERE score >= top / 2"""
     values = {
         "terms": list(terms),
         "weights": [weight for weight, _ in terms.values()],
@@ -119,27 +120,25 @@ def best_items(
     return select_items(connection, statement, values)
 
 
-def briefing_items(connection: Connection, topic: str, per_kind: int) -> list[Item]:
-    """The newest listed items of each kind, and the items of the newest status and next step."""
+def briefing_items(connection: Connection, per_kind: Mapping[str, int]) -> list[tuple[Item, int]]:
+    """For each topic, that many of its newest listed items of each kind, and its newest status and next step.
+
+    A listed item comes with the number that its topic has of its kind.
+    """
     statement = f"""
-        SELECT newest.* FROM unnest(%(kinds)s::text[]) AS wanted, LATERAL (
-            SELECT {ITEM_COLUMNS} FROM items WHERE topic = %(topic)s AND kind = wanted AND listed
-            ORDER BY at DESC, event DESC, position LIMIT %(limit)s) AS newest
-        UNION ALL
-        SELECT newest.* FROM unnest(ARRAY['status', 'next']) AS wanted, LATERAL (
-            SELECT {ITEM_COLUMNS} FROM items
-            WHERE topic = %(topic)s AND kind = wanted AND kind IN ('status', 'next') AND state <> 'retracted'
-            ORDER BY at DESC, event DESC FETCH FIRST 1 ROW WITH TIES) AS newest"""
-    return select_items(connection, statement, {"kinds": list(LASTING_KINDS), "topic": topic, "limit": per_kind})
-
-
-def count_listed(connection: Connection, topic: str, kinds: Collection[str]) -> dict[str, int]:
-    rows = connection.execute(
-        """SELECT wanted, (SELECT count(*) FROM items WHERE topic = %s AND kind = wanted AND listed)
-           FROM unnest(%s::text[]) AS wanted""",
-        [topic, list(kinds)],
-    )
-    return {row["wanted"]: row["count"] for row in rows}
+        SELECT newest.* FROM unnest(%s::text[], %s::int[]) AS asked (key, most), LATERAL (
+            SELECT lasting.* FROM unnest(%s::text[]) AS wanted, LATERAL (
+                SELECT {ITEM_COLUMNS}, (SELECT count(*) FROM items WHERE topic = key AND kind = wanted AND listed)
+                FROM items WHERE topic = key AND kind = wanted AND listed
+                ORDER BY at DESC, event DESC, position LIMIT most) AS lasting
+            UNION ALL
+            SELECT latest.*, 0 FROM unnest(ARRAY['status', 'next']) AS wanted, LATERAL (
+                SELECT {ITEM_COLUMNS} FROM items
+                WHERE topic = key AND kind = wanted AND kind IN ('status', 'next') AND state <> 'retracted'
+                ORDER BY at DESC, event DESC FETCH FIRST 1 ROW WITH TIES) AS latest) AS newest"""
+    cursor = connection.cursor(row_factory=tuple_row, binary=True)
+    cursor.execute(statement, [list(per_kind), list(per_kind.values()), list(LASTING_KINDS)])
+    return [(Item._make(row[:-1]), row[-1]) for row in cursor.fetchall()]
 
 
 def items_changed_since(connection: Connection, topic: str, since: datetime) -> list[Item]:

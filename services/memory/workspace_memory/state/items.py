@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
 from typing import Any, NamedTuple
@@ -25,8 +24,7 @@ KINDS = {
 LASTING_KINDS = ("context", "decision", "todo", "failed_approach", "link")
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     id: str
     event: str
     topic: str
@@ -64,10 +62,19 @@ def items_of(event: Event, topic: str, endings: Mapping[str, Ending]) -> Iterato
         if kind := KINDS.get(slot.list_name):
             evidence = event.body.get("evidence") if kind in ("decision", "status") else None
             item = Item(
-                slot.id, event.id, topic, kind, slot.position, slot.text, wording_of(slot.text), event.at, event.by, evidence
+                slot.id,
+                event.id,
+                topic,
+                kind,
+                slot.position,
+                slot.text,
+                wording_of(slot.text),
+                event.at,
+                event.by,
+                evidence,
             )
             ending = endings.get(slot.id)
-            yield replace(item, state=ending.state, ended_at=ending.at, ended_by=ending.by) if ending else item
+            yield item._replace(state=ending.state, ended_at=ending.at, ended_by=ending.by) if ending else item
 
 
 def endings_in(events: Iterable[Event]) -> dict[str, Ending]:

@@ -22,9 +22,9 @@ DERIVED_VERSION = f"1.{ANALYSER_VERSION}"
 _BATCH = 2000
 
 
-def add(connection: Connection, event: Event, touching: Sequence[Event]) -> None:
+def add(connection: Connection, event: Event, touching: Sequence[Event], topic: Summary | None = None) -> None:
     """Takes in one event at a cost that does not grow with the history. `touching` targets its items or its targets."""
-    topic = store.topic_named(connection, event.topic)
+    topic = topic.model_copy(deep=True) if topic else store.topic_named(connection, event.topic)
     if topic is None:
         topic = Summary(key=event.topic)
         _insert_names(connection, topic.key, [topic.key])
@@ -32,9 +32,10 @@ def add(connection: Connection, event: Event, touching: Sequence[Event]) -> None
     endings = endings_in(touching)
     items = list(items_of(event, topic.key, endings))
     lasting = [item for item in items if item.kind in LASTING_KINDS and item.state == "current"]
-    _save(connection, topic, items, listed={item.id for item in lasting})
+    repeated = _save(connection, topic, items, listed={item.id for item in lasting})
+    repeated |= len({item.wording for item in lasting}) < len(lasting)
     ended = _end_items(connection, {id: endings[id] for id in event.targets if id in endings})
-    _relist(connection, [*((item.topic, item.wording) for item in lasting), *ended])
+    _relist(connection, [*((item.topic, item.wording) for item in lasting if repeated), *ended])
     if event.type == "handoff":
         _save_handoff(connection, fold_handoff(event, topic.key, touching))
     if "handoff" in event.body or event.type == "retract":
@@ -67,7 +68,8 @@ def _refold_topic(connection: Connection, key: str, keys: Collection[str]) -> No
     _erase_in_ledger(connection, events, touching)
     state = fold_topic(key, events, touching)
     connection.execute(
-        """WITH a AS (DELETE FROM postings WHERE topic IN (SELECT hashtextextended(k, 0) FROM unnest(%(keys)s::text[]) k)),
+        """WITH a AS (DELETE FROM postings
+                      WHERE topic = ANY(ARRAY(SELECT hashtextextended(key, 0) FROM unnest(%(keys)s::text[]) AS key))),
                 b AS (DELETE FROM items WHERE topic = ANY(%(keys)s)),
                 c AS (DELETE FROM handoffs WHERE topic = ANY(%(keys)s)),
                 d AS (DELETE FROM names WHERE key = ANY(%(keys)s))
@@ -97,11 +99,11 @@ def _insert_names(connection: Connection, topic: str, keys: Collection[str]) -> 
         connection.execute("INSERT INTO names (key, topic, terms) VALUES (%s, %s, %s)", [key, topic, analyse(key)])
 
 
-def _save(connection: Connection, topic: Summary, items: Sequence[Item], listed: Collection[str]) -> None:
-    """Stores a topic's summary and adds items to it, in one statement."""
+def _save(connection: Connection, topic: Summary, items: Sequence[Item], listed: Collection[str]) -> bool:
+    """Stores a topic's summary and adds items to it. Returns whether one says what a listed item already did."""
     terms = [analyse(item.text) for item in items]
     rows = [_item_row(item, each, item.id in listed) for item, each in zip(items, terms, strict=True)]
-    connection.execute(
+    cursor = connection.execute(
         """WITH new AS (
                SELECT * FROM jsonb_to_recordset(%(items)s) AS new (
                    id text, event text, kind text, position smallint, text text, wording text, at timestamptz, by text,
@@ -122,7 +124,10 @@ def _save(connection: Connection, topic: Summary, items: Sequence[Item], listed:
            ON CONFLICT (key) DO UPDATE SET
                summary = excluded.summary, stage = excluded.stage, updated = excluded.updated, repo = excluded.repo,
                item_count = topics.item_count + excluded.item_count,
-               term_count = topics.term_count + excluded.term_count""",
+               term_count = topics.term_count + excluded.term_count
+           RETURNING EXISTS (SELECT FROM new, LATERAL (
+               SELECT FROM items WHERE topic = %(key)s AND wording = new.wording AND state = 'current' LIMIT 1) AS twin
+               WHERE new.listed)""",
         {
             "items": Jsonb(rows),
             "key": topic.key,
@@ -134,10 +139,11 @@ def _save(connection: Connection, topic: Summary, items: Sequence[Item], listed:
             "terms": sum(map(len, terms)),
         },
     )
+    return bool(one(cursor)["exists"])
 
 
 def _item_row(item: Item, terms: Sequence[str], listed: bool) -> dict[str, object]:
-    return {name: getattr(item, name) for name in Item.__slots__} | {
+    return item._asdict() | {
         "at": utc_text(item.at),
         "ended_at": item.ended_at and utc_text(item.ended_at),
         "listed": listed,
@@ -165,10 +171,11 @@ def _relist(connection: Connection, wordings: Collection[tuple[str, str]]) -> No
         return
     connection.execute(
         """UPDATE items SET listed = twin.is_newest FROM (
-               SELECT number, listed, row_number() OVER (
-                   PARTITION BY topic, wording, kind ORDER BY at DESC, event DESC, position) = 1 AS is_newest
-               FROM unnest(%s::text[], %s::text[]) AS changed (topic, wording) JOIN items USING (topic, wording)
-               WHERE state = 'current' AND kind = ANY(%s)) AS twin
+               SELECT same.* FROM unnest(%s::text[], %s::text[]) AS changed (topic, wording), LATERAL (
+                   SELECT number, listed,
+                          row_number() OVER (PARTITION BY kind ORDER BY at DESC, event DESC, position) = 1 AS is_newest
+                   FROM items WHERE topic = changed.topic AND wording = changed.wording
+                       AND state = 'current' AND kind = ANY(%s)) AS same) AS twin
            WHERE twin.listed <> twin.is_newest AND items.number = twin.number""",
         [*map(list, zip(*set(wordings), strict=True)), list(LASTING_KINDS)],
     )

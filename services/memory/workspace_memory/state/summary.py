@@ -21,6 +21,7 @@ class Summary(BaseModel):
     written: str = ""
     updated: datetime | None = None
     has_text: bool = False
+    has_handoff: bool = False
     writers: dict[str, datetime] = Field({})
     first_name: Given = _NEVER
     last_rename: Given = _NEVER
@@ -85,6 +86,7 @@ class Summary(BaseModel):
         if not said:
             return
         self.has_text = True
+        self.has_handoff |= "summary" in said
         if event.topic == self.key:
             name = (event.order, event.body.get("name", self.key))
             self.first_name = name if self.first_name == _NEVER else min(self.first_name, name)

@@ -1,0 +1,1 @@
+"""Benchmarks of the memory tools. docs/memory.md has their figures."""

@@ -1,0 +1,175 @@
+"""State is a function of the set of events: in the fold, and in the tables that follow it."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.memory.support import memory_of_stack
+from tests.support.hub import fresh
+from workspace_memory.ledger import service as ledger
+from workspace_memory.ledger import store as stored_events
+from workspace_memory.ledger.event import Event, item_id
+from workspace_memory.state import projection, store
+from workspace_memory.state.fold import fold_names, fold_topic
+from workspace_memory.state.items import LASTING_KINDS, true_now
+
+START = datetime(2026, 1, 5, tzinfo=UTC)
+KEYS = ["ledger-a", "ledger-b", "ledger-c"]
+TYPES = ["note"] * 5 + ["handoff", "claim"] * 2 + ["retract", "forget", "rename", "merge", "stage", "close", "cancel"]
+LINES = st.lists(st.sampled_from(["Ship it", "ship it.", "견적서 발송", "Wait for the review"]), min_size=1, max_size=3)
+LISTS = st.dictionaries(st.sampled_from(["status", "decisions", "todo", "links", "next"]), LINES, min_size=1)
+
+
+@st.composite
+def histories(draw):
+    """Events from writers with any clocks, and so with ties, and closes dated before what they close."""
+    events = []
+    for number in range(draw(st.integers(1, 14))):
+        ids = [slot.id for event in events for slot in event.slots()]
+        handoffs = [event.id for event in events if event.type == "handoff"]
+        claims = [event.id for event in events if event.type == "claim"]
+        some_ids = st.lists(st.sampled_from(ids), min_size=1, max_size=3) if ids else st.just(["0" * 16])
+        kind = draw(st.sampled_from([each for each in TYPES if handoffs or each not in ("claim", "close", "cancel")]))
+        handoff = st.sampled_from(handoffs or [None])
+        bodies = {
+            "note": {
+                "lists": LISTS,
+                "done": st.none() | some_ids,
+                "replaces": st.none() | some_ids,
+                "repo": st.sampled_from(["", "x", "y"]),
+            },
+            "handoff": {
+                "lists": st.just({"summary": ["Review it"], "content": ["Ship it soon"]}),
+                "handoff": st.none() | handoff,
+                **{name: st.just(value) for name, value in (("to", "any"), ("type", "QUESTION"), ("priority", "LOW"))},
+            },
+            "claim": {"handoff": handoff, "takes_over": st.sampled_from([None, *claims])},
+            "close": {"handoff": handoff},
+            "cancel": {"handoff": handoff},
+            "retract": {"items": some_ids},
+            "forget": {"items": some_ids, "quotes": some_ids.map(lambda some: {id: [[1, 4]] for id in some})},
+            "rename": {"into": st.sampled_from(KEYS), "name": st.just("A name")},
+            "merge": {"into": st.sampled_from(KEYS)},
+            "stage": {"stage": st.sampled_from(["archive", "project", "auto"])},
+        }
+        at, key, by = (
+            START + timedelta(hours=draw(st.integers(0, 5))),
+            draw(st.sampled_from(KEYS)),
+            draw(st.sampled_from("pq")),
+        )
+        events.append(
+            Event.create(kind, at, key, by, draw(st.fixed_dictionaries(bodies[kind])), id=f"{number:024x}", session=by)
+        )
+    return events
+
+
+@st.composite
+def deliveries(draw):
+    """A history, and the same events shuffled, some of them twice, in batches."""
+    events = draw(histories())
+    arriving = draw(st.permutations(events + draw(st.lists(st.sampled_from(events), max_size=3))))
+    step = draw(st.sampled_from([1, 1, 3, 20]))
+    return events, [arriving[start : start + step] for start in range(0, len(arriving), step)]
+
+
+@pytest.fixture(scope="module")
+def memory(hub):
+    with memory_of_stack(hub.stack) as opened:
+        yield opened
+
+
+def replay(events):
+    today, state = fold_names(events), {}
+    for key in {today.get(event.topic, event.topic) for event in events}:
+        folded = fold_topic(key, [event for event in events if today.get(event.topic, event.topic) == key], events)
+        holding = true_now(folded.items)
+        listed = {item.id for kind in LASTING_KINDS for item in holding.get(kind, ())}
+        state[key] = folded.summary, sorted(folded.items), listed, sorted(folded.handoffs, key=lambda each: each.id)
+    return state
+
+
+def stored(connection):
+    state = {}
+    for key, summary in store.topics_with_keys(connection, KEYS).items():
+        items = store.select_items(connection, f"SELECT {store.ITEM_COLUMNS} FROM items WHERE topic = %s", [key])
+        listed = {item.id for item in store.listed_items(connection, key, LASTING_KINDS, 1000)}
+        state[key] = summary, sorted(items), listed, store.select_handoffs(connection, "topic = %s ORDER BY id", [key])
+    return state
+
+
+def index_rows(connection):
+    statements = (
+        "SELECT * FROM topics WHERE key = ANY(%s) ORDER BY key",
+        "SELECT * FROM names WHERE key = ANY(%s) ORDER BY key",
+        """SELECT postings.* FROM unnest(%s::text[]) AS key, postings
+           WHERE topic = hashtextextended(key, 0) ORDER BY item, term""",
+    )
+    return [connection.execute(statement, [KEYS]).fetchall() for statement in statements]
+
+
+@settings(max_examples=150)
+@given(deliveries())
+def test_the_fold_ignores_order_and_repeats(delivery):
+    events, batches = delivery
+    assert replay([event for batch in batches for event in batch]) == replay(events)
+
+
+@settings(max_examples=120)
+@given(deliveries())
+def test_stored_state_equals_a_replay_however_the_events_arrive(memory, delivery):
+    events, batches = delivery
+    with memory.writing() as context:
+        connection = context.connection
+        for batch in batches:
+            assert ledger.receive(connection, batch) == []
+        held = stored_events.under_keys(connection, KEYS)
+        assert stored(connection) == replay(events) == replay(held)
+        assert {event.id: event.digest for event in held} == {event.id: event.digest for event in events}
+        forgotten = {id for event in events if event.type == "forget" for id in event.body["items"]}
+        assert forgotten.isdisjoint(slot.id for event in held for slot in event.slots())
+        followed = index_rows(connection)
+        projection.refold(connection, {event.topic for event in events})
+        assert index_rows(connection) == followed
+        connection.rollback()
+
+
+@settings(max_examples=60)
+@given(histories())
+def test_stored_state_equals_a_replay_after_local_writes(memory, events):
+    with memory.writing() as context:
+        for event in events:
+            ledger.append(context.connection, event, store.topic_named(context.connection, event.topic))
+        assert stored(context.connection) == replay(events)
+        context.connection.rollback()
+
+
+def test_one_id_with_two_digests_is_a_conflict_and_the_first_stays(memory):
+    first = Event.create("note", START, fresh(), "codex", {"lists": {"todo": ["One"]}})
+    second = Event.create("note", START, first.topic, "codex", {"lists": {"todo": ["Two"]}}, id=first.id)
+    with memory.writing() as context:
+        assert ledger.receive(context.connection, [first, second]) == [second]
+        assert stored_events.get(context.connection, first.id) == first
+        context.connection.rollback()
+
+
+def test_derived_tables_of_another_version_are_rebuilt(memory):
+    note = Event.create("note", START, KEYS[0], "codex", {"lists": {"todo": ["One"]}})
+    with memory.writing() as context:
+        ledger.append(context.connection, note)
+        context.connection.execute("UPDATE derived_version SET version = 'older'; UPDATE items SET text = 'damaged'")
+        projection.refold_if_outdated(context.connection)
+        assert stored(context.connection) == replay([note])
+        context.connection.rollback()
+
+
+def test_digests_and_item_ids_never_change():
+    """Stored events depend on these. The expected values were computed from docs/ledger.md with sha256sum."""
+    event = Event.create(
+        "note", START, "고객", "codex", {"lists": {"todo": ["견적"]}, "repo": ""}, id="a" * 24, session="s"
+    )
+    assert (event.digest, item_id(event.id, "todo", 0)) == (
+        "2425b6431efcb3c3c046fa660353b24a155d179b46c232457e7cbd13a2886ffe",
+        "962861948bebb4e3",
+    )

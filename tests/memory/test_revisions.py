@@ -1,0 +1,129 @@
+import pytest
+
+from tests.memory.support import ago, briefing, memory_of_stack, recall, remember, revise, save, texts
+from tests.support.hub import fresh
+
+
+def is_stored_anywhere(hub, word):
+    with memory_of_stack(hub.stack) as memory, memory.reading() as context:
+        tables = context.connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'memory'").fetchall()
+        searches = (f"SELECT FROM {row['tablename']} AS each WHERE each::text ILIKE %s" for row in tables)
+        return any(context.connection.execute(search, [f"%{word[:-3]}%"]).rowcount for search in searches)
+
+
+def test_a_retracted_item_stays_in_history_and_the_earlier_status_holds_again(hub):
+    topic = fresh()
+    remember(hub, topic, status=["Tests are red"])
+    remember(hub, topic, status=["Tests are green"], decisions=["Release on Monday"])
+    wrong = briefing(hub, topic)
+    reply = revise(hub, "retract", items=[wrong["status"][0]["id"], wrong["decisions"][0]["id"], "0" * 16])
+    assert (reply["topic"], len(reply["items"]), len(reply["unmatched"])) == (topic, 2, 1)
+    now = briefing(hub, f"{topic} release")
+    assert texts(now, "status") == ["Tests are red"] and "decisions" not in now
+    assert [match["state"] for match in now["matches"]] == ["retracted"]
+    assert not revise(hub, "retract", topic, items=["release on monday"])["changed"]
+
+
+def test_forgetting_erases_an_item_and_every_quotation_of_it(hub):
+    topic, word = fresh(), fresh("w")
+    secret = f"Codename is {word}"
+    remember(hub, topic, decisions=[secret, "Ship in May"], next=secret, request_id=topic)
+    remember(hub, topic, context=[f"As agreed, {secret.lower()}, for now"], done=[secret + "!", secret + " later"])
+    sent = hub.tool("workspace_handoff", action="send", topic=topic, summary="Review", content=f"Note: {secret}.")
+    assert is_stored_anywhere(hub, word)
+    revise(hub, "forget", topic, items=[briefing(hub, topic)["decisions"][0]["id"]])
+    assert not is_stored_anywhere(hub, word)
+    now = briefing(hub, topic)
+    assert (texts(now, "decisions"), texts(now, "context")) == (
+        ["Ship in May"],
+        [f"As agreed, {'█' * len(secret)}, for now"],
+    )
+    assert hub.tool("workspace_inbox", handoff_id=sent["handoff_id"])["results"][0]["content"].startswith("Note: █")
+
+
+def test_a_forgotten_checkpoint_does_not_come_back_on_a_retry(hub):
+    topic, word = fresh(), fresh("w")
+    envelope = {"session": fresh(), "checkpoint": "one", "stamp": ago(days=1)}
+    save(hub, topic, envelope=envelope, decisions=[word, "Other"])
+    revise(hub, "forget", topic, items=[word])
+    assert not save(hub, topic, envelope=envelope, decisions=[word, "Other"])["changed"]
+    assert not is_stored_anywhere(hub, word)
+
+
+def test_a_forgotten_topic_is_gone_and_its_name_starts_afresh(hub):
+    topic, word = fresh(), fresh("w")
+    save(hub, topic, repo="old-repo", decisions=[word], todo=["Something"])
+    sent = hub.tool("workspace_handoff", action="send", topic=topic, summary=word, content=word, action_items=[word])
+    revise(hub, "stage", topic, stage="candidate")
+    revise(hub, "forget", topic)
+    assert not is_stored_anywhere(hub, word)
+    assert topic not in str(recall(hub, topic)) + str(hub.tool("workspace_topics"))
+    assert hub.attempt("workspace_inbox", handoff_id=sent["handoff_id"])["code"] == "not_found"
+    remember(hub, topic, status=["New start"])
+    assert briefing(hub, topic)["stage"] == "session"
+
+
+def test_only_an_admin_forgets(hub):
+    topic, agent = fresh(), hub.agent()
+    remember(agent, topic, todo=["Keep"])
+    assert agent.request("POST", "/revisions", {"action": "forget", "topic": topic}).status_code == 403
+    assert agent.attempt("workspace_revise", action="forget", topic=topic)["code"] == "not_allowed"
+    assert texts(briefing(hub, topic), "todo") == ["Keep"]
+
+
+def test_old_names_keep_working_and_a_topic_can_be_renamed_back(hub):
+    first, second = fresh(), fresh()
+    remember(hub, first, todo=["One"])
+    item = briefing(hub, first)["todo"][0]["id"]
+    revise(hub, "rename", first, into=second)
+    assert remember(hub, first, todo=["Two"])["topic"] == briefing(hub, first)["topic"] == second
+    revise(hub, "rename", second, into=first.upper())
+    shown = briefing(hub, second)
+    assert (shown["topic"], shown["name"], shown["todo"][1]["id"]) == (first, first.upper(), item)
+
+
+def test_merging_joins_items_and_handoffs(hub):
+    first, second = fresh(), fresh()
+    remember(hub, first, todo=["Shared", "First only"], status=["Older"])
+    hub.tool("workspace_handoff", action="send", topic=first, summary="Look")
+    remember(hub, second, todo=["shared"], status=["Newer"])
+    assert hub.attempt("workspace_revise", action="rename", topic=first, into=second)["code"] == "conflict"
+    revise(hub, "merge", first, into=second)
+    assert not revise(hub, "merge", second, into=first)["changed"]
+    shown = briefing(hub, first)
+    assert (shown["topic"], texts(shown, "todo"), texts(shown, "status")) == (
+        second,
+        ["shared", "First only"],
+        ["Newer"],
+    )
+    assert [handoff["topic"] for handoff in shown["handoffs"]] == [second]
+
+
+def test_a_stage_set_by_hand_outlasts_the_rules_and_an_archive(hub):
+    topic = fresh()
+    save(hub, topic, repo="some-repo", status=["Started"])
+    assert [revise(hub, "stage", topic, stage=stage)["stage"] for stage in ("topic", "archive")] == ["topic", "archive"]
+    remember(hub, topic, status=["Back at it"])
+    assert briefing(hub, topic)["stage"] == "topic"
+    assert revise(hub, "stage", topic, stage="auto")["stage"] == "project"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "field"),
+    [
+        ({"action": "delete"}, "invalid_request", "action"),
+        ({"action": "retract"}, "invalid_request", "items"),
+        ({"action": "forget", "topic": None}, "invalid_request", "topic"),
+        ({"action": "forget", "into": "elsewhere"}, "invalid_request", "into"),
+        ({"action": "forget", "topic": None, "items": ["Keep"]}, "invalid_request", "topic"),
+        ({"action": "rename"}, "invalid_request", "into"),
+        ({"action": "merge", "into": "no such topic at all"}, "not_found", "into"),
+        ({"action": "stage", "topic": "no such topic at all", "stage": "project"}, "not_found", "topic"),
+    ],
+)
+def test_bad_input_names_its_field_and_changes_nothing(hub, arguments, code, field):
+    topic = fresh()
+    remember(hub, topic, todo=["Keep"])
+    before = briefing(hub, topic)
+    error = hub.attempt("workspace_revise", **{"topic": topic} | arguments)
+    assert (error["code"], error["field"], briefing(hub, topic)) == (code, field, before)
