@@ -1,7 +1,7 @@
 """A small blocking client for the gateway's REST API, and for the internal APIs, which answer in the same shapes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import httpx2
@@ -54,6 +54,20 @@ class Client:
         except httpx2.TransportError:
             raise Unavailable(self._unreachable) from None
         return read_reply(reply.status_code, reply.content, otherwise=Unavailable(self._unreachable))
+
+    def lines(self, path: str, body: Any) -> Iterator[bytes]:
+        """Posts, and gives a long reply a line at a time."""
+        try:
+            with self._http.stream("POST", path, json=body) as reply:
+                if not reply.is_success:
+                    read_reply(reply.status_code, reply.read(), otherwise=Unavailable(self._unreachable))
+                rest = b""
+                # Not `iter_lines`, which would also split at the line separators of Unicode.
+                for chunk in reply.iter_bytes():
+                    *whole, rest = (rest + chunk).split(b"\n")
+                    yield from whole
+        except httpx2.TransportError:
+            raise Unavailable(self._unreachable) from None
 
     def close(self) -> None:
         self._http.close()

@@ -22,7 +22,7 @@ _SHARED = {
     "flower": ("redis_password", "flower_password"),
     "memory": ("internal_secret",),
     "search": ("internal_secret", "redis_password", "meilisearch_key"),
-    "worker": ("internal_secret", "redis_password"),
+    "worker": ("internal_secret", "redis_password", "backup_password"),
     "gateway": ("internal_secret", "flower_password", "owner_token"),
 }
 

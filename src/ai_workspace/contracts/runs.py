@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from ai_workspace.contracts.base import Reply, Request
 
-RunKind = Literal["tick", "index"]
+RunKind = Literal["tick", "index", "sync", "restore", "backup", "verify"]
 RunState = Literal["queued", "running", "done", "failed"]
 
 

@@ -22,8 +22,9 @@ _SERVICES = {
     "flower": ("workspace_worker.flower", "flower"),
     "gateway": ("workspace_gateway", "gateway"),
     "provision": ("ai_workspace.server.provision", "setup"),
+    "restore": ("workspace_worker.backup.restore", "setup"),
 }
-PROGRAMS = (*SERVERS, *(name for name in _SERVICES if name != "provision"))
+PROGRAMS = (*SERVERS, *(name for name, (_, audience) in _SERVICES.items() if audience != "setup"))
 
 
 @dataclass(frozen=True)
@@ -130,4 +131,14 @@ class Layout:
             "AIW_DOCUMENTS": str(self.documents),
             "AIW_ROOTS_FILE": str(self.home.roots_file),
         }
+        if name in ("worker", "restore"):
+            environment |= self._sync_and_backups()
         return Program([sys.executable, "-m", module], environment)
+
+    def _sync_and_backups(self) -> dict[str, str]:
+        backups = Path(self.settings.get("AIW_BACKUPS") or self.home.path / "backups").expanduser().absolute()
+        environment = {"AIW_SYNC_DIR": str(self.home.path / "sync"), "AIW_BACKUPS": str(backups)}
+        # pg_dump must be as new as the server. An owner's own Postgres comes with its own.
+        if not self.own_url("postgres"):
+            environment["AIW_POSTGRES_PROGRAMS"] = str(binaries.install("postgres"))
+        return environment

@@ -15,7 +15,7 @@ class ProvisionSettings(ServiceSettings):
     service = "provision"
 
 
-def provision(database_url: str, admin_password: str, passwords: Mapping[str, str]) -> None:
+def provision(database_url: str, admin_password: str, passwords: Mapping[str, str], backup_password: str) -> None:
     """`passwords` is by service. The administrator is the user in `database_url`, or else postgres."""
     address = conninfo_to_dict(database_url)
     database = str(address["dbname"])
@@ -28,6 +28,7 @@ def provision(database_url: str, admin_password: str, passwords: Mapping[str, st
     with connect(admin) as connection, connection.transaction():
         for service, password in passwords.items():
             _provision_service(connection, role_name(database_url, service), service, password)
+        _provision_backup(connection, role_name(database_url, "backup"), backup_password)
 
 
 def remove(admin_url: str) -> None:
@@ -42,12 +43,23 @@ def remove(admin_url: str) -> None:
             connection.execute(SQL("DROP ROLE {}").format(Identifier(role["rolname"])))
 
 
-def _provision_service(connection: Connection, role: str, schema: str, password: str) -> None:
+def _provision_role(connection: Connection, role: str, password: str) -> None:
     if not connection.execute("SELECT FROM pg_roles WHERE rolname = %s", [role]).rowcount:
         connection.execute(SQL("CREATE ROLE {}").format(Identifier(role)))
     hashed = connection.pgconn.encrypt_password(password.encode(), role.encode(), b"scram-sha-256").decode()
+    connection.execute(SQL("ALTER ROLE {} LOGIN PASSWORD {}").format(Identifier(role), Literal(hashed)))
+
+
+def _provision_backup(connection: Connection, role: str, password: str) -> None:
+    """It may read every schema, and write nothing."""
+    _provision_role(connection, role, password)
+    connection.execute(SQL("GRANT pg_read_all_data TO {}").format(Identifier(role)))
+    connection.execute(SQL("ALTER ROLE {} SET default_transaction_read_only = on").format(Identifier(role)))
+
+
+def _provision_service(connection: Connection, role: str, schema: str, password: str) -> None:
+    _provision_role(connection, role, password)
     statements = SQL("""
-        ALTER ROLE {role} LOGIN PASSWORD {password};
         CREATE SCHEMA IF NOT EXISTS {schema} AUTHORIZATION {role};
         ALTER ROLE {role} SET search_path = {schema};
         ALTER ROLE {role} SET timezone = 'UTC';
@@ -55,12 +67,14 @@ def _provision_service(connection: Connection, role: str, schema: str, password:
         -- A frozen service must not keep its locks.
         ALTER ROLE {role} SET idle_in_transaction_session_timeout = '60s';
     """)
-    connection.execute(statements.format(role=Identifier(role), schema=Identifier(schema), password=Literal(hashed)))
+    connection.execute(statements.format(role=Identifier(role), schema=Identifier(schema)))
 
 
 def _start(settings: ProvisionSettings) -> None:
     passwords = {service: settings.secret(f"{service}_database_password") for service in DATABASE_SERVICES}
-    provision(settings.database_url, settings.secret("postgres_password"), passwords)
+    provision(
+        settings.database_url, settings.secret("postgres_password"), passwords, settings.secret("backup_password")
+    )
 
 
 if __name__ == "__main__":

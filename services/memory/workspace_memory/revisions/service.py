@@ -7,6 +7,7 @@ from workspace_memory.context import Context
 from workspace_memory.ledger import service as ledger
 from workspace_memory.ledger import store as events
 from workspace_memory.ledger.event import Body, Event, summary_id
+from workspace_memory.publication.service import publish_tombstone
 from workspace_memory.revisions import forgetting
 from workspace_memory.screening import refuse_sensitive
 from workspace_memory.state import store as state
@@ -14,6 +15,10 @@ from workspace_memory.state.items import KINDS
 from workspace_memory.state.summary import Summary
 
 _COPIES_REMAIN = "Erased from this server's memory. Backups made earlier still hold it."
+_HISTORY_REMAINS = (
+    "If Git sync is on, it leaves the repository's current files, and other servers, at their next sync. "
+    'Git history still holds what was published: "Forgetting" in docs/sync.md says how to remove it there.'
+)
 
 
 def revise(context: Context, actor: Actor, request: Revise) -> Revision:
@@ -35,6 +40,9 @@ def revise(context: Context, actor: Actor, request: Revise) -> Revision:
         return Revision(changed=False, topic=topic.key, stage=topic.stage, unmatched=misses)
     event = Event.create(request.action, ledger.stamp(context.now, topic, other), topic.key, actor.name, body)
     ledger.append(connection, event)
+    warnings = []
+    if request.action == "forget":
+        warnings = [_COPIES_REMAIN, _HISTORY_REMAINS] if publish_tombstone(context, event) else [_COPIES_REMAIN]
     after = state.topic_named(connection, topic.key) or topic
     return Revision(
         id=event.id,
@@ -43,7 +51,7 @@ def revise(context: Context, actor: Actor, request: Revise) -> Revision:
         stage=after.stage if after.has_text else None,
         items=body.get("items", []) if named else [],
         unmatched=misses,
-        warnings=[_COPIES_REMAIN] if request.action == "forget" else [],
+        warnings=warnings,
     )
 
 

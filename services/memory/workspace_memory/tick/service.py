@@ -30,7 +30,7 @@ def tick(memory: Memory) -> dict[str, int]:
     for row in waiting:
         # Most unrefined events stay so. Finding that out needs no turn among the writers.
         with memory.reading() as context:
-            ids = _to_promote(context, row["topic"])
+            ids = to_promote(context, row["topic"])
         if ids:
             with memory.writing() as context:
                 counts["promoted"] += events.mark_refined(context.connection, ids)
@@ -48,7 +48,7 @@ def _archive(context: Context, key: str) -> bool:
     return True
 
 
-def _to_promote(context: Context, key: str) -> set[str]:
+def to_promote(context: Context, key: str) -> set[str]:
     connection = context.connection
     topic = state.topic_named(connection, key)
     if topic is None:

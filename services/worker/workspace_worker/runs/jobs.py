@@ -2,23 +2,27 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
-from ai_workspace.client import Client, Json
 from ai_workspace.contracts.runs import RunKind
 from ai_workspace.contracts.scans import Scan
-from ai_workspace.errors import HubError, Unavailable
+from ai_workspace.errors import HubError
+from ai_workspace.server.database import connect
+from workspace_worker.backup.service import back_up
+from workspace_worker.peers import memory_client, patiently, search_client
 from workspace_worker.settings import WorkerSettings
+from workspace_worker.sync import store as sync_store
+from workspace_worker.sync.exchange import exchange
 
 Job = Callable[[WorkerSettings], Iterator[Mapping[str, int]]]
 
-# Long enough to ride out a restart of the other service.
-_PATIENCE_SECONDS = 20
+_DAMAGED_IDS_NAMED = 10
 
 
 def tick(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
     try:
-        with _client(settings, "memory", settings.memory_url) as memory:
-            yield _patiently(lambda: memory.post("/tick"))["counts"]
+        with memory_client(settings) as memory:
+            yield patiently(lambda: memory.post("/tick"))["counts"]
     finally:
         # Documents are kept fresh even while memory is down.
         yield from _scan(settings, until=("extracting", "done"))
@@ -28,12 +32,37 @@ def index(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
     return _scan(settings, until=("done",))
 
 
-JOBS: Mapping[RunKind, Job] = {"tick": tick, "index": index}
+def verify(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
+    """The ledger comes last, because the remote may have sound copies of its damaged events."""
+    with connect(settings.conninfo) as connection:
+        is_bound = sync_store.get(connection) is not None
+    with memory_client(settings, timeout=3600) as memory:
+        yield patiently(lambda: memory.post("/verification/derived"))["counts"]
+        try:
+            yield from exchange(settings, "verify") if is_bound else ()
+        finally:
+            ledger = patiently(lambda: memory.get("/verification/ledger"))
+            yield {"events_checked": ledger["events"], "events_damaged": len(ledger["damaged"])}
+    if ledger["damaged"]:
+        ids = ", ".join(ledger["damaged"][:_DAMAGED_IDS_NAMED])
+        raise HubError(
+            f"Damaged events in the ledger: {len(ledger['damaged'])} ({ids}). See Verify in docs/backups.md."
+        )
+
+
+JOBS: Mapping[RunKind, Job] = {
+    "tick": tick,
+    "index": index,
+    "sync": exchange,
+    "restore": partial(exchange, mode="restore"),
+    "backup": back_up,
+    "verify": verify,
+}
 
 
 def _scan(settings: WorkerSettings, until: tuple[str, ...]) -> Iterator[Mapping[str, int]]:
-    with _client(settings, "search", settings.search_url) as search:
-        scan = Scan(**_patiently(lambda: search.post("/scans")))
+    with search_client(settings) as search:
+        scan = Scan(**patiently(lambda: search.post("/scans")))
         path, pause = f"/scans/{scan.id}", 0.02
         while scan.state not in until:
             if scan.state == "failed":
@@ -41,20 +70,5 @@ def _scan(settings: WorkerSettings, until: tuple[str, ...]) -> Iterator[Mapping[
             yield scan.counts
             time.sleep(pause)
             pause = min(pause * 1.3, 1)
-            scan = Scan(**_patiently(lambda: search.get(path)))
+            scan = Scan(**patiently(lambda: search.get(path)))
         yield scan.counts
-
-
-def _client(settings: WorkerSettings, name: str, url: str) -> Client:
-    return Client(url, settings.internal_secret, unreachable=Unavailable.service(name).message, timeout=300)
-
-
-def _patiently(call: Callable[[], Json]) -> Json:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        try:
-            return call()
-        except Unavailable:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.5)

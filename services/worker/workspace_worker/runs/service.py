@@ -7,7 +7,8 @@ from kombu.exceptions import OperationalError
 from ai_workspace.contracts.runs import RunKind, RunReply
 from ai_workspace.errors import HubError
 from ai_workspace.server.database import Connection, Pool, connect
-from workspace_worker.runs import store
+from workspace_worker.alerts import service as alerts
+from workspace_worker.runs import sequels, store
 from workspace_worker.runs.jobs import JOBS
 from workspace_worker.settings import WorkerSettings
 
@@ -44,8 +45,12 @@ class Runs:
                     error: str | None = f"The worker was interrupted {_MAX_ATTEMPTS} times during this run."
                 else:
                     error = self._attempt(connection, kind, run["id"])
+                sequels.record_outcome(self.settings, connection, kind, failed=bool(error))
+                for sequel in sequels.due_after(self.settings, connection, kind):
+                    self.start(sequel)
                 store.finish(connection, run["id"], error)
                 log.info("Run %s (%s) %s", run["id"], kind, "failed" if error else "is done")
+                alerts.deliver(self.settings, connection)
 
     def _attempt(self, connection: Connection, kind: RunKind, run_id: str) -> str | None:
         try:

@@ -1,0 +1,134 @@
+"""Takes in files from the repository. One that is refused does not hold up the others."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from ai_workspace.contracts.publication import IncomingFile, Intake, role_of
+from ai_workspace.contracts.sync import SetAside
+from ai_workspace.errors import InvalidRequest, SensitiveContent
+from ai_workspace.server.database import Connection
+from workspace_memory import references
+from workspace_memory.context import Memory
+from workspace_memory.ledger import service as ledger
+from workspace_memory.ledger import store as events
+from workspace_memory.ledger.erasure import erased
+from workspace_memory.ledger.event import Body, Event, digest_of
+from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
+from workspace_memory.state import projection
+from workspace_memory.state import store as state
+
+# Agents' writes wait for one batch at most.
+_BATCH = 100
+_REFOLDING = ("forget", "rename", "merge")
+_CLOSED_BY = {"done": ("todo", "next"), "replaces": ("decision", "context")}
+_CLOCK_ALLOWANCE = timedelta(minutes=5)
+
+
+def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:
+    intake, arrived = Intake(), list[tuple[IncomingFile, Event]]()
+    for file in files:
+        try:
+            match role_of(file.path):
+                case "format":
+                    _read_format(file, intake)
+                case "page" if not file.resolve and not markdown.is_sealed(file.content):
+                    intake.conflicts.append(conflicts.edited_page(file.path))
+                case "event":
+                    arrived.append((file, event_file.read(file.path, file.content)))
+                case "entry":
+                    intake.received += _take_entry(memory, inbox.read(file.path, file.content, file.written_at))
+                    intake.taken.append(file.path)
+        except (InvalidRequest, SensitiveContent) as error:
+            reason = f"{error.field}: {error.message}" if error.field else error.message
+            intake.set_aside.append(SetAside(path=file.path, reason=reason))
+    # Apart from the rest, or every topic in their batch would be folded again.
+    for refolding in (False, True):
+        alike = [pair for pair in arrived if (pair[1].type in _REFOLDING) == refolding]
+        size = 1 if refolding else _BATCH
+        for start in range(0, len(alike), size):
+            with memory.writing() as context:
+                _take_events(context.connection, alike[start : start + size], intake)
+    return intake
+
+
+def _read_format(file: IncomingFile, intake: Intake) -> None:
+    try:
+        intake.time_zone = format_file.read(file.content).key
+    except InvalidRequest as error:
+        intake.conflicts.append(conflicts.unknown_format(error.message))
+
+
+def _take_events(connection: Connection, arrived: Sequence[tuple[IncomingFile, Event]], intake: Intake) -> None:
+    held = {event.id: event for event in events.with_ids(connection, [event.id for _, event in arrived])}
+    new, agreed = [], []
+    for file, event in arrived:
+        ours = held.get(event.id)
+        if ours and ours.digest == event.digest:
+            agreed.append(event.id)
+            if not event_file.is_intact(ours):
+                _replace(connection, ours, event)
+        elif found := next(event_file.sensitive_parts(event), None):
+            reason = f"This holds sensitive text ({found[1]}). Forget it on the server that wrote it."
+            intake.set_aside.append(SetAside(path=file.path, reason=reason))
+        elif ours is None:
+            new.append(event)
+        elif file.resolve:
+            _keep_both(connection, ours, event)
+            intake.received += 1
+        else:
+            intake.conflicts.append(conflicts.two_digests(event))
+    if new:
+        ledger.receive(connection, new, refined=True)
+    # Another server may have promoted a checkpoint that both were sent.
+    events.mark_refined(connection, agreed)
+    intake.received += len(new)
+
+
+def _keep_both(connection: Connection, ours: Event, theirs: Event) -> None:
+    was_published = bool(store.published_ids(connection, [ours.id]))
+    theirs = _replace(connection, ours, theirs)
+    if (ours.type, ours.topic, ours.lists, ours.targets) != (theirs.type, theirs.topic, theirs.lists, theirs.targets):
+        id = digest_of(["kept", ours.digest])[:24]
+        kept = Event.create(ours.type, ours.at, ours.topic, ours.by, ours.body, id=id, session=ours.session)
+        ledger.receive(connection, [kept], refined=was_published)
+
+
+def _replace(connection: Connection, ours: Event, theirs: Event) -> Event:
+    theirs = erased(theirs, events.touching(connection, store.item_ids([theirs])))
+    store.replace_event(connection, theirs)
+    keys = {key for event in (ours, theirs) for key in (event.topic, event.body.get("into", event.topic))}
+    keys |= {item.topic for item in state.items_with_ids(connection, [*ours.targets, *theirs.targets])}
+    projection.refold(connection, keys)
+    # The pages that showed the old copy cannot be found from the new one.
+    store.outdate_cards(connection)
+    return theirs
+
+
+def _take_entry(memory: Memory, entry: inbox.Entry) -> bool:
+    """Returns whether it is new here."""
+    if entry.event.at > datetime.now(UTC) + _CLOCK_ALLOWANCE:
+        raise InvalidRequest("The entry is dated in the future. Correct its stamp, or it waits until then.")
+    with memory.writing() as context:
+        connection = context.connection
+        if events.get(connection, entry.event.id):
+            return False
+        closes = _closes(connection, entry)
+        ledger.receive(connection, [entry.event, *([closes] if closes else [])], refined=True)
+        return True
+
+
+def _closes(connection: Connection, entry: inbox.Entry) -> Event | None:
+    """An event of its own, named by its content: two servers may resolve the same text to different items."""
+    topic = state.topic_named(connection, entry.event.topic)
+    key = topic.key if topic else entry.event.topic
+    body: Body = {}
+    for name, named in entry.closing.items():
+        resolved = references.resolve(connection, key, named, _CLOSED_BY[name])
+        if resolved.ids:
+            body[name] = resolved.ids
+        if missed := [miss.text for miss in resolved.misses if not miss.state]:
+            body.setdefault("lists", {})[f"unmatched_{name}"] = missed
+    if not body:
+        return None
+    note, id = entry.event, digest_of([entry.event.id, body])[:24]
+    return Event.create("note", note.at, note.topic, note.by, body | {"explicit": True}, id=id, session=note.session)

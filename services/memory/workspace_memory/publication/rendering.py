@@ -1,0 +1,149 @@
+"""Finds the files that changed events bear on, and renders those, all from one snapshot of the ledger."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from ai_workspace.contracts.publication import FORMAT_FILE, OutgoingFile, Render, Rendered, event_path, stem_of
+from workspace_memory.context import Context
+from workspace_memory.ledger import store as ledger
+from workspace_memory.ledger.event import Event
+from workspace_memory.publication import conflicts, event_file, format_file, overview_pages, store, topic_pages
+from workspace_memory.publication.cards import MonthCard, TopicCard, day_of, month_of
+from workspace_memory.publication.markdown import Pages
+from workspace_memory.state.fold import fold_names, fold_topic
+
+# Raise this when the same events would give other pages or cards.
+PAGES_VERSION = 1
+# After one of these, what is known of a topic cannot be had by adding to what was known.
+_REFOLDING = ("forget", "rename", "merge")
+
+
+def change_in(cursor: str) -> int:
+    return int(cursor.rpartition(" ")[2])
+
+
+def render(context: Context, request: Render) -> Iterator[OutgoingFile | Rendered]:
+    connection = context.connection
+    zone = ZoneInfo(request.time_zone) if request.time_zone else context.settings.time_zone
+    basis, last = f"{PAGES_VERSION} {zone.key}", store.last_change(connection)
+    cursor = request.cursor or ""
+    goes_on = request.time_zone and cursor.rpartition(" ")[0] == basis == store.basis(connection)
+    after = change_in(cursor) if goes_on and change_in(cursor) <= last else None
+    if after is None:
+        store.start_afresh(connection, basis)
+    if not request.time_zone:
+        yield OutgoingFile(path=FORMAT_FILE, content=format_file.write(zone))
+    rendering = _Rendering(context, zone)
+    for events in store.changed_after(connection, after or 0):
+        rendering.note(events)
+        if after is not None:
+            rendering.note_neighbours(events)
+        for event in events:
+            objection = conflicts.objection_to(event)
+            yield OutgoingFile(path=event_path(event.id), content=event_file.write(event), objection=objection)
+    if after is None or rendering.days:
+        for pages in rendering.pages():
+            yield from (OutgoingFile(path=path, content=content) for path, content in pages.items())
+    yield Rendered(cursor=f"{basis} {last}", covers_all=after is None, covers=sorted(rendering.covers))
+
+
+class _Rendering:
+    def __init__(self, context: Context, zone: ZoneInfo) -> None:
+        self.days: set[str] = set()
+        self.covers: set[str] = set()
+        self._connection, self._zone = context.connection, zone
+        self._today = fold_names(store.naming(context.connection))
+        self._months_by_topic: dict[str, set[str]] = defaultdict(set)
+        self._refolded: set[str] = set()
+        self._digests: set[str] = set()
+
+    def note(self, events: Iterable[Event]) -> None:
+        for event in events:
+            key = self._today.get(event.topic, event.topic)
+            self.days.add(day_of(event.at, self._zone))
+            self._months_by_topic[key].add(month_of(event.at, self._zone))
+            if event.type in _REFOLDING:
+                self._refolded.add(key)
+
+    def note_neighbours(self, events: Sequence[Event]) -> None:
+        """What these close has another state now, and the day on which one of their items was closed quotes it."""
+        closed = store.published_items(self._connection, [id for event in events for id in event.targets])
+        self.note(ledger.with_ids(self._connection, {item.event for item in closed.values()}))
+        self.note(store.touching(self._connection, events))
+
+    def pages(self) -> Iterator[Pages]:
+        connection = self._connection
+        for key, months in self._months_by_topic.items():
+            yield from self._topic(key, months)
+        yield from map(self._day, self.days)
+        days = store.days(connection)
+        for month in self._digests:
+            cards = store.topics_of_month(connection, month)
+            items = store.published_items(connection, overview_pages.digest_ids(cards.values()))
+            self._cover(overview_pages.digest_path(month))
+            yield overview_pages.digest_page(month, cards, [day for day in days if day.startswith(month)], items)
+        topics = store.topics(connection)
+        items = store.published_items(connection, overview_pages.index_ids(topics))
+        index = overview_pages.index_pages(topics, list({day[:7] for day in days}), items, self._zone)
+        self._cover(*index)
+        yield index
+
+    def _topic(self, key: str, months: Collection[str]) -> Iterator[Pages]:
+        connection = self._connection
+        keys = {key, *(former for former, topic in self._today.items() if topic == key)}
+        by_month: dict[str, list[Event]] = defaultdict(list)
+        if key in self._refolded:
+            self._digests |= store.drop_cards(connection, keys)
+            self.covers |= set(map(topic_pages.topic_folder, keys))
+            for event in store.under_keys(connection, keys):
+                by_month[month_of(event.at, self._zone)].append(event)
+        else:
+            by_month = {month: store.between(connection, *self._month_span(month), keys) for month in months}
+        summary = store.summary(connection, key)
+        for month, events in by_month.items():
+            # Adding an event that the summary has already seen changes nothing.
+            for event in events:
+                summary.add(event)
+            yield self._month(key, month, events)
+        cards = store.months_of_topic(connection, key)
+        card = TopicCard.of(summary, cards)
+        store.save_topic(connection, summary, card)
+        self._cover(*map(topic_pages.topic_path, keys))
+        if card:
+            items = store.published_items(connection, topic_pages.ids_shown(card, cards))
+            yield topic_pages.topic_page(key, card, cards, items, self._zone)
+            yield from (topic_pages.former_name_page(former, key, card) for former in keys - {key})
+
+    def _month(self, key: str, month: str, events: Sequence[Event]) -> Pages:
+        state = fold_topic(key, events, store.touching(self._connection, events))
+        store.save_month(self._connection, key, month, MonthCard.of(state))
+        self._digests.add(month)
+        sent = {event.id: event for event in events if event.type == "handoff"}
+        self._cover(topic_pages.month_path(key, month), *map(topic_pages.handoff_path, sent))
+        pages = topic_pages.month_page(key, month, state.items, self._zone)
+        for handoff in state.handoffs:
+            pages |= topic_pages.handoff_page(handoff, sent[handoff.id], self._zone)
+        return pages
+
+    def _day(self, day: str) -> Pages:
+        connection, start = self._connection, date.fromisoformat(day)
+        events = store.between(connection, self._midnight(start), self._midnight(start + timedelta(days=1)))
+        closed = store.published_items(connection, [id for event in events for id in event.targets])
+        retractions = (event for event in store.touching(connection, events) if event.type == "retract")
+        retracted = {id for event in retractions for id in event.targets}
+        pages = overview_pages.day_page(day, events, closed, retracted, self._zone)
+        store.set_day(connection, day, has_page=bool(pages))
+        self._cover(overview_pages.day_path(day))
+        return pages
+
+    def _cover(self, *pages: str) -> None:
+        self.covers.update(map(stem_of, pages))
+
+    def _month_span(self, month: str) -> tuple[datetime, datetime]:
+        first = date.fromisoformat(f"{month}-01")
+        return self._midnight(first), self._midnight((first + timedelta(days=31)).replace(day=1))
+
+    def _midnight(self, day: date) -> datetime:
+        return datetime.combine(day, time.min, self._zone)

@@ -1,0 +1,1 @@
+"""Checks the ledger, and all that is derived from it."""

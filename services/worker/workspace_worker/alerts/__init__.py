@@ -1,0 +1,1 @@
+"""Alerts: one notice for each sync, backup or document root that keeps failing."""

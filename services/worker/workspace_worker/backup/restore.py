@@ -1,0 +1,80 @@
+"""Puts a backup in the place of the database: `python -m workspace_worker.backup.restore [NAME]`.
+
+It runs as the Postgres administrator, with the services stopped. The dump goes into a new database and the two then
+swap names, so a dump that cannot be read changes nothing, and the database that was replaced can be had back.
+"""
+
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.errors import ObjectInUse
+from psycopg.sql import SQL, Identifier
+
+from ai_workspace.errors import HubError, SetupError
+from ai_workspace.server.database import Connection, connect
+from workspace_worker.backup.programs import run_program
+from workspace_worker.backup.service import backups_in
+from workspace_worker.settings import WorkerSettings
+
+_IN_USE = "The services are still using the database, so nothing was changed. Stop them first."
+
+
+def restore(settings: WorkerSettings, dump: Path) -> str:
+    """Returns the name that the replaced database has now."""
+    address, password = conninfo_to_dict(settings.database_url), settings.secret("postgres_password")
+    database = str(address["dbname"])
+    draft, replaced = f"{database}_restoring", f"{database}_replaced_{datetime.now(UTC):%Y%m%d_%H%M%S}"
+    admin = make_conninfo(settings.database_url, user=address.get("user", "postgres"))
+    with connect(make_conninfo(admin, dbname="postgres", password=password), wait_seconds=60) as connection:
+        users = "SELECT FROM pg_stat_activity WHERE datname = %s AND backend_type = 'client backend'"
+        if connection.execute(users, [database]).rowcount:
+            raise SetupError(_IN_USE)
+        _run(connection, "DROP DATABASE IF EXISTS {} (FORCE)", draft)
+        _run(connection, "CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'", draft)
+        try:
+            into = make_conninfo(admin, dbname=draft)
+            options = ("--single-transaction", "--no-password", f"--dbname={into}", str(dump.absolute()))
+            run_program(settings.postgres_programs, "pg_restore", *options, password=password)
+            with connect(make_conninfo(into, password=password)) as restored:
+                if not restored.execute("SELECT WHERE to_regclass('memory.events') IS NOT NULL").rowcount:
+                    raise HubError("It is a dump of some other database.")
+                restored.execute("ANALYZE")
+            with connection.transaction():
+                _run(connection, "ALTER DATABASE {} RENAME TO {}", database, replaced)
+                _run(connection, "ALTER DATABASE {} RENAME TO {}", draft, database)
+        except ObjectInUse:
+            raise SetupError(_IN_USE) from None
+        except HubError as error:
+            raise SetupError(f"The backup could not be restored, and nothing was changed. {error.message}") from None
+        finally:
+            _run(connection, "DROP DATABASE IF EXISTS {} (FORCE)", draft)
+    return replaced
+
+
+def _run(connection: Connection, statement: str, *names: str) -> None:
+    connection.execute(SQL(statement).format(*map(Identifier, names)))
+
+
+def _chosen(folder: Path, name: str) -> Path:
+    known = [backup.name for backup in backups_in(folder)]
+    dump = folder / (known[0] if name == "latest" and known else name)
+    if not dump.is_file():
+        listed = "\n".join(known) or "none"
+        raise SetupError(f"Name a backup, or say latest. The backups folder has:\n{listed}")
+    return dump
+
+
+def main(name: str = "") -> None:
+    try:
+        settings = WorkerSettings.load()
+        dump = _chosen(settings.backups, name)
+        replaced = restore(settings, dump)
+    except HubError as error:
+        sys.exit(error.message)
+    print(f"Restored {dump.name}. The database that it replaced is kept as {replaced}. Start the stack again.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:2])

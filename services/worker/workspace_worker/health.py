@@ -1,0 +1,47 @@
+"""The worker's share of health. Any token may read it, so it has no address, path or content."""
+
+from datetime import datetime
+
+import redis
+
+from ai_workspace.contracts.health import Condition, ServiceStatus
+from ai_workspace.server.queue import broker_url
+from workspace_worker.alerts import service as alerts
+from workspace_worker.runs import store
+from workspace_worker.runs.service import Runs
+from workspace_worker.sync import service as sync
+from workspace_worker.sync import store as sync_store
+
+
+def worker_status(runs: Runs) -> ServiceStatus:
+    def local(instant: datetime) -> str:
+        return instant.astimezone(runs.settings.time_zone).isoformat(timespec="seconds")
+
+    with runs.pool.connection() as connection:
+        last, binding = store.last_finished(connection), sync_store.get(connection)
+        incidents = alerts.incidents(runs.settings, connection)
+    publication = sync.status(runs.settings, binding)
+    facts: dict[str, int | str] = {f"last_{run.kind}": local(run.finished_at) for run in last if run.finished_at}
+    facts["publication"] = publication.state
+    if publication.commit and publication.verified_at:
+        facts |= {"publication_commit": publication.commit, "publication_verified_at": local(publication.verified_at)}
+    # Each trouble is told once: by its incident if it has one, and a sync's only while it stands.
+    told = {incident.subject for incident in incidents} | {"restore"}
+    told |= {"sync"} if publication.conflicts or not binding else set()
+    warnings = [incident.notice for incident in incidents]
+    if publication.conflicts:
+        warnings.append("A conflict has stopped publishing. `ai-workspace sync --status` says what to do.")
+    if count := len(publication.set_aside):
+        warnings.append(f"Files set aside in the Git repository: {count}. `ai-workspace sync --status` lists them.")
+    failed = (run for run in last if run.state == "failed" and run.kind not in told)
+    warnings += [f"The last {run.kind} run failed (run {run.id})." for run in failed]
+    return ServiceStatus(components={"redis": _redis(runs)}, facts=facts, warnings=warnings)
+
+
+def _redis(runs: Runs) -> Condition:
+    try:
+        with redis.Redis.from_url(broker_url(runs.settings), socket_timeout=1, socket_connect_timeout=1) as broker:
+            broker.ping()
+    except redis.RedisError:
+        return "unavailable"
+    return "ok"

@@ -1,0 +1,34 @@
+"""Calls to memory and search."""
+
+import time
+from collections.abc import Callable
+
+from ai_workspace.client import Client, Json
+from ai_workspace.errors import Unavailable
+from workspace_worker.settings import WorkerSettings
+
+# Long enough to ride out a restart of the other service.
+_PATIENCE_SECONDS = 20
+
+
+def memory_client(settings: WorkerSettings, timeout: float = 300) -> Client:
+    return _client(settings, "memory", settings.memory_url, timeout)
+
+
+def search_client(settings: WorkerSettings, timeout: float = 300) -> Client:
+    return _client(settings, "search", settings.search_url, timeout)
+
+
+def patiently(call: Callable[[], Json]) -> Json:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return call()
+        except Unavailable:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.5)
+
+
+def _client(settings: WorkerSettings, name: str, url: str, timeout: float) -> Client:
+    return Client(url, settings.internal_secret, unreachable=Unavailable.service(name).message, timeout=timeout)

@@ -1,0 +1,40 @@
+"""What follows from the end of a run: alerts, and after a tick the sync and the night's backup."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from ai_workspace.contracts.runs import ListRuns, RunKind
+from ai_workspace.errors import HubError
+from ai_workspace.server.database import Connection
+from workspace_worker.alerts import service as alerts
+from workspace_worker.backup import retention
+from workspace_worker.backup.service import backups_in
+from workspace_worker.peers import search_client
+from workspace_worker.runs import store
+from workspace_worker.settings import WorkerSettings
+from workspace_worker.sync import store as sync_store
+
+
+def record_outcome(settings: WorkerSettings, connection: Connection, kind: RunKind, *, failed: bool) -> None:
+    if kind == "sync":
+        alerts.record(connection, "sync", failed=failed and sync_store.get(connection) is not None)
+    elif kind == "backup":
+        alerts.record(connection, "backup", failed=failed)
+    elif kind == "tick":
+        # While search is down nothing is known of the roots, and health already says that it is.
+        with suppress(HubError), search_client(settings, timeout=10) as search:
+            alerts.record(connection, "root", failed=bool(search.get("/status")["facts"].get("offline_roots")))
+
+
+def due_after(settings: WorkerSettings, connection: Connection, kind: RunKind) -> list[RunKind]:
+    if kind != "tick":
+        return []
+    due: list[RunKind] = ["sync"] if sync_store.get(connection) else []
+    last_run = store.recent(connection, ListRuns(kind="backup", limit=1))
+    # The run counts too, since the owner may move dumps elsewhere as they appear.
+    made = [backup.created_at for backup in backups_in(settings.backups)]
+    last_made = max(made + [run.queued_at for run in last_run if run.state == "done"], default=None)
+    last_tried = next((run.queued_at for run in last_run if run.state != "done"), None)
+    if retention.is_due(datetime.now(settings.time_zone), settings.backup_hour, last_made, last_tried):
+        due.append("backup")
+    return due

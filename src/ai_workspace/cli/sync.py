@@ -1,0 +1,172 @@
+"""Git sync, backups and verifying."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ai_workspace.cli.connection import gateway
+from ai_workspace.cli.output import JsonOption, errors, say, show, table
+from ai_workspace.cli.runs import finish_run
+from ai_workspace.client import Client, Json
+from ai_workspace.errors import InvalidRequest, SetupError
+
+_TokenOption = Annotated[bool, typer.Option("--token", help="Use HTTPS. Asks for a token, or reads standard input.")]
+_Username = Annotated[str | None, typer.Option(help="Goes with the token, for hosts that check it.")]
+_ConfirmPrivate = Annotated[bool, typer.Option("--confirm-private", help="You checked that the repository is private.")]
+
+_STATES = {
+    "not_configured": "Not configured. Run `ai-workspace bind-github OWNER/NAME`.",
+    "never_verified": "Never verified: no sync has reached the remote yet.",
+    "waiting": "Local changes are waiting.",
+    "verified": "Verified: the remote holds all refined memory.",
+}
+
+
+def bind_github(
+    repository: Annotated[str, typer.Argument(metavar="OWNER/NAME", help="A private repository.")],
+    token: _TokenOption = False,
+    _: JsonOption = False,
+) -> None:
+    """Keep refined memory in a private GitHub repository: over SSH with a deploy key, or over HTTPS with a token."""
+    request = {"github": repository, "token": _read_token() if token else None}
+    with gateway() as client:
+        show(client.request("PUT", "/sync", body=request), _show_binding)
+
+
+def sync(
+    status: Annotated[bool, typer.Option("--status", help="Only show the publication state.")] = False,
+    resolve: Annotated[bool, typer.Option("--resolve", help="Settle the listed conflicts, as each describes.")] = False,
+    bind: Annotated[str | None, typer.Option(metavar="URL", help="Only bind this remote, on any host.")] = None,
+    token: _TokenOption = False,
+    username: _Username = None,
+    confirm_private: _ConfirmPrivate = False,
+    unbind: Annotated[bool, typer.Option("--unbind", help="Stop syncing. Nothing is deleted but the token.")] = False,
+    _: JsonOption = False,
+) -> None:
+    """Exchange refined memory with the Git remote now. The server does this after each tick."""
+    if sum((status, resolve, bind is not None, unbind)) > 1:
+        raise InvalidRequest("Give only one of --status, --resolve, --bind and --unbind.")
+    if bind is None and (token or username or confirm_private):
+        raise InvalidRequest("--token, --username and --confirm-private go with --bind.")
+    with gateway() as client:
+        if bind is not None:
+            request = {"remote": bind, "confirm_private": confirm_private, "username": username}
+            request["token"] = _read_token() if token else None
+            show(client.request("PUT", "/sync", body=request), _show_binding)
+        elif status or unbind:
+            show(client.request("DELETE" if unbind else "GET", "/sync"), _show_status)
+        else:
+            if resolve:
+                client.post("/sync/resolve")
+            _run_and_show(client, "sync")
+
+
+def restore(
+    backup: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A dump's name or path, or latest. The stack must be stopped.")
+    ] = None,
+    _: JsonOption = False,
+) -> None:
+    """Rebuild refined memory from the bound Git remote, or with --backup the whole database from a dump."""
+    if backup is not None:
+        _restore_backup(backup)
+        return
+    with gateway() as client:
+        _run_and_show(client, "restore")
+
+
+def backup(
+    only_list: Annotated[bool, typer.Option("--list", help="Only list the backups that are kept.")] = False,
+    _: JsonOption = False,
+) -> None:
+    """Dump the database to the backups folder now. The server does this every night."""
+    with gateway() as client:
+        if not only_list:
+            _run(client, "backup")
+        show(client.get("/backups"), _show_backups)
+
+
+def verify(_: JsonOption = False) -> None:
+    """Check the ledger against all that is derived from it, the Git tree included, and repair the derived side."""
+    with gateway() as client:
+        show(_run(client, "verify"), lambda run: say(f"Done. {_counted(run['counts'])}"))
+
+
+def _read_token() -> str:
+    """Never an argument, which other users and the shell's history would see."""
+    token: str = typer.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read()
+    if not (token := token.strip("\ufeff \t\r\n")):
+        raise InvalidRequest("Type the token, or send it on standard input.", field="token")
+    return token
+
+
+def _run(client: Client, kind: str) -> Json:
+    with errors.status(f"Running {kind}") as spinner:
+        return finish_run(client, kind, lambda run: spinner.update(f"Running {kind}. {_counted(run['counts'])}"))
+
+
+def _run_and_show(client: Client, kind: str) -> None:
+    def readable(reply: Json) -> None:
+        say(f"Done. {_counted(reply['counts'])}")
+        _show_status(reply)
+
+    counts = _run(client, kind)["counts"]
+    show(client.get("/sync") | {"counts": counts}, readable)
+
+
+def _restore_backup(name: str) -> None:
+    if Path("/run/secrets/owner_token").exists():
+        raise SetupError("With Docker, stop the stack and run: docker compose run --rm restore NAME")
+    from ai_workspace.cli.serve import owner_settings
+    from ai_workspace.local.home import Home
+    from ai_workspace.local.stack import Stack
+
+    dump = str(Path(name).absolute()) if Path(name).is_file() else name
+    with errors.status("Restoring"), Stack(Home.from_environment(), owner_settings(), ["postgres"]) as stack:
+        program = stack.layout.program("restore", {})
+        environment = os.environ | program.environment
+        done = subprocess.run([*program.command, dump], env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SetupError(done.stderr.strip())
+    show({"ok": True, "message": done.stdout.strip()}, lambda reply: say(reply["message"]))
+
+
+def _counted(counts: Json) -> str:
+    return ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in sorted(counts.items()))
+
+
+def _show_binding(reply: Json) -> None:
+    say(f"Bound to {reply['remote']}.")
+    if reply["deploy_key"]:
+        place = "the repository's Settings, under Deploy keys" if reply["github"] else "the repository"
+        say(f"Add this key to {place}, with write access:\n\n{reply['deploy_key']}\n")
+    say("Next: `ai-workspace sync`, or `ai-workspace restore` to only read.")
+
+
+def _show_status(reply: Json) -> None:
+    say(_STATES[reply["state"]], "green" if reply["state"] == "verified" else "yellow")
+    verified_at = reply["verified_at"] and f"{reply['verified_at'][:19].replace('T', ' ')} UTC"
+    facts = {
+        "Remote": reply["remote"],
+        "Commit": reply["commit"],
+        "Last verified": verified_at,
+        "Events waiting": reply["waiting_events"],
+        "Deploy key": None if verified_at and not reply["error"] else reply["deploy_key"],
+        "The last sync failed": None if reply["conflicts"] else reply["error"],
+    }
+    for name, value in facts.items():
+        if value:
+            say(f"{name}: {value}")
+    for conflict in reply["conflicts"]:
+        say(f"Conflict in {conflict['path'] or 'the history'}: {conflict['message']}", "red")
+    for file in reply["set_aside"]:
+        say(f"Set aside {file['path']}: {file['reason']}", "yellow")
+
+
+def _show_backups(reply: Json) -> None:
+    say(f"In {reply['folder']}:")
+    table(("Backup", "Size"), ((each["name"], f"{each['bytes'] / 1e6:,.1f} MB") for each in reply["results"]))
