@@ -1,13 +1,21 @@
 """The parts that need no server."""
 
+import os
+import threading
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pytest
 
 from ai_workspace.errors import SetupError
+from tests.search.library import write
+from tests.support.hub import eventually
 from workspace_search.finding.snippets import snippet
-from workspace_search.roots.config import RootConfig
+from workspace_search.roots import availability, disk
+from workspace_search.roots.config import Root, RootConfig
 from workspace_search.roots.disk import Signature
 from workspace_search.roots.exclusions import Exclusions
-from workspace_search.roots.walk import Entry
+from workspace_search.roots.walk import Entry, walk
 from workspace_search.scanning.plan import Known, Plan, compare
 from workspace_search.settings import SearchSettings
 
@@ -56,3 +64,35 @@ def test_a_snippet_never_cuts_the_number_it_shows(filler, amount):
     for count in range(0, 400, 3):
         shown = snippet(f"{filler * count}={amount}={filler * 400}", {"2200000": 1})
         assert amount in shown and len(shown) < 400
+
+
+def test_what_permissions_close_is_reported_and_the_rest_is_walked():
+    with TemporaryDirectory() as scratch:
+        root, user = Path(scratch), os.geteuid()
+        write(root, {"open.txt": "x", "closed.txt": "x", "closed/a.txt": "x"})
+        for name, mode in {".": 0o755, "open.txt": 0o644, "closed.txt": 0, "closed": 0}.items():
+            (root / name).chmod(mode)
+        os.seteuid(user or 65534)
+        try:
+            kinds = {entry.raw_path: entry.kind for entry in walk(root, Exclusions(""))}
+            with pytest.raises(disk.Unreadable, match="Permission"):
+                disk.snapshot(root, "closed.txt", 10)
+        finally:
+            os.seteuid(user)
+    assert kinds == {"open.txt": "file", "closed.txt": "file", "closed": "unreadable"}
+
+
+def test_a_hung_share_costs_one_thread_and_recovers(tmp_path, monkeypatch):
+    answers, calls, real = threading.Event(), [], os.fstatvfs
+    monkeypatch.setattr(os, "fstatvfs", lambda descriptor: calls.append(1) or (answers.wait(30) and real(descriptor)))
+    monkeypatch.setattr(availability, "_PROBE_SECONDS", 0.1)
+
+    def state():
+        try:
+            return availability.probe(Root("nas", tmp_path, str(tmp_path))) and "available"
+        except availability.Offline as offline:
+            return offline.reason
+
+    assert [state() for _ in range(5)] == ["not_responding"] * 5 and len(calls) <= 1
+    answers.set()
+    eventually(lambda: state() == "available")

@@ -1,6 +1,18 @@
 """One analyser and one scoring formula, for memory and documents alike."""
 
-from ai_workspace.text.analyser import ANALYSER_VERSION, Word, analyse, query_words, spelling, tally
+from ai_workspace.text.analyser import ANALYSER_VERSION, Word, analyse, clear_caches, query_words, spelling, tally
 from ai_workspace.text.bm25 import K1, B, idf, term_score
 
-__all__ = ["ANALYSER_VERSION", "K1", "B", "Word", "analyse", "idf", "query_words", "spelling", "tally", "term_score"]
+__all__ = [
+    "ANALYSER_VERSION",
+    "K1",
+    "B",
+    "Word",
+    "analyse",
+    "clear_caches",
+    "idf",
+    "query_words",
+    "spelling",
+    "tally",
+    "term_score",
+]

@@ -80,6 +80,12 @@ def query_words(query: str) -> list[Word]:
     return list({word.terms: word for word in words if word.terms}.values())
 
 
+def clear_caches() -> None:
+    """Frees what analysing many texts has left behind."""
+    _terms.cache_clear()
+    spelling.cache_clear()
+
+
 def _tokens(text: str) -> list[str]:
     if not text.isascii():
         if not unicodedata.is_normalized("NFKC", text):

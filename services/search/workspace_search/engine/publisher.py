@@ -17,7 +17,7 @@ from workspace_search.engine.store import Change
 
 _BATCH_FILES = 2000
 _BATCH_PASSAGES = 15_000
-_REQUEST_CHARACTERS = 16_000_000
+_REQUEST_CHARACTERS = 6_000_000
 _DELETIONS_PER_REQUEST = 100_000
 # A write costs Meilisearch much the same whatever its size, so a backlog is published in few, large ones.
 _PAUSE_SECONDS = 5

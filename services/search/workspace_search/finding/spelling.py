@@ -23,6 +23,9 @@ def alternatives(connection: Connection, word: str) -> list[str]:
 
 
 def _completions(connection: Connection, word: str) -> list[str]:
+    # Three letters are more often a word of their own: tax is not taxi.
+    if len(word) < 4:
+        return []
     rows = connection.execute(
         "SELECT word FROM spellings WHERE word > %s AND word < %s ORDER BY files DESC, word LIMIT %s",
         [word, word + _LAST_CHARACTER, _MOST],

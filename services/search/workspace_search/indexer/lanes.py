@@ -8,6 +8,8 @@ import psycopg
 
 from workspace_search.engine.client import EngineError
 
+_REFUSED_SECONDS = 15
+
 log = logging.getLogger(__name__)
 
 # Does one piece of work, and returns whether there may be more.
@@ -22,6 +24,7 @@ class Lane:
         self._lock = threading.Lock()
         self._called_again = False
         self._failing = False
+        self.pieces_done = 0
 
     @property
     def has_free_hand(self) -> bool:
@@ -39,6 +42,7 @@ class Lane:
             while not self._stopping.is_set():
                 if hand():
                     done += 1
+                    self.pieces_done += 1
                     if done == 1:
                         on_first_piece()
                 elif self._called_again:
@@ -46,12 +50,23 @@ class Lane:
                 else:
                     break
             self._failing = False
-        except (psycopg.OperationalError, EngineError) as error:
-            if not self._failing:
-                cause = f"Meilisearch: {error.cause}" if isinstance(error, EngineError) else "Postgres did not answer"
-                log.warning("The %s step must wait (%s)", self._name, cause)
-            self._failing = True
+        except Exception as error:
+            self._recover_from(error)
         finally:
             with self._lock:
                 self._free.append(hand)
         return done
+
+    def _recover_from(self, error: Exception) -> None:
+        if isinstance(error, psycopg.OperationalError | EngineError):
+            cause = error.cause if isinstance(error, EngineError) else "postgres"
+            if not self._failing:
+                log.warning("The %s step must wait (%s)", self._name, cause)
+            self._failing = True
+            if cause in ("postgres", "unreachable", "index_not_found"):
+                return
+        else:
+            # Left to Celery, the exception's message would be logged, and it can quote a document.
+            log.error("The %s step failed", self._name, exc_info=error)
+        # A batch that is refused, say for a full disk, is costly to send again.
+        self._stopping.wait(_REFUSED_SECONDS)

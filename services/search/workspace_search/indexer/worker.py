@@ -19,6 +19,7 @@ from psycopg.conninfo import make_conninfo
 
 from ai_workspace.server.database import Connection, open_pool
 from ai_workspace.server.migrations import migrate
+from workspace_search import footprint
 from workspace_search.catalogue import files, indexers, jobs
 from workspace_search.context import Context
 from workspace_search.engine.publisher import Publisher
@@ -29,6 +30,7 @@ from workspace_search.indexer.lanes import Lane
 from workspace_search.settings import SearchSettings
 
 _BEAT_SECONDS = 2
+_IDLE_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +66,7 @@ class Indexer:
             with self._context.pool.connection() as connection:
                 _queue_files_that_lacked_ocr(connection)
         threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
+        threading.Thread(target=self._shrink_when_idle, name="shrinker", daemon=True).start()
         # A local stack runs as whoever starts it, and tasks are JSON, never pickles.
         warnings.simplefilter("ignore", SecurityWarning)
         signals.setup_logging.connect(_keep_our_logging)
@@ -121,6 +124,15 @@ class Indexer:
         while not self._stopping.wait(_BEAT_SECONDS):
             with suppress(psycopg.Error, OSError):
                 self._beat()
+
+    def _shrink_when_idle(self) -> None:
+        before = shrunk_at = 0
+        while not self._stopping.wait(_IDLE_SECONDS):
+            done = sum(lane.pieces_done for lane in self._lanes.values())
+            if done == before != shrunk_at:
+                footprint.shrink()
+                shrunk_at = done
+            before = done
 
     def _beat(self) -> None:
         with self._leaving, self._context.pool.connection() as connection:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 
 from ai_workspace.contracts.documents import DocumentText, Encrypted, ExtractionFailed, ReadDocument, SourceUnavailable
 from ai_workspace.errors import HubError, NotAllowed, NotFound, TooLarge, Unavailable
@@ -21,6 +21,7 @@ _EXTRACTORS = 2
 _IDLE_SECONDS = 20
 # Enough for a page or two. A longer scan is left to the indexer.
 _OCR_SECONDS = 20
+_TURN_SECONDS = 30
 _ATTEMPTS = 5
 _FAILURES: dict[str | None, type[HubError]] = {"encrypted": Encrypted, "too_large": TooLarge}
 _OCR_NOTICE = "Text recognised from pictures can have a wrong digit. Say so when you quote an amount or a code."
@@ -100,7 +101,10 @@ class Reader:
 
     @contextmanager
     def _extractor(self) -> Iterator[Extractor]:
-        extractor = self._extractors.get()
+        try:
+            extractor = self._extractors.get(timeout=_TURN_SECONDS)
+        except Empty:
+            raise Unavailable("Other edited files are being read. Try again in a moment.") from None
         try:
             yield extractor
         finally:

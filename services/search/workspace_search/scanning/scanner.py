@@ -10,6 +10,7 @@ import psycopg
 from ai_workspace.contracts.scans import Scan
 from ai_workspace.errors import NotFound
 from ai_workspace.server.database import Connection
+from workspace_search import footprint
 from workspace_search.catalogue import jobs
 from workspace_search.context import Context
 from workspace_search.engine.client import EngineError
@@ -35,6 +36,7 @@ class Scanner:
         self._hinted = True
         self._rested_at = 0.0
         self._closing = False
+        self._has_grown = False
         self.watcher = Watcher(self.hint)
 
     def start(self) -> None:
@@ -91,8 +93,12 @@ class Scanner:
                 due = self._hinted and time.monotonic() >= self._rested_at
                 if requested or due or (not self._hinted and service.has_news(self._context)):
                     self._scan(connection, requested)
+                    self._has_grown = True
                 elif not self._hinted:
                     self._check_index(connection)
+                    if self._has_grown:
+                        footprint.shrink()
+                    self._has_grown = False
             finally:
                 connection.execute(f"SELECT pg_advisory_unlock({_LOCK})")
         self._dispatcher.wake()
