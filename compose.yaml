@@ -64,7 +64,7 @@ services:
       AIW_WATCH: ${AIW_WATCH:-}
     volumes:
       - secrets-search:/run/secrets:ro
-      # In the long form, a mistyped folder is an error. The short form would create it, empty.
+      # The short form would take a relative path with no ./ for the name of a volume.
       - type: bind
         source: ${AIW_DOCUMENTS:-./examples/documents}
         target: /roots/documents
