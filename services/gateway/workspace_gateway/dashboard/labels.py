@@ -64,7 +64,6 @@ LABELS: dict[str, dict[str, str]] = {
         "root_unavailable": "Offline",
     },
     "event": {
-        "note": "wrote",
         "retract": "retracted",
         "forget": "erased some memory",
         "rename": "renamed the topic",
@@ -93,10 +92,17 @@ LABELS: dict[str, dict[str, str]] = {
         "unsupported": "Unsupported format",
         "excluded": "Excluded",
         "needs_ocr": "Needs OCR",
-        "extraction_failed": "Damaged",
+        "extraction_failed": "Extraction failed",
         "unreadable": "No permission",
     },
-    "run": {"tick": "Tidy memory", "index": "Scan documents", "sync": "Git sync", "backup": "Backup"},
+    "run": {
+        "tick": "Tidy memory",
+        "index": "Scan documents",
+        "sync": "Git sync",
+        "backup": "Backup",
+        "restore": "Restore",
+        "verify": "Consistency check",
+    },
     "scope": {
         "memory:read": "Recall memory",
         "memory:write": "Write and correct memory",
@@ -106,6 +112,12 @@ LABELS: dict[str, dict[str, str]] = {
         "files:write": "Change project files",
         "commands:run": "Run commands",
         "admin": "Manage tokens and runs, and forget",
+    },
+    "sync": {
+        "not_configured": "Not set up",
+        "never_verified": "Not synced yet",
+        "waiting": "Changes waiting",
+        "verified": "Up to date",
     },
     "channel": {"mcp": "MCP", "rest": "REST", "dashboard": "Dashboard"},
     "notice": {
@@ -117,6 +129,7 @@ LABELS: dict[str, dict[str, str]] = {
         "unchanged": "Nothing changed: it was that way already.",
         "updated": "Updated.",
         "started": "Started.",
+        "bound": "The repository is set. The next sync contacts it.",
         "revoked": "The token is revoked.",
     },
 }

@@ -1,4 +1,17 @@
 from workspace_gateway.dashboard import assets
-from workspace_gateway.dashboard.pages import sign_in
+from workspace_gateway.dashboard.pages import (
+    access,
+    corrections,
+    documents,
+    handoffs,
+    home,
+    operations,
+    search,
+    sign_in,
+    topics,
+)
 
-ROUTERS = [assets.router, sign_in.router]
+ROUTERS = [
+    module.router
+    for module in (assets, sign_in, home, topics, corrections, handoffs, search, documents, operations, access)
+]

@@ -1,14 +1,11 @@
-from pathlib import Path
+from fastapi import Request, Response
 
-from fastapi import APIRouter, Request
-from fastapi.responses import HTMLResponse
-from jinja2 import Environment, FileSystemLoader
+from workspace_gateway.dashboard.page import page_router
+from workspace_gateway.dashboard.rendering import render
 
-router = APIRouter(include_in_schema=False)
-_templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
+router = page_router()
 
 
 @router.get("/docs")
-async def reference(request: Request) -> HTMLResponse:
-    page = _templates.get_template("reference.html").render(spec=request.app.openapi())
-    return HTMLResponse(page, headers={"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"})
+async def reference(request: Request) -> Response:
+    return render(request, "reference/reference.html", spec=request.app.openapi())

@@ -1,0 +1,73 @@
+import asyncio
+
+from fastapi import Request, Response
+
+from ai_workspace.client import Json
+from ai_workspace.contracts.memory import Stage
+from ai_workspace.contracts.recall import TopicsRequest
+from ai_workspace.contracts.tokens import OWNER
+from ai_workspace.errors import HubError
+from workspace_gateway.access import Call
+from workspace_gateway.access.browser import Owner
+from workspace_gateway.access.origins import own_address
+from workspace_gateway.dashboard import browse
+from workspace_gateway.dashboard.chart import chart
+from workspace_gateway.dashboard.page import attempt, page_router
+from workspace_gateway.dashboard.paging import PageNumber, Paging
+from workspace_gateway.dashboard.rendering import render
+from workspace_gateway.health.service import health
+from workspace_gateway.memory import service as memory
+
+router = page_router()
+
+_STAGES: tuple[Stage, ...] = ("project", "candidate", "topic", "session", "archive")
+_TOPICS_OF_A_STAGE = 6
+_FEW = Paging(1, size=3)
+_MOST_URGENT = Paging(1, size=200)
+
+
+@router.get("/")
+async def home(request: Request, call: Owner) -> Response:
+    stages, state, activity, shaken, handoffs = await asyncio.gather(
+        attempt(_by_stage(call)),
+        health(call.hub),
+        attempt(browse.activity(call)),
+        attempt(browse.changed_evidence(call, None, _FEW)),
+        attempt(_stuck_handoffs(call)),
+    )
+    return render(
+        request,
+        "home.html",
+        stages=stages,
+        health=state,
+        chart=None if isinstance(activity, HubError) else chart(activity["results"]),
+        shaken=shaken,
+        handoffs=handoffs,
+        address=own_address(request.headers),
+    )
+
+
+@router.get("/evidence")
+async def changed_evidence(request: Request, call: Owner, page: PageNumber = 1) -> Response:
+    paging = Paging(page)
+    return render(request, "evidence.html", found=await browse.changed_evidence(call, None, paging), paging=paging)
+
+
+async def _by_stage(call: Call) -> list[tuple[Stage, Json]]:
+    asked = (memory.topics(call, TopicsRequest(stage=stage, limit=_TOPICS_OF_A_STAGE)) for stage in _STAGES)
+    return [
+        (stage, found) for stage, found in zip(_STAGES, await asyncio.gather(*asked), strict=True) if found["results"]
+    ]
+
+
+async def _stuck_handoffs(call: Call) -> Json:
+    """Agents pass most work on by themselves. The owner hears of what is theirs, blocks, or has waited for a day."""
+    unfinished = (await browse.handoffs(call, None, _MOST_URGENT))["results"]
+    mine = [each for each in unfinished if each["to"].casefold() == OWNER]
+    stuck = [
+        each
+        for each in unfinished
+        if each not in mine and (each["priority"] == "BLOCKING" or (each["state"] == "open" and each.get("age_days")))
+    ]
+    shown = [*mine, *stuck][: _FEW.size]
+    return {"results": shown, "omitted": len(unfinished) - len(shown)}

@@ -1,0 +1,85 @@
+"""One search over memory and documents, and the reader that a hit opens."""
+
+import asyncio
+from functools import partial
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from ai_workspace.client import Json
+from ai_workspace.contracts.base import parse
+from ai_workspace.contracts.documents import ReadDocument, SearchDocuments
+from ai_workspace.contracts.notes import LISTS
+from ai_workspace.contracts.recall import RecallRequest
+from workspace_gateway.access import Call
+from workspace_gateway.access.browser import Owner
+from workspace_gateway.dashboard.highlight import highlight, words_matched
+from workspace_gateway.dashboard.page import attempt, page_router
+from workspace_gateway.dashboard.rendering import render
+from workspace_gateway.documents import service as documents
+from workspace_gateway.memory import service as memory
+
+router = page_router()
+Offset = Annotated[int, Query(ge=0)]
+
+_MEMORY_BYTES = 8000
+_FILES = 20
+_ITEMS_OF_A_TOPIC = 6
+_PAGE_CHARACTERS = 12_000
+_CHARACTERS_BEFORE_A_HIT = 2000
+
+
+@router.get("/search")
+async def search(request: Request, call: Owner, q: str = "", folder: str = "", type: str = "") -> Response:
+    remembered = files = None
+    if q.strip():
+        remembered, files = await asyncio.gather(attempt(_recall(call, q)), attempt(_find(call, q, folder, type)))
+    return render(
+        request,
+        "search.html",
+        query=q,
+        folder=folder,
+        type=type,
+        remembered=remembered,
+        files=files,
+        most_files=_FILES,
+        highlight=partial(highlight, query=q),
+    )
+
+
+@router.get("/documents/{artifact_id}")
+async def reader(
+    request: Request, call: Owner, artifact_id: str, q: str = "", at: Offset = 0, offset: Offset | None = None
+) -> Response:
+    """`at` is a hit's offset, and is shown with some of the text before it. `offset` is where a page starts."""
+    start = max(at - _CHARACTERS_BEFORE_A_HIT, 0) if offset is None else offset
+    asked = parse(ReadDocument, {"artifact_id": artifact_id, "offset": start, "limit": _PAGE_CHARACTERS})
+    document = await documents.read(call, asked)
+    text, split = document["text"], max(at - start, 0)
+    return render(
+        request,
+        "reader.html",
+        document=document,
+        query=q,
+        before=highlight(text[:split], q),
+        from_hit=highlight(text[split:], q),
+        previous_offset=max(min(start, document["total_characters"]) - _PAGE_CHARACTERS, 0) if start else None,
+    )
+
+
+async def _recall(call: Call, query: str) -> Json:
+    reply = await memory.recall(call, parse(RecallRequest, {"query": query, "budget": _MEMORY_BYTES}))
+    return reply | {"results": [briefing | {"shown": _gist(briefing, query)} for briefing in reply["results"]]}
+
+
+def _gist(briefing: Json, query: str) -> list[Json]:
+    """Recall leaves an answer in its own list, among the rest. A result shows the answers, or else the status."""
+    listed = [item | {"list": name} for name in LISTS for item in briefing.get(name, ())]
+    answers = [*(item for item in listed if words_matched(item["text"], query)), *briefing.get("matches", ())]
+    answers.sort(key=lambda item: -words_matched(item["text"], query))
+    return answers[:_ITEMS_OF_A_TOPIC] or [item for item in listed if item["list"] == "status"]
+
+
+async def _find(call: Call, query: str, folder: str, type: str) -> Json:
+    asked = {"query": query, "folder": folder, "type": type, "limit": _FILES}
+    return await documents.search(call, parse(SearchDocuments, asked))

@@ -1,0 +1,100 @@
+"""Reading topics. Their forms are answered in corrections.py."""
+
+import asyncio
+import json
+from itertools import groupby
+
+from fastapi import Request, Response
+
+from ai_workspace.contracts.base import parse
+from ai_workspace.contracts.recall import RecallRequest, TopicsRequest
+from ai_workspace.errors import HubError
+from workspace_gateway.access import Call
+from workspace_gateway.access.browser import Owner
+from workspace_gateway.dashboard import browse
+from workspace_gateway.dashboard.page import page_router
+from workspace_gateway.dashboard.paging import PageNumber, Paging
+from workspace_gateway.dashboard.rendering import render
+from workspace_gateway.memory import service as memory
+
+router = page_router()
+
+
+@router.get("/topics")
+async def all_topics(request: Request, call: Owner, stage: str = "", page: PageNumber = 1) -> Response:
+    paging = Paging(page)
+    found = await memory.topics(call, parse(TopicsRequest, {"stage": stage, **paging.window}))
+    return render(request, "topics.html", found=found, stage=stage, paging=paging)
+
+
+@router.get("/topics/{name}")
+async def briefing(request: Request, call: Owner, name: str) -> Response:
+    return await briefing_page(request, call, name, typed={})
+
+
+async def briefing_page(
+    request: Request, call: Call, name: str, typed: dict[str, str], error: HubError | None = None
+) -> Response:
+    topic = await browse.topic(call, name)
+    asked = RecallRequest(query=topic["topic"])
+    recalled, shaken = await asyncio.gather(
+        memory.recall(call, asked), browse.changed_evidence(call, topic["topic"], Paging(1, size=5))
+    )
+    return render(
+        request,
+        "topic/briefing.html",
+        topic=topic,
+        briefing=next((each for each in recalled["results"] if each["topic"] == topic["topic"]), {}),
+        as_json=json.dumps(recalled, ensure_ascii=False, indent=2),
+        budget=asked.budget,
+        shaken=shaken,
+        typed=typed,
+        error=error,
+    )
+
+
+@router.get("/topics/{name}/lists/{list_name}")
+async def whole_list(request: Request, call: Owner, name: str, list_name: str, page: PageNumber = 1) -> Response:
+    topic, paging = await browse.topic(call, name), Paging(page)
+    found = await browse.whole_list(call, topic["topic"], list_name, paging)
+    return render(request, "topic/list.html", topic=topic, list_name=list_name, found=found, paging=paging)
+
+
+@router.get("/topics/{name}/timeline")
+async def timeline(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
+    topic, paging = await browse.topic(call, name), Paging(page)
+    found = await browse.timeline(call, topic["topic"], paging)
+    days = [(day, list(moments)) for day, moments in groupby(found["results"], lambda moment: moment["at"][:10])]
+    return render(request, "topic/timeline.html", topic=topic, found=found, days=days, paging=paging)
+
+
+@router.get("/topics/{name}/replaced")
+async def replaced(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
+    topic, paging = await browse.topic(call, name), Paging(page, size=15)
+    found = await browse.replaced(call, topic["topic"], paging)
+    return render(request, "topic/replaced.html", topic=topic, found=found, paging=paging)
+
+
+@router.get("/topics/{name}/handoffs")
+async def topic_handoffs(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
+    topic, paging = await browse.topic(call, name), Paging(page)
+    found = await browse.handoffs(call, topic["topic"], paging)
+    return render(request, "topic/handoffs.html", topic=topic, found=found, paging=paging)
+
+
+@router.get("/topics/{name}/manage")
+async def manage(request: Request, call: Owner, name: str) -> Response:
+    return render(request, "topic/manage.html", topic=await browse.topic(call, name), typed={})
+
+
+@router.get("/items/{item_id}")
+async def one_item(request: Request, call: Owner, item_id: str) -> Response:
+    return await item_page(request, call, item_id, typed={})
+
+
+async def item_page(
+    request: Request, call: Call, item_id: str, typed: dict[str, str], error: HubError | None = None
+) -> Response:
+    item = await browse.item(call, item_id)
+    topic = await browse.topic(call, item["topic"])
+    return render(request, "topic/item.html", topic=topic, item=item, typed=typed, error=error)

@@ -1,0 +1,1 @@
+"""Read-only views for the dashboard, where recall gives only what fits a budget."""

@@ -1,0 +1,154 @@
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, time, timedelta
+from typing import TypeVar
+
+from ai_workspace.contracts.browse import (
+    Activity,
+    AnyTopicRequest,
+    Chains,
+    Day,
+    FullItem,
+    Handoffs,
+    Items,
+    ListRequest,
+    Moment,
+    PageRequest,
+    Timeline,
+    TopicHead,
+    TopicPageRequest,
+)
+from ai_workspace.contracts.handoffs import HandoffView
+from ai_workspace.contracts.notes import LISTS
+from ai_workspace.contracts.scans import Fingerprint
+from ai_workspace.errors import NotFound
+from workspace_memory import references
+from workspace_memory.browse import store
+from workspace_memory.browse.chains import chains
+from workspace_memory.browse.view import in_full, newest_holding
+from workspace_memory.context import Context
+from workspace_memory.handoffs.view import most_urgent_first, view
+from workspace_memory.ledger.event import Event
+from workspace_memory.state import store as state
+from workspace_memory.state.items import KINDS, LASTING_KINDS, Item
+
+T = TypeVar("T")
+Documents = Sequence[Fingerprint] | None
+
+# Search has to look at each of these files, so only the newest are checked.
+_MAX_DOCUMENTS = 500
+
+
+def activity(context: Context, count: int) -> Activity:
+    today = context.local(context.now).date()
+    days = [today + timedelta(days=step) for step in range(1 - count, 2)]
+    bounds = [datetime.combine(day, time(), context.settings.time_zone) for day in days]
+    results = [Day(day=day, writes={}) for day in days[:-1]]
+    for row in store.writes_by_day(context.connection, bounds):
+        results[row["day"] - 1].writes[row["by"]] = row["count"]
+    return Activity(results=results)
+
+
+def head(context: Context, name: str) -> TopicHead:
+    topic = state.existing_topic(context.connection, name)
+    assert topic.updated is not None
+    return TopicHead(
+        topic=topic.key,
+        name=topic.name,
+        repo=topic.repo or None,
+        stage=topic.stage,
+        updated=context.time(topic.updated),
+        writers=sorted(topic.writers, key=topic.writers.__getitem__, reverse=True),
+    )
+
+
+def item(context: Context, item_id: str, documents: Documents) -> Items:
+    found = state.items_with_ids(context.connection, references.ids_among([item_id]))
+    if not found:
+        raise NotFound("No item has this id. It may have been forgotten.", field="id")
+    return Items(results=in_full(context, found, documents), omitted=0, evidence_ids=_evidence_ids(found))
+
+
+def whole_list(context: Context, request: ListRequest, documents: Documents) -> Items:
+    connection = context.connection
+    if request.name not in LISTS:
+        raise NotFound("A topic has no such list.", field="name")
+    topic, kind = state.existing_topic(connection, request.topic), KINDS[request.name]
+    if kind in LASTING_KINDS:
+        page, total = store.listed_page(connection, topic.key, kind, request.offset, request.limit)
+        omitted = _past(request, total)
+    else:
+        page, omitted = _page(request, newest_holding(context, topic).get(kind, []))
+    return Items(results=in_full(context, page, documents), omitted=omitted, evidence_ids=_evidence_ids(page))
+
+
+def changed_evidence(context: Context, request: AnyTopicRequest, documents: Documents) -> Items:
+    """Current decisions that rest on a file which has since changed or gone."""
+    cited = store.decisions_with_evidence(context.connection, _key(context, request), _MAX_DOCUMENTS)
+    shown = in_full(context, cited, documents)
+    shaken = [each for each in shown if any(file.state in ("changed", "missing") for file in each.evidence)]
+    page, omitted = _page(request, shaken)
+    return Items(results=page, omitted=omitted, evidence_ids=_evidence_ids(cited))
+
+
+def timeline(context: Context, request: TopicPageRequest) -> Timeline:
+    topic = state.existing_topic(context.connection, request.topic)
+    events, total = store.events_page(context.connection, topic.key, request.offset, request.limit)
+    items = {each.id: each for each in in_full(context, _items_named_in(context, events))}
+    return Timeline(results=[_moment(context, event, items) for event in events], omitted=_past(request, total))
+
+
+def replaced_decisions(context: Context, request: TopicPageRequest) -> Chains:
+    topic = state.existing_topic(context.connection, request.topic)
+    events = store.replacing_events(context.connection, topic.key)
+    page, omitted = _page(request, chains(events, {each.id: each for each in _items_named_in(context, events)}))
+    return Chains(results=[in_full(context, chain) for chain in page], omitted=omitted)
+
+
+def handoffs(context: Context, request: AnyTopicRequest) -> Handoffs:
+    """Those that wait, most urgent first, and then a topic's finished ones."""
+    found = store.handoffs(context.connection, _key(context, request))
+    waiting = most_urgent_first(each for each in found if each.state in ("open", "claimed"))
+    finished = sorted((each for each in found if each.state in ("closed", "cancelled")), key=lambda h: (h.at, h.id))
+    page, omitted = _page(request, [*waiting, *reversed(finished)])
+    topics = state.topics_with_keys(context.connection, {each.topic for each in page})
+    return Handoffs(results=[HandoffView(**view(context, each, topics[each.topic])) for each in page], omitted=omitted)
+
+
+def _moment(context: Context, event: Event, items: Mapping[str, FullItem]) -> Moment:
+    body = event.body
+    return Moment(
+        type=event.type,
+        at=context.time(event.at),
+        by=event.by,
+        model=body.get("model"),
+        subject=f"{event.topic} → {body.get('name', body['into'])}" if "into" in body else body.get("stage"),
+        written=[items[slot.id] for slot in event.slots() if slot.id in items],
+        touched=[items[id] for id in _touched(event) if id in items],
+        unlisted_done=[text for text in event.lists.get("unmatched_done", ()) if text],
+    )
+
+
+def _touched(event: Event) -> list[str]:
+    # A tombstone also names the items that quoted what it erased, and those are not to be pointed at.
+    return [] if event.type == "forget" else event.targets
+
+
+def _items_named_in(context: Context, events: Iterable[Event]) -> list[Item]:
+    ids = [id for event in events for id in (*(slot.id for slot in event.slots()), *_touched(event))]
+    return state.items_with_ids(context.connection, ids)
+
+
+def _evidence_ids(items: Iterable[Item]) -> list[str]:
+    return list(dict.fromkeys(each["id"] for item in items for each in item.evidence or ()))[:_MAX_DOCUMENTS]
+
+
+def _key(context: Context, request: AnyTopicRequest) -> str | None:
+    return state.existing_topic(context.connection, request.topic).key if request.topic else None
+
+
+def _page(request: PageRequest, whole: list[T]) -> tuple[list[T], int]:
+    return whole[request.offset : request.offset + request.limit], _past(request, len(whole))
+
+
+def _past(request: PageRequest, total: int) -> int:
+    return max(total - request.offset - request.limit, 0)

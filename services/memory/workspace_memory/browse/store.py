@@ -1,0 +1,56 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import LiteralString
+
+from psycopg.rows import DictRow
+
+from ai_workspace.server.database import Connection, one
+from workspace_memory.ledger import store as ledger
+from workspace_memory.ledger.event import Event
+from workspace_memory.state.handoffs import Handoff
+from workspace_memory.state.items import Item
+from workspace_memory.state.store import ITEM_COLUMNS, select_handoffs, select_items
+
+_UNDER_ANY_NAME: LiteralString = "topic IN (SELECT key FROM names WHERE topic = %s)"
+_ARCHIVED: LiteralString = "topic IN (SELECT key FROM topics WHERE stage = 'archive')"
+
+
+def writes_by_day(connection: Connection, bounds: Sequence[datetime]) -> list[DictRow]:
+    """`day` counts from 1. The bounds come from Python, as Postgres may not know the time zone."""
+    return connection.execute(
+        """SELECT width_bucket(at, %s::timestamptz[]) AS day, by, count(*) FROM events
+           WHERE at >= %s AND at < %s AND type IN ('note', 'handoff') GROUP BY 1, 2""",
+        [list(bounds), bounds[0], bounds[-1]],
+    ).fetchall()
+
+
+def events_page(connection: Connection, topic: str, offset: int, limit: int) -> tuple[list[Event], int]:
+    total = one(connection.execute(f"SELECT count(*) FROM events WHERE {_UNDER_ANY_NAME}", [topic]))["count"]
+    where = f"{_UNDER_ANY_NAME} ORDER BY at DESC, id DESC OFFSET %s LIMIT %s"
+    return ledger.select(connection, where, topic, offset, limit), total
+
+
+def replacing_events(connection: Connection, topic: str) -> list[Event]:
+    return ledger.select(connection, f"{_UNDER_ANY_NAME} AND body ? 'replaces'", topic)
+
+
+def listed_page(connection: Connection, topic: str, kind: str, offset: int, limit: int) -> tuple[list[Item], int]:
+    source: LiteralString = "FROM items WHERE topic = %s AND kind = %s AND listed"
+    total = one(connection.execute(f"SELECT count(*) {source}", [topic, kind]))["count"]
+    statement = f"SELECT {ITEM_COLUMNS} {source} ORDER BY at DESC, event DESC, position OFFSET %s LIMIT %s"
+    return select_items(connection, statement, [topic, kind, offset, limit]), total
+
+
+def decisions_with_evidence(connection: Connection, topic: str | None, limit: int) -> list[Item]:
+    which: LiteralString = "topic = %(topic)s" if topic else f"NOT {_ARCHIVED}"
+    statement = f"""SELECT {ITEM_COLUMNS} FROM items
+                    WHERE {which} AND listed AND kind = 'decision' AND jsonb_typeof(evidence) = 'array'
+                    ORDER BY at DESC, event DESC, position LIMIT %(limit)s"""
+    return select_items(connection, statement, {"topic": topic, "limit": limit})
+
+
+def handoffs(connection: Connection, topic: str | None) -> list[Handoff]:
+    """All of one topic's, or those that wait in any."""
+    if topic:
+        return select_handoffs(connection, "topic = %s", [topic])
+    return select_handoffs(connection, f"state IN ('open', 'claimed') AND NOT {_ARCHIVED}", [])

@@ -1,0 +1,44 @@
+"""Items as pages show them, with the state that recall would give."""
+
+from collections.abc import Collection, Sequence
+
+from ai_workspace.contracts.browse import FullItem
+from ai_workspace.contracts.recall import Evidence
+from ai_workspace.contracts.scans import Fingerprint
+from workspace_memory.context import Context
+from workspace_memory.recall import loading
+from workspace_memory.recall.briefing import _evidence
+from workspace_memory.state import store as state
+from workspace_memory.state.items import Item, state_now
+from workspace_memory.state.summary import Summary
+
+
+def newest_holding(context: Context, topic: Summary) -> dict[str, list[Item]]:
+    """Its status and next step, and the newest item of each other kind."""
+    return loading.present(context.connection, [topic], {topic.key: 1})[0].holding
+
+
+def in_full(
+    context: Context, items: Collection[Item], documents: Sequence[Fingerprint] | None = None
+) -> list[FullItem]:
+    topics = state.topics_with_keys(context.connection, {item.topic for item in items})
+    # Only a status or a next step ends without an event that says so.
+    passing = {item.topic for item in items if item.kind in ("status", "next")}
+    holding = {key: newest_holding(context, topics[key]) for key in passing}
+    known = {document.id: document for document in documents or ()}
+    return [
+        FullItem(
+            id=item.id,
+            topic=item.topic,
+            topic_name=topics[item.topic].name,
+            kind=item.kind,
+            text=item.text,
+            at=context.time(item.at),
+            by=item.by,
+            state=state_now(item, holding.get(item.topic, {})),
+            ended_at=context.time(item.ended_at) if item.ended_at else None,
+            ended_by=item.ended_by,
+            evidence=[Evidence(**_evidence(each, known.get(each["id"]))) for each in item.evidence or ()],
+        )
+        for item in items
+    ]

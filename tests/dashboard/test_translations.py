@@ -1,0 +1,28 @@
+import re
+from pathlib import Path
+
+import workspace_gateway
+from workspace_gateway.dashboard.labels import LABELS
+from workspace_gateway.dashboard.language import KOREAN
+
+STRING = r"""(?:"([^"]*)"|'([^']*)')"""
+TRANSLATED = re.compile(rf"(?:\b_|language\.text)\({STRING}|(?:\b_n|language\.counted)\(\"[^\"]*\",\s*{STRING}")
+
+
+def english_texts():
+    package = Path(workspace_gateway.__file__).parent
+    sources = [*package.rglob("*.html"), *(package / "dashboard").rglob("*.py")]
+    found = {"".join(groups) for path in sources for groups in TRANSLATED.findall(path.read_text())}
+    return found | {words for group in LABELS.values() for words in group.values()}
+
+
+def test_every_text_of_every_page_has_korean():
+    assert len(english_texts()) > 200
+    assert sorted(english_texts() - KOREAN.keys()) == []
+
+
+def test_korean_has_the_same_placeholders():
+    def placeholders(text):
+        return sorted(re.findall(r"\{.*?\}", text))
+
+    assert [english for english, korean in KOREAN.items() if placeholders(english) != placeholders(korean)] == []
