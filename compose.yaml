@@ -38,6 +38,9 @@ services:
       <<: *environment
       AIW_OWNER_TOKEN: ${AIW_OWNER_TOKEN:-} # Init stores it. Naming it here restarts the gateway when it changes.
       AIW_AUDIT_DAYS: ${AIW_AUDIT_DAYS:-}
+      AIW_PUBLIC_URL: ${AIW_PUBLIC_URL:-}
+      AIW_DASHBOARD_URL: ${AIW_DASHBOARD_URL:-}
+      AIW_OAUTH_REDIRECTS: ${AIW_OAUTH_REDIRECTS:-}
     volumes: ["secrets-gateway:/run/secrets:ro"]
 
   memory:
@@ -130,6 +133,24 @@ services:
     volumes: ["secrets-meilisearch:/run/secrets:ro", "meilisearch-1-53-2:/meili_data:nocopy"]
     depends_on: *after-init
     healthcheck: {<<: *health, test: "curl -fsS --noproxy '*' http://127.0.0.1:7700/health"}
+
+  # Only with `--profile tunnel`: lets ChatGPT in with no open port. See docs/connect/remote.md.
+  tunnel:
+    <<: *service
+    profiles: [tunnel]
+    image: ghcr.io/openai/tunnel-client:${AIW_TUNNEL_VERSION:-v0.0.20}
+    networks: [outside]
+    environment:
+      CONTROL_PLANE_TUNNEL_ID: ${AIW_TUNNEL_ID:-}
+      CONTROL_PLANE_API_KEY: ${AIW_TUNNEL_API_KEY:-}
+      MCP_SERVER_URL: http://gateway:8000/mcp
+      MCP_STARTUP_WAIT_TIMEOUT: 60s
+      MCP_EXTRA_HEADERS: "Authorization: env:GATEWAY_AUTHORIZATION"
+      MCP_DISCOVERY_EXTRA_HEADERS: "Authorization: env:GATEWAY_AUTHORIZATION"
+      GATEWAY_AUTHORIZATION: Bearer ${AIW_TUNNEL_TOKEN:-}
+    depends_on:
+      gateway: {condition: service_healthy}
+    healthcheck: {disable: true}
 
   # Runs once at each start: generates missing secrets, and hands Meilisearch its volume.
   init:
