@@ -125,6 +125,14 @@ def test_a_failed_test_call_leaves_no_token_and_no_file(machine, public_hub):
     assert (machine.files(), active_tokens(public_hub, name)) == ({}, [])
 
 
+def test_undo_sends_no_token_to_a_server_it_is_not_for(owners, hub):
+    name = fresh()
+    owners.cli("connect", "aside", "--name", name)
+    undone = owners.cli("connect", "aside", "--undo", AIW_URL=hub.stack.url.replace("127.0.0.1", "localhost"))
+    assert undone["token"] == "left" and "was not revoked" in undone["warnings"][0]
+    assert (owners.files(), len(active_tokens(hub, name))) == ({}, 1)
+
+
 def test_clients_with_no_file_get_steps(owners, hub, public_hub):
     aside = owners.attempt("connect", "aside", "--name", fresh()).stdout
     assert "ai_workspace.connect mcp" in aside and f"{hub.stack.url}/mcp" in aside

@@ -1,5 +1,6 @@
 """The official SDK's OAuth client, with the owner at a real browser."""
 
+import os
 import shutil
 import threading
 import time
@@ -51,8 +52,8 @@ def callback():
 
 @pytest.fixture
 async def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("this test needs chromium")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install chromium to test consent in a browser.")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium)
         page = await browser.new_page(locale="en")

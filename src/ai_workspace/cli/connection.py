@@ -49,7 +49,8 @@ def owner_token() -> str | None:
 def server(url: str | None = None) -> Credentials:
     """A saved token goes only to the server that it came from, and this machine's owner token never to another."""
     url = url or gateway_url()
-    token = os.environ.get("AIW_TOKEN", "").strip()
+    is_for_another = os.environ.get("AIW_URL") and url != gateway_url()
+    token = "" if is_for_another else os.environ.get("AIW_TOKEN", "").strip()
     if not token and url != _local_stack()[0] and (login := _login()) and login.url == url:
         token = login.token
     if not token and (urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1") or url == _local_stack()[0]):
