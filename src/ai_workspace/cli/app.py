@@ -5,7 +5,20 @@ from typing import Annotated
 import typer
 
 from ai_workspace import __version__
-from ai_workspace.cli import demo, doctor, documents, handoffs, memory, roots, runs, serve, status, tokens
+from ai_workspace.cli import (
+    connect,
+    demo,
+    doctor,
+    documents,
+    handoffs,
+    memory,
+    roots,
+    runs,
+    serve,
+    status,
+    sync,
+    tokens,
+)
 from ai_workspace.cli.output import say, show_error
 from ai_workspace.errors import HubError
 
@@ -15,6 +28,8 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Memory": [memory.recall, memory.remember, memory.checkpoint, memory.topics, memory.revise],
     "Handoffs": [handoffs.handoff, handoffs.inbox],
     "Documents": [documents.search, documents.read, documents.index, roots.allow_root],
+    "Agents": [connect.login, connect.connect, connect.mcp, connect.hook],
+    "Sync and backups": [sync.bind_github, sync.sync, sync.restore, sync.backup, sync.verify],
     "Server": [serve.serve, demo.demo, status.status, doctor.doctor, runs.tick],
 }
 for _panel, _commands in _GROUPS.items():
