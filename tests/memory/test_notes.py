@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from tests.memory.support import briefing, recall, remember, texts
+from tests.memory.support import briefing, memory_of_stack, recall, remember, texts
 from tests.support.hub import fresh
 
 
@@ -109,6 +111,16 @@ def test_unused_inputs_may_be_null_or_empty_and_lists_may_be_json_text(hub):
     topic = fresh()
     remember(hub, topic, todo='["One"]', status=None, decisions="", links=[], next=None, model="")
     assert texts(briefing(hub, topic), "todo") == ["One"]
+
+
+def test_reads_go_on_while_writers_wait_for_a_long_write(hub):
+    topic = fresh()
+    remember(hub, topic, todo=["Before"])
+    with memory_of_stack(hub.stack) as memory, ThreadPoolExecutor(12) as pool:
+        with memory.writing():
+            writes = [pool.submit(remember, hub, topic, todo=[f"Task {n}"]) for n in range(12)]
+            assert all(texts(briefing(hub, topic), "todo") == ["Before"] for _ in range(5))
+        assert all(write.result()["changed"] for write in writes)
 
 
 def test_text_stays_text(hub):

@@ -47,6 +47,7 @@ def office():
         ("what's the status of atlas?", "atlas", "name"),
         ("billing api", "atlas", "name"),
         ("status", "status", "name"),
+        ("status 어디까지 했지?", "status", "name"),
         ("고객제안서를 이어서 하자", "고객-제안서", "name"),
         (unicodedata.normalize("NFD", "지난번에 고객 제안서 보여줘"), "고객-제안서", "name"),
         ("atlsa", "atlas", "similar_name"),

@@ -24,6 +24,15 @@ def test_a_retracted_item_stays_in_history_and_the_earlier_status_holds_again(hu
     assert not revise(hub, "retract", topic, items=["release on monday"])["changed"]
 
 
+def test_retracting_a_closed_item_leaves_a_later_one_with_its_words(hub):
+    topic = fresh()
+    remember(hub, topic, todo=["Water the plants"])
+    old = briefing(hub, topic)["todo"][0]["id"]
+    remember(hub, topic, done=[old], todo=["Water the plants"])
+    assert revise(hub, "retract", items=[old])["items"] == [old]
+    assert texts(briefing(hub, topic), "todo") == ["Water the plants"]
+
+
 def test_forgetting_erases_an_item_and_every_quotation_of_it(hub):
     topic, word = fresh(), fresh("w")
     secret = f"Codename is {word}"

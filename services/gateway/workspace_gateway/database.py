@@ -9,7 +9,7 @@ from psycopg.rows import DictRow
 from ai_workspace.errors import Unavailable
 from ai_workspace.server.database import AsyncPool
 
-_TIMEOUT_SECONDS = 4
+_TIMEOUT_SECONDS = 6
 
 
 async def query(

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
+from threading import Lock
 
 from fastapi import Request
 
 from ai_workspace.contracts.memory import read_instant
+from ai_workspace.errors import Unavailable
 from ai_workspace.server.database import Connection, Pool
 from workspace_memory.settings import MemorySettings
 
 # Writes take turns. Each sees all before it, which is what makes a claim or a repeat happen exactly once.
 _BEGIN_WRITE = "BEGIN; SET LOCAL lock_timeout = '8s'; SELECT pg_advisory_xact_lock(hashtext('memory ledger'))"
+_WAIT_SECONDS = 8
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
 
@@ -45,11 +48,18 @@ class Context:
 class Memory:
     pool: Pool
     settings: MemorySettings
+    _turn: Lock = field(default_factory=Lock)
 
     @contextmanager
     def writing(self) -> Iterator[Context]:
-        with self._transaction(_BEGIN_WRITE) as context:
-            yield context
+        # Writers wait here and not in Postgres, so that a long write leaves the connections to readers.
+        if not self._turn.acquire(timeout=_WAIT_SECONDS):
+            raise Unavailable("Memory is busy with a long write. Nothing was saved; try again shortly.")
+        try:
+            with self._transaction(_BEGIN_WRITE) as context:
+                yield context
+        finally:
+            self._turn.release()
 
     @contextmanager
     def reading(self) -> Iterator[Context]:

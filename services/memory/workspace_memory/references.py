@@ -44,13 +44,12 @@ def resolve(
     for reference, wording in zip(references, wordings, strict=True):
         same = [item for item in worded if item.wording == wording]
         if named := by_id.get(reference):
-            # A closed item's id must not reach a later one with the same words: that is a new fact.
-            usable = named.kind in kinds and named.state in states
-            same = [item for item in same if item.kind in (named.kind, "next")] if usable else [named]
-        if found := [item for item in same if item.kind in kinds and item.state in states]:
+            # A closed item's id must not reach an open one with the same words: that is a new fact.
+            same = [item for item in same if item.state == named.state and item.kind in (named.kind, "next")]
+        if found := [item for item in same if item.state in states]:
             resolved.items += found
         else:
-            closed = max((item for item in same if item.state not in states), key=lambda i: i.recency, default=None)
+            closed = max(same, key=lambda item: item.recency, default=None)
             resolved.misses.append(miss(connection, topic, reference, kinds, closed))
     return resolved
 

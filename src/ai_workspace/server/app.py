@@ -13,7 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ai_workspace import __version__
 from ai_workspace.contracts.base import Reply, invalid_request
@@ -27,9 +27,25 @@ REQUEST_ID_HEADER = "X-Request-Id"
 log = logging.getLogger(__name__)
 
 
+class _App(FastAPI):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Starlette and the MCP SDK refuse a large body in plain text, outside every handler and middleware."""
+        refused = False
+
+        async def send_in_our_shape(message: Message) -> None:
+            nonlocal refused
+            if message.get("status") == 413 and _is_plain_text(Headers(scope=message)):
+                refused = True
+                await error_response(_from_http_status(413))(scope, receive, send)
+            elif not refused:
+                await send(message)
+
+        await super().__call__(scope, receive, send_in_our_shape)
+
+
 def create_app(title: str, **options: Any) -> FastAPI:
     defaults: dict[str, Any] = {"openapi_url": None, "max_body_size": MAX_BODY_BYTES, "redirect_slashes": False}
-    app = FastAPI(
+    app = _App(
         title=title,
         version=__version__,
         docs_url=None,
@@ -75,6 +91,10 @@ def as_hub_error(error: Exception) -> HubError:
 
 def error_response(error: HubError, headers: dict[str, str] | None = None) -> Response:
     return JSONResponse(error.body(), error.http_status, headers)
+
+
+def _is_plain_text(headers: Headers) -> bool:
+    return headers.get("Content-Type", "text/plain").startswith("text/plain")
 
 
 def _from_http_status(status: int) -> HubError:

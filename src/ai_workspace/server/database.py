@@ -18,7 +18,7 @@ AsyncPool = AsyncConnectionPool[AsyncConnection]
 _POOL_OPTIONS: dict[str, Any] = {
     "kwargs": {"autocommit": True, "row_factory": dict_row},
     "min_size": 1,
-    "timeout": 3,
+    "timeout": 5,
     "max_idle": 60,
     # Give up on an attempt early: its back-off would otherwise outlast a restart of Postgres by minutes.
     "reconnect_timeout": 4,

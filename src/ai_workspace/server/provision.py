@@ -72,9 +72,7 @@ def _provision_service(connection: Connection, role: str, schema: str, password:
 
 def _start(settings: ProvisionSettings) -> None:
     passwords = {service: settings.secret(f"{service}_database_password") for service in DATABASE_SERVICES}
-    provision(
-        settings.database_url, settings.secret("postgres_password"), passwords, settings.secret("backup_password")
-    )
+    provision(settings.database_url, settings.secret("admin_password"), passwords, settings.secret("backup_password"))
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ def _named(connection: Connection, question: Question) -> list[tuple[str, Found]
 
 
 def _ends_with(question: Question, spelling: str) -> bool:
-    return question.whole.endswith(spelling) and bool(query_words(question.spellings[spelling]))
+    return question.asked.endswith(spelling) and bool(query_words(question.spellings[spelling]))
 
 
 def _misspelt(connection: Connection, question: Question, unknown: Sequence[Word]) -> list[tuple[str, Found]]:

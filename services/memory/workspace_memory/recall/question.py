@@ -65,6 +65,8 @@ _STAGES: dict[Stage, re.Pattern[str]] = {
 class Question:
     # Without spaces or punctuation, like every spelling of a name here.
     whole: str
+    # The same, less phrases such as "where did we leave off".
+    asked: str
     # Each run of words, which might be a name, and the words that it is made of.
     spellings: Mapping[str, str]
     words: list[Word]
@@ -88,6 +90,7 @@ def read_question(query: str) -> Question:
     spellings = _spellings(tokens) | _spellings(topic_key(asked).split("-")) | {"".join(tokens): " ".join(tokens)}
     return Question(
         whole="".join(tokens),
+        asked=topic_key(asked).replace("-", ""),
         spellings=spellings,
         words=query_words(_FILLER.sub(" ", rest))[:_MAX_WORDS],
         lists=lists,

@@ -1,0 +1,57 @@
+"""When one service is down, the others' tools keep working and health names the one."""
+
+from tests.memory.support import briefing, remember, texts
+from tests.support.hub import Hub, eventually, fresh
+
+
+def down(hub):
+    return sorted(hub.tool("workspace_health")["unavailable"])
+
+
+def is_unavailable(reply):
+    return (reply["code"], reply["retryable"]) == ("unavailable", True)
+
+
+def test_documents_work_without_memory(hub):
+    hub.finish("index")
+    with hub.without("memory"):
+        assert down(hub) == ["memory"] and is_unavailable(hub.attempt("workspace_recall", query="x"))
+        assert hub.tool("search_local", query="placeholder")["results"]
+        probe = Hub(hub.stack, "").http
+        assert [probe.get(path).status_code for path in ("/livez", "/healthz")] == [200, 503]
+
+
+def test_memory_works_without_search_and_the_worker(hub):
+    topic = fresh()
+    with hub.without("search", "worker"):
+        assert down(hub) == ["search", "worker"] and is_unavailable(hub.attempt("search_local", query="x"))
+        assert hub.request("POST", "/runs", {"kind": "tick"}).status_code == 503
+        remember(hub, topic, todo=["Still saved"])
+        assert texts(briefing(hub, topic), "todo") == ["Still saved"]
+
+
+def test_a_run_asked_for_while_redis_is_down_happens_when_it_is_back(hub):
+    with hub.without("redis"):
+        assert "redis" in down(hub)
+        remember(hub, fresh(), todo=["Needs no broker"])
+        first, second = (hub.api("POST", "/runs", {"kind": "index"}) for _ in range(2))
+        assert (first["state"], first["id"]) == ("queued", second["id"])
+    eventually(lambda: hub.api("GET", f"/runs/{first['id']}")["state"] == "done", 120)
+
+
+def test_everything_recovers_from_a_restart_of_postgres(hub):
+    topic, agent = fresh(), hub.agent()
+    remember(agent, topic, todo=["Survives"])
+    with hub.without("postgres"):
+        assert "postgres" in down(hub)
+        assert is_unavailable(agent.request("GET", "/recall", query=topic).json())
+    assert texts(briefing(agent, topic), "todo") == ["Survives"]
+
+
+def test_logs_hold_no_text_and_no_token(hub):
+    word, agent = fresh("w"), hub.agent()
+    remember(agent, fresh(), todo=[word])
+    agent.api("GET", "/recall", query=word)
+    agent.api("GET", "/documents", query=word)
+    logs = "".join(path.read_text() for path in hub.stack.home.logs.iterdir())
+    assert logs and not any(secret in logs for secret in (word, agent.token, hub.token))

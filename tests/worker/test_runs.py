@@ -1,0 +1,50 @@
+import os
+import signal
+
+import pytest
+
+from tests.memory.support import briefing, save
+from tests.support.hub import eventually, fresh
+from tests.support.stacks import running_hub
+
+
+def test_a_tick_promotes_and_then_looks_for_changed_documents(hub):
+    word = fresh("w")
+    save(hub, fresh(), decisions=["Worth keeping"])
+    (hub.new_folder() / "new.txt").write_text(word)
+    run = hub.finish("tick")
+    assert run["counts"]["promoted"] >= 1 and run["queued_at"] <= run["started_at"] <= run["finished_at"]
+    assert run["id"] in [each["id"] for each in hub.api("GET", "/runs", kind="tick")["results"]]
+    eventually(lambda: hub.tool("search_local", query=word)["results"])
+
+
+def test_a_run_cut_off_by_a_killed_worker_is_taken_up_again(hub):
+    def pid(name):
+        return hub.stack.supervisor.call("getProcessInfo", name)["pid"]
+
+    def state():
+        return hub.request("GET", f"/runs/{run_id}").json().get("state")
+
+    memory = pid("memory")
+    os.kill(memory, signal.SIGSTOP)
+    try:
+        run_id = hub.api("POST", "/runs", {"kind": "tick"})["id"]
+        eventually(lambda: state() == "running")
+        os.kill(pid("worker"), signal.SIGKILL)
+    finally:
+        os.kill(memory, signal.SIGCONT)
+    eventually(lambda: state() == "done", 120)
+
+
+def test_beat_starts_ticks_by_itself():
+    with running_hub(("postgres", "redis", "memory", "worker", "gateway"), AIW_TICK_SECONDS="1") as hub:
+        save(hub, "idle", 100, todo=["Old"])
+        eventually(lambda: briefing(hub, "idle")["stage"] == "archive")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "code"),
+    [("POST", "/runs", {"kind": "dance"}, "invalid_request"), ("GET", "/runs/unknown", None, "not_found")],
+)
+def test_bad_input(hub, method, path, body, code):
+    assert hub.request(method, path, body).json()["code"] == code
