@@ -23,7 +23,7 @@ _IN_USE = "The services are still using the database, so nothing was changed. St
 
 def restore(settings: WorkerSettings, dump: Path) -> str:
     """Returns the name that the replaced database has now."""
-    address, password = conninfo_to_dict(settings.database_url), settings.secret("postgres_password")
+    address, password = conninfo_to_dict(settings.database_url), settings.secret("admin_password")
     database = str(address["dbname"])
     draft, replaced = f"{database}_restoring", f"{database}_replaced_{datetime.now(UTC):%Y%m%d_%H%M%S}"
     admin = make_conninfo(settings.database_url, user=address.get("user", "postgres"))
@@ -40,6 +40,9 @@ def restore(settings: WorkerSettings, dump: Path) -> str:
             with connect(make_conninfo(into, password=password)) as restored:
                 if not restored.execute("SELECT WHERE to_regclass('memory.events') IS NOT NULL").rowcount:
                     raise HubError("It is a dump of some other database.")
+                if restored.execute("SELECT WHERE to_regclass('search.index_state') IS NOT NULL").rowcount:
+                    # Meilisearch has moved on since the dump. Search rebuilds an index that is of another epoch.
+                    restored.execute("UPDATE search.index_state SET epoch = DEFAULT")
                 restored.execute("ANALYZE")
             with connection.transaction():
                 _run(connection, "ALTER DATABASE {} RENAME TO {}", database, replaced)

@@ -103,7 +103,8 @@ class _Exchange:
         if last is None or (tip and self.repository.descends(tip, last)):
             return tip
         if not any(conflict.kind == REWRITTEN.kind for conflict in self.binding.resolving):
-            self._save(conflicts=[REWRITTEN])
+            # The others still stand if the old history is put back.
+            self._save(conflicts=[REWRITTEN, *(each for each in self.binding.conflicts if each.kind != REWRITTEN.kind)])
             self._stop_for([REWRITTEN])
         # History is rewritten to be rid of something, so this copy of the old one goes too.
         self.repository.discard()

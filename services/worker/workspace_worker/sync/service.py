@@ -5,6 +5,7 @@ from contextlib import suppress
 from ai_workspace.contracts.sync import BindRemote, PublicationState, SyncStatus
 from ai_workspace.errors import HubError, InvalidRequest, SetupError, Unavailable
 from ai_workspace.server.database import Connection
+from workspace_worker.alerts import service as alerts
 from workspace_worker.peers import memory_client
 from workspace_worker.settings import WorkerSettings
 from workspace_worker.sync import store
@@ -40,6 +41,7 @@ def bind(settings: WorkerSettings, connection: Connection, request: BindRemote) 
 
 def unbind(settings: WorkerSettings, connection: Connection) -> None:
     store.unbind(connection)
+    alerts.record(connection, "sync", failed=False)
     Credentials(settings.sync_dir).delete_token()
     with suppress(Unavailable), locked(settings.sync_dir, wait_seconds=5):
         remove_clones(settings.sync_dir)
