@@ -38,6 +38,10 @@ class Result:
     find: float = 0
     opened: int = 0
 
+    @property
+    def cpu_per_file(self) -> float:
+        return sum(self.cpu.values()) / self.files
+
 
 class Subject:
     """One stack, whose root starts empty."""
@@ -155,6 +159,7 @@ def main() -> int:
     checks = [
         *((f"indexing {r.files} / plain loop", r.seconds / (wall * r.files / len(timed)), 1) for r in (small, large)),
         ("time per file, large / small", (large.seconds / large.files) / (small.seconds / small.files), 1),
+        ("CPU per file, large / small", large.cpu_per_file / small.cpu_per_file, 1),
         *((f"rescan of {r.files} / find", r.rescan / r.find, 10) for r in (small, large)),
         ("files opened by the rescans", small.opened + large.opened, 0),
         ("search p95, large / small", large_p95 / small_p95, 3),

@@ -81,6 +81,10 @@ def any_left(connection: Connection, step: Step | None = None) -> bool:
     return bool(connection.execute("SELECT FROM jobs WHERE step = coalesce(%s, step) LIMIT 1", [step]).rowcount)
 
 
+def count(connection: Connection, step: Step) -> int:
+    return int(one(connection.execute("SELECT count(*) FROM jobs WHERE step = %s", [step]))["count"])
+
+
 def pending_files(connection: Connection, queued_by: datetime | None = None) -> int:
     query = f"""SELECT count(DISTINCT file_key) FROM jobs
                 WHERE queued_at <= coalesce(%s::timestamptz, 'infinity') AND file_key <> {NO_FILE}"""

@@ -49,7 +49,7 @@ class Publisher:
         with self._pool.connection() as connection, store.sole_publisher(connection) as alone:
             if not alone or not jobs.any_left(connection, "publish"):
                 return False
-            if time.monotonic() < self._resume_at and "extract" in jobs.waiting_steps(connection):
+            if time.monotonic() < self._resume_at and _batch_is_filling(connection):
                 return False
             started = time.monotonic()
             if not _is_ours(connection, self._engine):
@@ -93,6 +93,10 @@ class Publisher:
                 jobs.enqueue(connection, "publish", [jobs.NO_FILE])
             else:
                 contents.purge_unused(connection)
+
+
+def _batch_is_filling(connection: Connection) -> bool:
+    return "extract" in jobs.waiting_steps(connection) and jobs.count(connection, "publish") < _BATCH_FILES
 
 
 def _is_ours(connection: Connection, engine: Engine) -> bool:
