@@ -75,6 +75,15 @@ def test_restore_rebuilds_an_empty_server_and_pushes_nothing(a, c, remote):
     assert "[Titan](titan.md)" in remote.read("memory/atlas.md")
 
 
+def test_whatever_can_be_written_here_is_taken_in_elsewhere(a, c):
+    earliest = {"stamp": "1970-01-01T00:00:00+14:00"}
+    a.call("/checkpoints", **checkpoint("old", envelope=earliest, repo="old", business=True, decisions=["Then"]))
+    a.remember("ǰ İ ᾴ ß नमस्ते", status=["███░░ 60%", "a\u2028b\x85c\r\n😀"], done=["Unknown"], model=" ")
+    a.call("/handoffs", action="send", topic="old", summary="Hi", content=" ", to="김 agent")
+    a.sync()
+    assert c.sync() == {"received": 3, "files_published": 0, "set_aside": 0}
+
+
 def test_a_rename_is_published_when_another_server_publishes_its_topic(a, c, remote):
     a.call("/checkpoints", **checkpoint("draft", context=["Only here"]))
     a.revise("rename", "draft", into="Final")

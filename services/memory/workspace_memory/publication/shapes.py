@@ -1,12 +1,14 @@
 """Exactly what an event may hold. The ledger trusts an event's shape, so every file is held to this first."""
 
+from contextlib import suppress
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from ai_workspace.contracts.base import Id, Matching, Storable
 from ai_workspace.contracts.handoffs import HandoffType, Priority
-from ai_workspace.contracts.memory import read_instant, topic_key
+from ai_workspace.contracts.memory import topic_key
 from workspace_memory.ledger.event import utc_text
 
 _MAX_KEY_BYTES = 200
@@ -23,10 +25,11 @@ def _is_key(value: str) -> str:
 
 
 def _is_utc(value: str) -> str:
-    instant = read_instant(value)
-    if not instant.tzinfo or utc_text(instant) != value:
-        raise ValueError("Use UTC to the microsecond, as in 2026-01-05T01:00:00.000000+00:00.")
-    return value
+    # A year wider than what a writer may give, since that may be in any zone.
+    with suppress(ValueError):
+        if "1969" < value < "9001" and utc_text(datetime.fromisoformat(value)) == value:
+            return value
+    raise ValueError("Use UTC to the microsecond, as in 2026-01-05T01:00:00.000000+00:00.")
 
 
 EventId = Annotated[str, _hex(24)]
