@@ -127,6 +127,13 @@ def test_topics_are_listed_newest_first_with_filters_and_pages(office):
     assert len(office.tool("workspace_topics", since=ago(days=2))["results"]) == 2
 
 
+def test_one_item_with_all_the_words_outranks_short_ones_with_some(hub):
+    right, wrong, (a, b, c) = fresh(), fresh(), (fresh("w") for _ in range(3))
+    remember(hub, right, decisions=[f"Use {a} for the {b} {c}, because the team has run it in production for years"])
+    remember(hub, wrong, todo=[f"{a} {b}", f"{b} {c}", f"{a} {c}"])
+    assert briefing(hub, f"{a} {b} {c}")["topic"] == right
+
+
 def test_other_agents_at_work_are_named(hub):
     topic, first, second = fresh(), hub.agent(), hub.agent()
     save(hub.agent(), topic, envelope={"stamp": ago(minutes=16)}, status=["Earlier"])

@@ -24,7 +24,7 @@ _OLD = timedelta(days=7)
 _ACTIVE = timedelta(minutes=15)
 _MATCHES = 8
 # A hit that scores under this share of its topic's best is no answer.
-_WORTH_SHOWING = 0.5
+_WORTH_SHOWING = 0.25
 # Every list has its first turn before any has a second. After that, a smaller step means more of the budget.
 _STEPS = {"context": 1.5, "status": 0.2, "decisions": 1, "todo": 1, "failed_approaches": 1.5, "links": 3}
 

@@ -53,7 +53,7 @@ def fit(drafts: Sequence[Draft], room: int) -> list[Json]:
         for position, entry in enumerate(section.entries)
     )
     pages = [_Page(draft) for draft in drafts]
-    room -= pages[0].include()
+    room -= pages[0].include() - len(",")
     for _, rank, order, position, size in turns:
         room -= pages[rank].add(order, position, size, room)
     return [page.finished() for page in pages if page.included]
@@ -75,7 +75,9 @@ class _Page:
         }
         self._moved: set[int] = set()
         frames = sum(section.frame(0, section.total) for section in draft.sections if section.total)
-        self._unpaid = len(to_json(draft.head | {"omitted": {}})) + len(",") + frames
+        self._left_out = sum(section.total for section in draft.sections)
+        # The last line of `omitted` has no comma after it.
+        self._unpaid = len(to_json(draft.head | {"omitted": {}})) + len(",") + frames - bool(self._left_out)
         self.included = False
 
     def include(self) -> int:
@@ -90,11 +92,15 @@ class _Page:
             return 0
         shown = len(section.shown)
         cost = size + section.frame(shown + 1, section.total) - section.frame(shown, section.total)
+        left_out = self._left_out - 1
         if twin is not None:
             cost -= self._saved_by_moving(twin)
+            left_out -= twin not in self._matches.shown
+        cost += not left_out
         if cost + self._unpaid > room:
             return 0
         section.shown.add(position)
+        self._left_out = left_out
         if twin is not None:
             self._moved.add(twin)
             self._matches.shown.discard(twin)

@@ -9,7 +9,7 @@ from ai_workspace.server.database import Connection
 from ai_workspace.text import Word, query_words
 from workspace_memory.recall import store
 from workspace_memory.recall.question import Question
-from workspace_memory.recall.ranking import Hit, Ranker
+from workspace_memory.recall.ranking import Hit, Ranker, terms_of
 from workspace_memory.similarity import misspelt_names
 from workspace_memory.state import store as state
 from workspace_memory.state.items import KINDS
@@ -17,7 +17,7 @@ from workspace_memory.state.summary import Summary
 
 _CANDIDATES = 24
 # A topic that scores under this share of the best one's is not shown.
-_WORTH_SHOWING = 0.6
+_WORTH_SHOWING = 0.5
 
 FoundBy = Literal["name", "similar_name", "contents", "recency"]
 
@@ -35,7 +35,7 @@ def find_topics(connection: Connection, question: Question, until: datetime | No
     words = question.words_beside(spelling for spelling, _ in named)
     if not words:
         return _distinct([found for _, found in named])
-    ranker = Ranker(words, store.statistics(connection, {term for word in words for term in word.core}))
+    ranker = Ranker(words, store.statistics(connection, {term for word in words for term in terms_of(word)}))
     if unknown := ranker.unknown_words:
         named = _longest([*named, *_misspelt(connection, question, unknown)])
         ranker = Ranker(question.words_beside(spelling for spelling, _ in named), ranker.statistics)

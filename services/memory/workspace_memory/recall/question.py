@@ -38,9 +38,9 @@ _ASKING = re.compile(
 _FILLER = _words(
     "resume|continue|recap|summary|summari[sz]e|briefing|overview|recall|remember|list|show|find|previously|earlier"
     "|status|state|progress|current|currently|now|next|steps?|latest|recent|recently|lately|last|new|open|left|remaining"
-    "|happened|changed|done|made|work|projects?|topics?|everything|anything",
+    "|happened|reasons?|changed|done|made|work|projects?|topics?|everything|anything",
     r"(?:며칠\s*)?전에|예전|이전|지난번|저번|아까|혹시|우리|내가|제가|좀|관련|대해서?|대한|최근|요즘|지금|현재|다음|상태|상황|현황"
-    r"|진행(?:\s*상황)?|작업|내용|요약|목록|사항|프로젝트|주제|남은|내린|무슨|어떤|왜|언제|한\s*일|한\s*거|한\s*것|계속",
+    r"|진행(?:\s*상황)?|작업|내용|요약|목록|사항|프로젝트|주제|남은|내린|무슨|어떤|왜|이유|언제|한|할|된|것|거|한\s*일|한\s*거|한\s*것|계속",
 )
 _LISTS = {
     "decisions": _words("decisions?|decided?", r"결정\s*사항|결정(?:한|된|했던)?\s*(?:것|거)?|(?:결)?정했[가-힣]*"),

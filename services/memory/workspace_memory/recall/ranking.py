@@ -1,9 +1,10 @@
 """Scores items and topics against a query's words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ai_workspace.text import Word, analyse, idf, term_score
 from workspace_memory.recall.store import Statistics
@@ -11,18 +12,23 @@ from workspace_memory.state.items import Item
 
 # How many postings one search reads. Rare terms are read whole, and common ones share the rest.
 _POSTINGS = 6000
-_CLOSED_ITEM = 0.85
+_CLOSED_ITEM = 0.9
 _NAME = 1.5
+_FURTHER_WORDS = 0.2
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     item: Item
-    by_word: list[float]
+    score: float
+    # The positions of the query's words that it has.
+    words: frozenset[int]
 
-    @cached_property
-    def score(self) -> float:
-        return sum(self.by_word)
+
+def terms_of(word: Word) -> dict[str, float]:
+    """Each term's share of its word. A particle counts a little, since a noun such as 권한 can pass for one."""
+    # A Korean word has several terms. It counts for a little more than an English one, not several times more.
+    share = 1 / len(word.core) ** 0.75
+    return {term: share / 3 for term in word.terms if len(term) > 1} | dict.fromkeys(word.core, share)
 
 
 @dataclass(frozen=True)
@@ -40,13 +46,9 @@ class Ranker:
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        """A Korean word has several terms. It counts for a little more than an English one, not several times more."""
         total, containing = self.statistics.item_count, self.statistics.containing
-        return {
-            term: idf(containing.get(term, 0), total) / len(word.core) ** 0.75
-            for word in self.words
-            for term in word.core
-        }
+        shares = {term: share for word in self.words for term, share in terms_of(word).items()}
+        return {term: share * idf(containing.get(term, 0), total) for term, share in shares.items()}
 
     def reading_plan(self) -> dict[str, tuple[float, int]]:
         containing = self.statistics.containing
@@ -59,30 +61,35 @@ class Ranker:
 
     def hits(self, items: Iterable[Item]) -> list[Hit]:
         """Best first. An item that has only a fragment of a word is no hit."""
-        hits, mean_length = [], self.mean_length
+        hits = []
         for item in items:
             terms = analyse(item.text)
-            share = 1 if item.state == "current" else _CLOSED_ITEM
-            by_word = [
-                share * sum(term_score(self.weights[t], terms.count(t), len(terms), mean_length) for t in word.core)
-                if word.partly_in(terms)
-                else 0
-                for word in self.words
-            ]
-            if any(by_word):
-                hits.append(Hit(item, by_word))
+            score, words = self._score(terms, self.mean_length)
+            if words:
+                hits.append(Hit(item, score * (1 if item.state == "current" else _CLOSED_ITEM), words))
         return sorted(hits, key=lambda hit: (hit.score, hit.item.recency), reverse=True)
 
     def topic_scores(self, hits: Iterable[Hit]) -> dict[str, float]:
-        """Half for a topic's best item, and half for how well its items and its name cover the words together."""
-        best: dict[str, float] = defaultdict(float)
-        covered: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(self.words))
-        for hit in hits:
-            best[hit.item.topic] = max(best[hit.item.topic], hit.score)
-            covered[hit.item.topic] = list(map(max, covered[hit.item.topic], hit.by_word))
+        """A topic's best item or name, and a little more for each further word that its others have."""
+        scored = [(hit.item.topic, hit.score, hit.words) for hit in hits]
         for topic, terms in self.statistics.names:
-            by_word = [_NAME * sum(map(self.weights.__getitem__, w.core)) * w.found_in(terms) for w in self.words]
-            if any(by_word):
-                best[topic] = max(best[topic], sum(by_word))
-                covered[topic] = list(map(max, covered[topic], by_word))
-        return {topic: (best[topic] + sum(covered[topic])) / 2 for topic in best}
+            score, words = self._score(terms, len(terms))
+            scored += [(topic, score * _NAME, words)] if words else []
+        best: dict[str, tuple[float, frozenset[int]]] = {}
+        covered: dict[str, set[int]] = defaultdict(set)
+        for topic, score, words in sorted(scored, key=lambda each: -each[1]):
+            best.setdefault(topic, (score, words))
+            covered[topic] |= words
+        return {
+            topic: score * (1 + _FURTHER_WORDS * len(covered[topic] - words) / len(words))
+            for topic, (score, words) in best.items()
+        }
+
+    def _score(self, terms: Sequence[str], mean_length: float) -> tuple[float, frozenset[int]]:
+        """BM25, times the weight of what was found. In one-line texts, BM25 alone lets brevity outrank a third word."""
+        counts = Counter(terms)
+        words = frozenset(position for position, word in enumerate(self.words) if word.partly_in(counts))
+        wanted = {term for position in words for term in self.words[position].terms}
+        found = {term: weight for term, weight in self.weights.items() if term in wanted and term in counts}
+        bm25 = sum(term_score(weight, counts[term], len(terms), mean_length) for term, weight in found.items())
+        return bm25 * sum(found.values()), words

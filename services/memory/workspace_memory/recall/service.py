@@ -55,8 +55,13 @@ def recall(context: Context, actor: Actor, request: RecallRequest, documents: Se
     drafts = [layout.draft(each, loaded) for each, loaded in shown]
     for rank, draft in enumerate(drafts):
         _set_turns(draft, question, rank, are_peers=are_peers)
-    reply = _filled(drafts, total, request.budget)
-    reply["layer"] = _layer(context.now, reply["results"], shown)
+    times = {item.id: item.at for each, loaded in shown for item in (*loaded.items, *(hit.item for hit in each.hits))}
+    updated = {loaded.summary.key: loaded.summary.updated or context.now for _, loaded in shown}
+    # Until the results are known, room is kept for the longest name that their layer can have.
+    is_warm = _layer(context.now, [*times.values(), *updated.values()]) == "warm"
+    reply = _filled(drafts, total, request.budget, "warm" if is_warm else "refined")
+    instants = [times[id] for id in _ids_in(reply["results"])] or [updated[each["topic"]] for each in reply["results"]]
+    reply["layer"] = _layer(context.now, instants)
     if documents is None and (ids := _evidence_ids(drafts)):
         reply["evidence_ids"] = ids
     return reply
@@ -91,8 +96,8 @@ def _set_turns(draft: Draft, question: Question, rank: int, *, are_peers: bool) 
             section.step *= 4 * rank
 
 
-def _filled(drafts: Sequence[Draft], total: int, budget: int) -> Json:
-    reply: Json = {"ok": True, "layer": "refined", "results": [], "trust": TRUST}
+def _filled(drafts: Sequence[Draft], total: int, budget: int, layer: str) -> Json:
+    reply: Json = {"ok": True, "layer": layer, "results": [], "trust": TRUST}
     if total > 1:
         reply["omitted"] = {"results": total}
     reply["results"] = fit(drafts, budget - len(to_json(reply)))
@@ -101,15 +106,13 @@ def _filled(drafts: Sequence[Draft], total: int, budget: int) -> Json:
     return reply | {"omitted": {"results": left_out}} if left_out else reply
 
 
-def _layer(now: datetime, results: Sequence[Json], shown: Sequence[tuple[Found, loading.Loaded]]) -> str:
-    times = {item.id: item.at for found, loaded in shown for item in (*loaded.items, *(h.item for h in found.hits))}
-    updated = {loaded.summary.key: loaded.summary.updated for _, loaded in shown}
-    ids = (
-        entry.get("id") for result in results for name in (*LISTS, "matches", "log") for entry in result.get(name, ())
-    )
-    instants = [times[id] for id in ids if id] or [updated[result["topic"]] or now for result in results]
-    warm = {now - instant <= _WARM for instant in instants}
-    return "mixed" if len(warm) > 1 else "warm" if True in warm else "refined"
+def _layer(now: datetime, instants: Sequence[datetime]) -> str:
+    return "warm" if now - min(instants) <= _WARM else "mixed" if now - max(instants) <= _WARM else "refined"
+
+
+def _ids_in(results: Sequence[Json]) -> list[str]:
+    entries = (entry for result in results for name in (*LISTS, "matches", "log") for entry in result.get(name, ()))
+    return [entry["id"] for entry in entries if "id" in entry]
 
 
 def _evidence_ids(drafts: Sequence[Draft]) -> list[str]:

@@ -93,12 +93,13 @@ def best_items(
     until: datetime | None,
     limit: int,
 ) -> list[Item]:
-    """By BM25, down to half the best score. `terms` gives each one's weight, and how many postings to read."""
+    """As `Ranker` scores them, near enough. `terms` gives each one's weight, and how many postings to read."""
     scope = "true" if topic is None else "topic = hashtextextended(%(topic)s, 0)"
     statement = f"""
         SELECT {ITEM_COLUMNS} FROM (
             SELECT item, score, max(score) OVER () AS top FROM (
-                SELECT item, sum(weight * frequency / (frequency + %(base)s + %(slope)s * length)) AS score
+                SELECT item,
+                    sum(weight * frequency / (frequency + %(base)s + %(slope)s * length)) * sum(weight) AS score
                 FROM unnest(%(terms)s::text[], %(weights)s::float8[], %(depths)s::int[])
                 AS wanted (term, weight, depth), LATERAL (
                     SELECT item, at, frequency, length FROM postings
@@ -106,7 +107,7 @@ def best_items(
                     ORDER BY at DESC LIMIT depth) AS hit
                 GROUP BY item, at ORDER BY score DESC, at DESC, item LIMIT %(limit)s) AS scored
         ) AS best, LATERAL (SELECT * FROM items WHERE number = item OFFSET 0) AS found
-        WHERE score >= top / 2"""
+        WHERE score >= top / 4"""
     values = {
         "terms": list(terms),
         "weights": [weight for weight, _ in terms.values()],
