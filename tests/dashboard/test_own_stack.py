@@ -51,6 +51,17 @@ def test_pages_say_so_when_memory_is_down(hub):
     with hub.without("memory"):
         assert "Memory is unavailable" in words_of(hub, "/")
         assert "Memory is unavailable" in words_of(hub, "/search", q="anything")
+        refused = hub.http.post(
+            "/topics/any", data={"list": "todo", "text": "Keep me"}, headers={"Accept": "text/html"}
+        )
+        assert refused.status_code == 503 and "Keep me" in refused.text
+
+
+def test_a_browser_is_told_when_postgres_is_down(hub):
+    owner = signed_in(hub)
+    with hub.without("postgres"):
+        reply = owner.get("/")
+        assert reply.status_code == 503 and "postgres" in reply.text.partition("<main")[2]
 
 
 def test_sessions_the_attempt_limit_and_the_audit_log_outlive_the_process(hub):

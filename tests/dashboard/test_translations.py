@@ -3,7 +3,8 @@ from pathlib import Path
 
 import workspace_gateway
 from workspace_gateway.dashboard.labels import LABELS
-from workspace_gateway.dashboard.language import KOREAN
+from workspace_gateway.dashboard.language import KOREAN, Language
+from workspace_gateway.dashboard.messages import said, without_pointer
 
 STRING = r"""(?:"([^"]*)"|'([^']*)')"""
 TRANSLATED = re.compile(rf"(?:\b_|language\.text)\({STRING}|(?:\b_n|language\.counted)\(\"[^\"]*\",\s*{STRING}")
@@ -26,3 +27,11 @@ def test_korean_has_the_same_placeholders():
         return sorted(re.findall(r"\{.*?\}", text))
 
     assert [english for english, korean in KOREAN.items() if placeholders(english) != placeholders(korean)] == []
+
+
+def test_a_services_message_is_translated_with_its_numbers_and_stays_text():
+    words, address = without_pointer("1 of 3 document roots are offline. `ai-workspace index --status` says why.")
+    assert (said(Language("ko"), words), address) == ("문서 폴더 3개 중 1개가 오프라인입니다.", "/documents")
+    assert said(Language("ko"), "<b>{0} 7 `x` `ai-workspace read <i>`") == (
+        "&lt;b&gt;{0} 7 `x` <code>ai-workspace read &lt;i&gt;</code>"
+    )

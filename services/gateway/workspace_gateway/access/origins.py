@@ -24,12 +24,6 @@ def is_https(headers: Headers) -> bool:
     return _first(headers, "X-Forwarded-Proto") == "https"
 
 
-def own_address(headers: Headers) -> str:
-    """This server as the browser knows it. Only for showing, since the caller wrote these headers."""
-    scheme = "https" if is_https(headers) else "http"
-    return f"{scheme}://{_first(headers, 'X-Forwarded-Host') or _first(headers, 'Host')}"
-
-
 def local_path(wanted: str | None, otherwise: str = "/") -> str:
     """`wanted` if it leads to this server. Browsers read a backslash as a slash, and skip tabs and line breaks."""
     return wanted if wanted and re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", wanted) else otherwise

@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ai_workspace.client import Json
 from ai_workspace.contracts.tokens import OWNER
 from ai_workspace.errors import HubError
+from workspace_gateway.access.guard import OAUTH_PATHS
 from workspace_gateway.audit.store import Channel
 
 UNKNOWN = "unknown"
@@ -52,7 +53,7 @@ def _channel(scope: Scope) -> Channel | None:
     if scope["type"] != "http":
         return None
     path = scope["path"]
-    if path.startswith("/api/"):
+    if path.startswith("/api/") or (path in OAUTH_PATHS and scope["method"] == "POST"):
         return "rest"
     if path.startswith("/mcp"):
         return "mcp"

@@ -22,9 +22,16 @@ class _PageRoute(APIRoute):
             try:
                 return await handle(request)
             except Exception as error:
-                return error_page(request, as_hub_error(error))
+                failure = as_hub_error(error)
+                return error_page(request, failure, unsaved=await _typed_text(request) if failure.retryable else "")
 
         return handle_or_explain
+
+
+async def _typed_text(request: Request) -> str:
+    """When a service is down, the page with the form cannot be drawn again, and its text must not be lost."""
+    form = await request.form()
+    return str(form.get("text") or form.get("summary") or "")
 
 
 def page_router() -> APIRouter:

@@ -1,6 +1,7 @@
 """Turns a template into a response, with the headers and the helpers that every page has."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
@@ -18,6 +19,7 @@ from workspace_gateway.dashboard.assets import ADDRESSES
 from workspace_gateway.dashboard.clock import Clock
 from workspace_gateway.dashboard.labels import LABELS, label
 from workspace_gateway.dashboard.language import language_of
+from workspace_gateway.dashboard.messages import said, without_pointer
 
 THEMES = ("auto", "light", "dark")
 THEME_COOKIE = "aiw_theme"
@@ -43,7 +45,7 @@ _templates = Environment(
 )
 _templates.tests["failure"] = lambda value: isinstance(value, HubError)
 _templates.filters["number"] = "{:,}".format
-_templates.globals.update(assets=ADDRESSES, version=__version__, labels=LABELS)
+_templates.globals.update(assets=ADDRESSES, version=__version__, labels=LABELS, without_pointer=without_pointer)
 
 
 def render(
@@ -63,6 +65,7 @@ def render(
     helpers = {
         "_": language.text,
         "_n": language.counted,
+        "said": partial(said, language),
         "label": lambda group, code: language.text(label(group, code)),
         "clock": Clock(request.state.hub.settings.time_zone, language),
         "csrf": lambda: csrf_field,
@@ -82,9 +85,9 @@ def render(
     return HTMLResponse(page, error.http_status if error else 200, headers)
 
 
-def error_page(request: Request, error: HubError) -> Response:
+def error_page(request: Request, error: HubError, unsaved: str = "") -> Response:
     """A page for a browser, and the usual error body for anything else."""
-    return render(request, "error.html", error=error) if wants_page(request) else error_response(error)
+    return render(request, "error.html", error=error, unsaved=unsaved) if wants_page(request) else error_response(error)
 
 
 def redirect(path: str, notice: str | None = None) -> Response:

@@ -9,8 +9,8 @@ from ai_workspace.contracts.tokens import AGENT_SCOPES, ALL_SCOPES, CreateToken,
 from ai_workspace.errors import HubError, InvalidRequest
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
-from workspace_gateway.access.origins import own_address
 from workspace_gateway.audit import store as audit
+from workspace_gateway.connect.address import own_address
 from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.dashboard.rendering import redirect, render
@@ -84,6 +84,6 @@ async def _tokens_page(
         paging=Paging(page, size=20),
         typed=typed or dict.fromkeys(AGENT_SCOPES, "on"),
         created=created,
-        address=own_address(request.headers),
+        address=own_address(request),
         error=error,
     )

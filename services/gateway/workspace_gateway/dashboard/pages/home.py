@@ -9,7 +9,7 @@ from ai_workspace.contracts.tokens import OWNER
 from ai_workspace.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Owner
-from workspace_gateway.access.origins import own_address
+from workspace_gateway.connect.address import own_address
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.chart import chart
 from workspace_gateway.dashboard.page import attempt, page_router
@@ -43,7 +43,7 @@ async def home(request: Request, call: Owner) -> Response:
         chart=None if isinstance(activity, HubError) else chart(activity["results"]),
         shaken=shaken,
         handoffs=handoffs,
-        address=own_address(request.headers),
+        address=own_address(request),
     )
 
 
