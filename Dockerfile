@@ -1,5 +1,6 @@
 # A target for each service. Older NAS engines have no BuildKit, so this file uses none of its syntax.
 ARG PYTHON_IMAGE=python:3.13-slim-trixie
+ARG POSTGRES_IMAGE=postgres:18-trixie
 
 # Our own code. Each target copies it in last, so that a change to it reinstalls no library.
 FROM ${PYTHON_IMAGE} AS project
@@ -33,10 +34,25 @@ RUN uv pip install -r pyproject.toml --extra gateway
 COPY --from=project /project /usr/local
 USER workspace
 
+# pg_dump must be as new as the server, and Debian's is older. So it comes from the server's own image, with every
+# library that it needs but the C library.
+FROM ${POSTGRES_IMAGE} AS postgres-client
+RUN mkdir -p /client/bin /client/lib /client/libexec && cd "$(dirname "$(readlink -f "$(command -v initdb)")")" \
+    && cp pg_dump pg_restore /client/libexec \
+    && ldd ./pg_dump ./pg_restore | grep -o '=> /[^ ]*' | cut -c4- | sort -u \
+        | grep -Ev '/(ld-linux[^/]*|lib(c|m|dl|rt|pthread|resolv)\.so[.0-9]*)$' | xargs cp -L -t /client/lib \
+    && for name in pg_dump pg_restore; do \
+        printf '#!/bin/sh\nLD_LIBRARY_PATH=/usr/local/postgres/lib exec /usr/local/postgres/libexec/%s "$@"\n' $name \
+            > /client/bin/$name && chmod 755 /client/bin/$name; done
+
 FROM base AS worker
 CMD ["python", "-m", "workspace_worker"]
 RUN apt-get update && apt-get install -y --no-install-recommends git openssh-client && rm -rf /var/lib/apt/lists/* \
     && uv pip install -r pyproject.toml --extra worker
+COPY --from=postgres-client /client /usr/local/postgres
+ENV AIW_POSTGRES_PROGRAMS=/usr/local/postgres/bin
+# A new volume takes the owner of the folder that it is mounted on.
+RUN install -d -o workspace -g workspace -m 700 /sync /backups && $AIW_POSTGRES_PROGRAMS/pg_dump --version
 COPY --from=project /project /usr/local
 USER workspace
 

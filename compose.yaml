@@ -24,6 +24,7 @@ x-build: &build
   context: .
   args:
     PYTHON_IMAGE: ${AIW_PYTHON_IMAGE:-python:3.13-slim-trixie}
+    POSTGRES_IMAGE: ${AIW_POSTGRES_IMAGE:-postgres:18-trixie}
 
 x-after-init: &after-init
   init: {condition: service_completed_successfully}
@@ -82,7 +83,14 @@ services:
     <<: *service
     build: {<<: *build, target: worker}
     networks: [default, outside]
-    volumes: ["secrets-worker:/run/secrets:ro"]
+    environment:
+      <<: *environment
+      AIW_BACKUPS_HOST_PATH: ${AIW_BACKUPS:-backups}
+      AIW_BACKUP_HOUR: ${AIW_BACKUP_HOUR:-}
+      AIW_BACKUP_KEEP_DAYS: ${AIW_BACKUP_KEEP_DAYS:-}
+      AIW_BACKUP_KEEP_MONTHS: ${AIW_BACKUP_KEEP_MONTHS:-}
+      AIW_ALERT_WEBHOOK: ${AIW_ALERT_WEBHOOK:-}
+    volumes: ["secrets-worker:/run/secrets:ro", "sync:/sync", "${AIW_BACKUPS:-backups}:/backups"]
 
   flower:
     <<: *service
@@ -188,6 +196,16 @@ services:
       postgres: {condition: service_healthy}
     healthcheck: {disable: true}
 
+  # Only by hand, with the stack stopped: `docker compose run --rm restore latest`. See docs/backups.md.
+  restore:
+    <<: *service
+    profiles: [restore]
+    build: {<<: *build, target: worker}
+    entrypoint: [tini, --, python, -m, workspace_worker.backup.restore]
+    volumes: ["secrets-setup:/run/secrets:ro", "${AIW_BACKUPS:-backups}:/backups:ro"]
+    restart: "no"
+    healthcheck: {disable: true}
+
 networks:
   # No route out: only the services that also join `outside` can reach anything but each other.
   default: {internal: true}
@@ -195,6 +213,9 @@ networks:
 
 volumes:
   postgres:
+  backups:
+  # The Git clone, token and deploy key.
+  sync:
   # Meilisearch opens only its own version's data. A new version gets a new volume, filled from Postgres.
   meilisearch-1-53-2:
   secrets-setup:

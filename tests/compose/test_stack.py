@@ -204,3 +204,23 @@ def test_lost_secrets_and_a_lost_index_are_recovered_as_the_docs_say(stack, owne
     assert decisions(agent, name) == [DECISION]
     stack.owner().finish("index")
     assert "3,300,000원" in find_and_read(agent, name)["text"]
+
+
+def test_sync_and_a_backup_restored_as_the_docs_say(stack, owner):
+    kept, lost = fresh(), fresh()
+    owner.api("POST", "/checkpoints", checkpoint(kept))
+    stack.inside("worker", "git", "init", "--bare", "/sync/remote.git")
+    owner.api("PUT", "/sync", {"remote": "/sync/remote.git", "confirm_private": True})
+    assert "Verified" in stack.inside("gateway", "ai-workspace", "sync")
+    assert DECISION in stack.inside("worker", "git", "-C", "/sync/remote.git", "show", f"HEAD:memory/{kept}.md")
+    # Binding makes the key, and contacts nobody.
+    assert owner.api("PUT", "/sync", {"remote": "git@localhost:a.git", "confirm_private": True})["deploy_key"]
+    owner.api("DELETE", "/sync")
+
+    owner.finish("backup")
+    [made, *_] = owner.api("GET", "/backups")["results"]
+    owner.api("POST", "/checkpoints", checkpoint(lost))
+    stack.shell(f"docker compose stop && docker compose run --rm -T restore {made['name']}")
+    topics = [each["topic"] for each in stack.up().api("GET", "/topics")["results"]]
+    assert kept in topics and lost not in topics
+    assert decisions(owner, kept) == [DECISION]
