@@ -50,6 +50,7 @@ services:
     environment:
       <<: *environment
       AIW_CLAIM_HOURS: ${AIW_CLAIM_HOURS:-}
+      AIW_COLD: ${AIW_COLD:-}
     volumes: ["secrets-memory:/run/secrets:ro"]
 
   search: &search

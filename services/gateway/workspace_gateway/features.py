@@ -7,6 +7,7 @@ from workspace_gateway.documents import tools as document_tools
 from workspace_gateway.flower import routes as flower_routes
 from workspace_gateway.health import routes as health_routes
 from workspace_gateway.health import tools as health_tools
+from workspace_gateway.history import routes as history_routes
 from workspace_gateway.memory import routes as memory_routes
 from workspace_gateway.memory import tools as memory_tools
 from workspace_gateway.oauth import consent
@@ -20,6 +21,7 @@ from workspace_gateway.tokens import routes as token_routes
 TOOLS = [*memory_tools.TOOLS, *document_tools.TOOLS, *research_tools.TOOLS, *health_tools.TOOLS]
 API_ROUTERS = [
     memory_routes.router,
+    history_routes.router,
     document_routes.router,
     health_routes.router,
     run_routes.router,

@@ -18,6 +18,7 @@ from ai_workspace.cli import (
     status,
     sync,
     tokens,
+    transfer,
 )
 from ai_workspace.cli.output import say, show_error
 from ai_workspace.errors import HubError
@@ -30,6 +31,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Documents": [documents.search, documents.read, documents.index, roots.allow_root],
     "Agents": [connect.login, connect.connect, connect.mcp, connect.hook],
     "Sync and backups": [sync.bind_github, sync.sync, sync.restore, sync.backup, sync.verify],
+    "Import and export": transfer.COMMANDS,
     "Server": [serve.serve, demo.demo, status.status, doctor.doctor, runs.tick],
 }
 for _panel, _commands in _GROUPS.items():

@@ -1,0 +1,1 @@
+"""Imported chat history, and importing and exporting memory."""
