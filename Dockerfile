@@ -1,6 +1,8 @@
 # A target for each service. Older NAS engines have no BuildKit, so this file uses none of its syntax.
 ARG PYTHON_IMAGE=python:3.13-slim-trixie
 ARG POSTGRES_IMAGE=postgres:18-trixie
+# The image that commands run in: a stage below, or the owner's own.
+ARG RUNNER_IMAGE=toolchain
 
 # Our own code. Each target copies it in last, so that a change to it reinstalls no library.
 FROM ${PYTHON_IMAGE} AS project
@@ -62,3 +64,25 @@ RUN apt-get update && apt-get install -y --no-install-recommends tesseract-ocr t
     && rm -rf /var/lib/apt/lists/* && uv pip install -r pyproject.toml --extra search
 COPY --from=project /project /usr/local
 USER workspace
+
+FROM base AS files
+CMD ["python", "-m", "workspace_files"]
+RUN uv pip install -r pyproject.toml --extra files && install -d -m 777 /run/runner
+COPY --from=project /project /usr/local
+USER workspace
+
+# The owner's image may have no Python, or another C library. So the runner brings its own of both.
+FROM files AS runner-bundle
+USER root
+RUN python -m workspace_files.runner.bundle /opt/ai-workspace-runner
+
+FROM ${PYTHON_IMAGE} AS toolchain
+RUN apt-get update && apt-get install -y --no-install-recommends git make && rm -rf /var/lib/apt/lists/*
+
+FROM ${RUNNER_IMAGE} AS runner
+USER root
+COPY --from=runner-bundle /opt/ai-workspace-runner /opt/ai-workspace-runner
+RUN mkdir -p /run/runner && chmod 777 /run/runner
+USER 1000:1000
+ENTRYPOINT ["/opt/ai-workspace-runner/start"]
+CMD ["/run/runner/runner.sock", "/projects", "--own-image"]

@@ -6,6 +6,9 @@ VENV := .venv/.installed
 PYTHON ?= python3 python3.13 python3.12 python3.11
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
+# The stack is many processes, and each would compile the libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help dev demo token test lint test-compose test-install lock
 
 help:

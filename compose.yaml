@@ -25,6 +25,7 @@ x-build: &build
   args:
     PYTHON_IMAGE: ${AIW_PYTHON_IMAGE:-python:3.13-slim-trixie}
     POSTGRES_IMAGE: ${AIW_POSTGRES_IMAGE:-postgres:18-trixie}
+    RUNNER_IMAGE: ${AIW_RUNNER_IMAGE:-toolchain}
 
 x-after-init: &after-init
   init: {condition: service_completed_successfully}
@@ -42,6 +43,7 @@ services:
       AIW_PUBLIC_URL: ${AIW_PUBLIC_URL:-}
       AIW_DASHBOARD_URL: ${AIW_DASHBOARD_URL:-}
       AIW_OAUTH_REDIRECTS: ${AIW_OAUTH_REDIRECTS:-}
+      AIW_PROJECTS: ${AIW_PROJECTS:-}
     volumes: ["secrets-gateway:/run/secrets:ro"]
 
   memory:
@@ -143,6 +145,41 @@ services:
     depends_on: *after-init
     healthcheck: {<<: *health, test: "curl -fsS --noproxy '*' http://127.0.0.1:7700/health"}
 
+  # Only with COMPOSE_PROFILES=files and AIW_PROJECTS: guarded changes to project files. See docs/files.md.
+  files:
+    <<: *service
+    profiles: [files]
+    build: {<<: *build, target: files}
+    user: ${PUID:-1000}:${PGID:-1000}
+    environment:
+      <<: *environment
+      AIW_PROJECTS: /projects
+      AIW_PROJECTS_HOST_PATH: ${AIW_PROJECTS:-}
+      AIW_MAX_FILE_MIB: ${AIW_MAX_FILE_MIB:-}
+      AIW_COMMAND_SECONDS: ${AIW_COMMAND_SECONDS:-}
+      AIW_JOURNAL_DAYS: ${AIW_JOURNAL_DAYS:-}
+      AIW_JOURNAL_MIB: ${AIW_JOURNAL_MIB:-}
+    volumes:
+      - secrets-files:/run/secrets:ro
+      - runner-socket:/run/runner
+      - &projects {type: bind, source: "${AIW_PROJECTS:-/dev/null}", target: /projects}
+
+  # Runs the commands. It has no network and no secret.
+  runner:
+    <<: *service
+    profiles: [files]
+    build: {<<: *build, target: runner}
+    user: ${PUID:-1000}:${PGID:-1000}
+    network_mode: none
+    mem_limit: 4g
+    tmpfs: ["/tmp:exec,mode=1777"]
+    environment:
+      <<: *environment
+      AIW_CONFINE_COMMANDS: ${AIW_CONFINE_COMMANDS:-}
+    volumes: ["runner-socket:/run/runner", *projects]
+    depends_on: {}
+    healthcheck: {<<: *health, test: test -S /run/runner/runner.sock}
+
   # Only with `--profile tunnel`: lets ChatGPT in with no open port. See docs/connect/remote.md.
   tunnel:
     <<: *service
@@ -178,6 +215,7 @@ services:
       - secrets-memory:/secrets/memory
       - secrets-search:/secrets/search
       - secrets-worker:/secrets/worker
+      - secrets-files:/secrets/files
       - secrets-flower:/secrets/flower
       - secrets-postgres:/secrets/postgres
       - secrets-redis:/secrets/redis
@@ -217,6 +255,7 @@ volumes:
   backups:
   # The Git clone, token and deploy key.
   sync:
+  runner-socket:
   # Meilisearch opens only its own version's data. A new version gets a new volume, filled from Postgres.
   meilisearch-1-53-2:
   secrets-setup:
@@ -224,6 +263,7 @@ volumes:
   secrets-memory:
   secrets-search:
   secrets-worker:
+  secrets-files:
   secrets-flower:
   secrets-postgres:
   secrets-redis:

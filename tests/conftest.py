@@ -10,9 +10,9 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def hub():
+def hub(tmp_path_factory):
     """The owner of one whole stack that the tests share. Use fresh names and folders, and leave it running."""
-    with running_hub() as owner:
+    with running_hub(AIW_COLD="true", AIW_PROJECTS=str(tmp_path_factory.mktemp("projects"))) as owner:
         yield owner
 
 

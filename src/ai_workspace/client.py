@@ -1,7 +1,7 @@
 """A small blocking client for the gateway's REST API, and for the internal APIs, which answer in the same shapes."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 import httpx2
@@ -25,13 +25,22 @@ def read_reply(status: int, content: bytes, *, otherwise: HubError) -> Json:
 
 
 class Client:
-    def __init__(self, url: str, token: str, *, unreachable: str, timeout: float = 60) -> None:
-        """`unreachable` is the message to give when nothing of ours answers at `url`."""
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        *,
+        unreachable: str,
+        timeout: float = 60,
+        headers: Callable[[], dict[str, str]] = dict,
+    ) -> None:
+        """`unreachable` is the message to give when nothing of ours answers. `headers` is asked at each request."""
         self._unreachable = unreachable
         self._http = httpx2.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx2.Timeout(timeout, connect=5),
+            event_hooks={"request": [lambda request: request.headers.update(headers())]},
             # A proxy set for the internet must not be handed the token for a server on this network.
             trust_env=url.startswith("https:"),
         )
@@ -43,12 +52,14 @@ class Client:
         return self.request("POST", path, body=body)
 
     def request(self, method: str, path: str, *, body: Any = None, query: Mapping[str, Any] | None = None) -> Json:
+        """`body` is sent as JSON, unless it is bytes."""
+        is_raw = isinstance(body, bytes)
         try:
             reply = self._http.request(
                 method,
                 path,
-                content=None if body is None else json.dumps(body),
-                headers={"Content-Type": "application/json"},
+                content=body if is_raw or body is None else json.dumps(body),
+                headers={"Content-Type": "application/octet-stream" if is_raw else "application/json"},
                 params={name: value for name, value in (query or {}).items() if value is not None},
             )
         except httpx2.TransportError:

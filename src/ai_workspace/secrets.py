@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ai_workspace.errors import SetupError
 
-DATABASE_SERVICES = ("memory", "search", "gateway", "worker")
+DATABASE_SERVICES = ("memory", "search", "gateway", "worker", "files")
 
 # The folder that keeps every generated secret. Only the set-up steps read it.
 SETUP = "setup"
@@ -21,6 +21,7 @@ _SHARED = {
     "meilisearch": ("meilisearch_key",),
     "flower": ("redis_password", "flower_password"),
     "memory": ("internal_secret",),
+    "files": ("internal_secret",),
     "search": ("internal_secret", "redis_password", "meilisearch_key"),
     "worker": ("internal_secret", "redis_password", "backup_password"),
     "gateway": ("internal_secret", "flower_password", "owner_token"),

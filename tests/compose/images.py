@@ -43,7 +43,7 @@ def base_images():
 
 
 def official_images():
-    return dict(re.findall(r"\$\{(AIW_\w+_IMAGE):-(.+?)\}", (CHECKOUT / "compose.yaml").read_text()))
+    return dict(re.findall(r"\$\{(AIW_\w+_IMAGE):-([^}]+:[^}]+)\}", (CHECKOUT / "compose.yaml").read_text()))
 
 
 def install_from_conda_forge(package, folder, *, runs_at=None):

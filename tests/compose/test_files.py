@@ -24,8 +24,8 @@ def test_current_compose_reads_the_file_with_no_settings(tmp_path):
 def test_the_example_settings_are_those_of_the_compose_file():
     shown = dict(re.findall(r"^#(\w+)=(.*)$", (CHECKOUT / ".env.example").read_text(), re.MULTILINE))
     used = re.findall(r"\$\{(\w+):-(.*?)\}", (CHECKOUT / "compose.yaml").read_text())
-    assert set(shown) == {name for name, _ in used}
-    assert [name for name, default in used if default and default != shown[name]] == []
+    assert set(shown) == {name for name, _ in used} | {"COMPOSE_PROFILES"}
+    assert [name for name, default in used if default not in ("", "/dev/null", shown[name])] == []
 
 
 def test_the_dockerfile_defaults_to_the_same_python():

@@ -209,6 +209,10 @@ def test_a_token_is_made_used_and_revoked(page, hub):
     page.goto("/access")
     row.get_by_text("Revoke", exact=True).click()
     row.get_by_role("button", name="Revoke this token").click()
+    expect(page.get_by_role("status")).to_contain_text("The token is revoked.")
+    # Revoked tokens come last.
+    while not row.count():
+        page.goto(page.get_by_role("link", name="Next").get_attribute("href"))
     expect(row).to_contain_text("Revoked")
     assert agent.request("GET", "/topics").status_code == 401
 

@@ -6,7 +6,7 @@ import pytest
 
 from ai_workspace.contracts.tokens import ALL_SCOPES
 from tests.support.hub import Hub, fresh
-from workspace_gateway.features import TOOLS
+from workspace_gateway.features import FILE_TOOLS, TOOLS
 from workspace_gateway.settings import GatewaySettings
 from workspace_memory.settings import MemorySettings
 
@@ -47,7 +47,7 @@ def test_every_route_and_tool_needs_its_scope(routes, lacking):
     for method, path, scopes in routes:
         for scope in scopes:
             assert lacking[scope].http.request(method, path, json={}).status_code == 403, path
-    for tool in TOOLS:
+    for tool in (*TOOLS, *FILE_TOOLS):
         if tool.scope:
             agent = lacking[tool.scope]
             assert tool.name not in [each["name"] for each in agent.rpc("tools/list")["tools"]]

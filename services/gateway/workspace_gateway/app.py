@@ -11,14 +11,14 @@ from workspace_gateway.access.guard import Guard
 from workspace_gateway.audit.log import open_audit_log
 from workspace_gateway.audit.recording import Audited
 from workspace_gateway.dashboard.page import no_such_page
-from workspace_gateway.features import API_ROUTERS, ROOT_ROUTERS, TOOLS
+from workspace_gateway.features import API_ROUTERS, FILE_TOOLS, ROOT_ROUTERS, TOOLS
 from workspace_gateway.hub import open_hub
 from workspace_gateway.mcp.server import create_mcp
 from workspace_gateway.settings import GatewaySettings
 
 
 def create_gateway(settings: GatewaySettings) -> FastAPI:
-    mcp = create_mcp(TOOLS)
+    mcp = create_mcp([*TOOLS, *FILE_TOOLS] if settings.projects else TOOLS)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:

@@ -4,6 +4,8 @@ from workspace_gateway.connect import routes as connect_routes
 from workspace_gateway.dashboard import routes as dashboard_routes
 from workspace_gateway.documents import routes as document_routes
 from workspace_gateway.documents import tools as document_tools
+from workspace_gateway.files import routes as file_routes
+from workspace_gateway.files import tools as file_tools
 from workspace_gateway.flower import routes as flower_routes
 from workspace_gateway.health import routes as health_routes
 from workspace_gateway.health import tools as health_tools
@@ -19,10 +21,12 @@ from workspace_gateway.sync import routes as sync_routes
 from workspace_gateway.tokens import routes as token_routes
 
 TOOLS = [*memory_tools.TOOLS, *document_tools.TOOLS, *research_tools.TOOLS, *health_tools.TOOLS]
+FILE_TOOLS = file_tools.TOOLS
 API_ROUTERS = [
     memory_routes.router,
     history_routes.router,
     document_routes.router,
+    file_routes.router,
     health_routes.router,
     run_routes.router,
     sync_routes.router,

@@ -20,6 +20,7 @@ class Hub:
     memory: Upstream
     search: Upstream
     worker: Upstream
+    files: Upstream | None
 
 
 @asynccontextmanager
@@ -40,4 +41,5 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
             memory=Upstream("memory", settings.memory_url, secret, http),
             search=Upstream("search", settings.search_url, secret, http),
             worker=Upstream("worker", settings.worker_url, secret, http),
+            files=Upstream("files", settings.files_url, secret, http) if settings.projects else None,
         )

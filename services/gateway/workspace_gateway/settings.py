@@ -11,6 +11,9 @@ class GatewaySettings(ServiceSettings):
     search_url: str = "http://search:8000"
     worker_url: str = "http://worker:8000"
     flower_url: str = "http://flower:8000"
+    files_url: str = "http://files:8000"
+    # Only whether it is set matters here.
+    projects: str = ""
     audit_days: int = Field(30, ge=1, le=3650)
     public_url: SecureOrigin | None = None
     dashboard_url: Origin | None = None

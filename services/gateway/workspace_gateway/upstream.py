@@ -16,7 +16,7 @@ from ai_workspace.server.logs import request_id
 TIMEOUT_SECONDS = 10.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class Upstream:
     """Returns a service's reply, or raises its error. No answer in time is `unavailable`."""
 
@@ -24,6 +24,8 @@ class Upstream:
     url: str
     secret: str
     session: aiohttp.ClientSession
+    # A container that was never started has no name on the network.
+    has_existed: bool = False
 
     async def get(self, path: str, query: BaseModel | None = None, *, timeout: float = TIMEOUT_SECONDS) -> Json:
         params = query.model_dump(mode="json", exclude_none=True) if query else {}
@@ -47,8 +49,12 @@ class Upstream:
                 method, self.url + path, headers=headers, timeout=limit, **options
             ) as reply:
                 content = await reply.read()
-        except (aiohttp.ClientError, TimeoutError):
+        except (aiohttp.ClientError, TimeoutError) as error:
+            self.has_existed |= isinstance(error, aiohttp.ClientOSError) and not isinstance(
+                error, aiohttp.ClientConnectorDNSError
+            )
             raise Unavailable.service(self.name) from None
+        self.has_existed = True
         return read_reply(reply.status, content, otherwise=Unavailable.service(self.name))
 
 

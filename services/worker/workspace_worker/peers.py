@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ai_workspace.client import Client, Json
 from ai_workspace.errors import Unavailable
+from ai_workspace.server.peers import peer
 from workspace_worker.settings import WorkerSettings
 
 # Long enough to ride out a restart of the other service.
@@ -12,11 +13,11 @@ _PATIENCE_SECONDS = 20
 
 
 def memory_client(settings: WorkerSettings, timeout: float = 300) -> Client:
-    return _client(settings, "memory", settings.memory_url, timeout)
+    return peer(settings, "memory", settings.memory_url, timeout=timeout)
 
 
 def search_client(settings: WorkerSettings, timeout: float = 300) -> Client:
-    return _client(settings, "search", settings.search_url, timeout)
+    return peer(settings, "search", settings.search_url, timeout=timeout)
 
 
 def patiently(call: Callable[[], Json]) -> Json:
@@ -28,7 +29,3 @@ def patiently(call: Callable[[], Json]) -> Json:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.5)
-
-
-def _client(settings: WorkerSettings, name: str, url: str, timeout: float) -> Client:
-    return Client(url, settings.internal_secret, unreachable=Unavailable.service(name).message, timeout=timeout)

@@ -10,6 +10,7 @@ from ai_workspace.cli import (
     demo,
     doctor,
     documents,
+    files,
     handoffs,
     memory,
     roots,
@@ -37,6 +38,8 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
 for _panel, _commands in _GROUPS.items():
     for _command in _commands:
         app.command(rich_help_panel=_panel)(_command)
+app.add_typer(files.projects_app, name="projects", rich_help_panel="Files")
+app.add_typer(files.jobs_app, name="jobs", rich_help_panel="Files")
 app.add_typer(tokens.app, name="token", rich_help_panel="Server")
 
 

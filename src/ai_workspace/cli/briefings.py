@@ -51,7 +51,7 @@ def short_time(instant: str) -> str:
 
 def handoff_state(handoff: Json) -> str:
     holder = f" by {handoff['claimed_by']}" if handoff["state"] == "claimed" else ""
-    return handoff["state"] + holder + (f", {handoff['age_days']} days old" if "age_days" in handoff else "")
+    return f"{handoff['state']}{holder}" + (f", {handoff['age_days']} days old" if "age_days" in handoff else "")
 
 
 def _show_briefing(briefing: Json) -> None:

@@ -52,7 +52,7 @@ class Request(BaseModel):
     def _drop_unfilled(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        optional = {field.alias or name for name, field in cls.model_fields.items() if not field.is_required()}
         return {name: value for name, value in data.items() if name not in optional or value not in (None, "")}
 
 

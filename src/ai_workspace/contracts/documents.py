@@ -112,6 +112,13 @@ class DocumentText(Reply):
     trust: str = TRUST
 
 
+class ExtractedText(Reply):
+    """What search makes of bytes that the files service sends."""
+
+    text: str
+    notices: list[str]
+
+
 class RootReport(RootState):
     path: str
     reason: OfflineReason | None

@@ -24,7 +24,9 @@ Stage = Literal["session", "topic", "candidate", "project", "archive"]
 ItemState = Literal["current", "replaced", "done", "retracted"]
 
 _MAX_KEY_BYTES = 200
-_RAW_CHAT = re.compile(r"```|^[ \t]*(?:user|assistant|system|developer|사용자|도구 출력):", re.IGNORECASE | re.MULTILINE)
+_RAW_CHAT = re.compile(
+    r"```|^[ \t]*(?:user|assistant|system|developer|사용자|도구 출력):", re.IGNORECASE | re.MULTILINE
+)
 
 
 def topic_key(name: str) -> str:

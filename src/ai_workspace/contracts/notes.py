@@ -83,7 +83,9 @@ class Receipt(Reply):
     changed: bool
     topic: str
     unmatched: list[Miss] = Field([])
-    possible_conflicts: list[ItemRef] = Field([], description="Current decisions that resemble a new one. Both are kept.")
+    possible_conflicts: list[ItemRef] = Field(
+        [], description="Current decisions that resemble a new one. Both are kept."
+    )
     warnings: list[str] = Field([])
 
 

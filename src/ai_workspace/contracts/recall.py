@@ -39,7 +39,9 @@ class Match(Item):
 class Change(BaseModel):
     at: str
     by: str
-    kind: str = Field(description="The kind of item written, or done, replaced, retracted, done_unlisted, rename, merge or stage.")
+    kind: str = Field(
+        description="The kind of item written, or done, replaced, retracted, done_unlisted, rename, merge or stage."
+    )
     text: str
     id: str | None = None
     state: ItemState | None = Field(None, description="Given when the item written here no longer holds.")

@@ -21,10 +21,15 @@ _SERVICES = {
     "worker": ("workspace_worker", "worker"),
     "flower": ("workspace_worker.flower", "flower"),
     "gateway": ("workspace_gateway", "gateway"),
+    "files": ("workspace_files", "files"),
     "provision": ("ai_workspace.server.provision", "setup"),
     "restore": ("workspace_worker.backup.restore", "setup"),
 }
-PROGRAMS = (*SERVERS, *(name for name, (_, audience) in _SERVICES.items() if audience != "setup"))
+PROGRAMS = (*SERVERS, *(name for name, (_, audience) in _SERVICES.items() if audience != "setup"), "runner")
+# These run only when AIW_PROJECTS is set.
+FILES_PROGRAMS = ("files", "runner")
+# Relative to the folder that programs run in, since a socket's whole path must be short.
+RUNNER_SOCKET = "runner.sock"
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,15 @@ class Layout:
         examples = Path("examples/documents").absolute()
         return examples if examples.is_dir() else self.home.path / "documents"
 
+    @property
+    def projects(self) -> Path | None:
+        given = self.settings.get("AIW_PROJECTS")
+        return Path(given).expanduser().absolute() if given else None
+
+    @property
+    def backups(self) -> Path:
+        return Path(self.settings.get("AIW_BACKUPS") or self.home.path / "backups").expanduser().absolute()
+
     def program(self, name: str, secrets: Mapping[str, str]) -> Program:
         if name == "postgres":
             return self._postgres(secrets["postgres_password"])
@@ -90,6 +104,9 @@ class Layout:
             return Program([str(binaries.install(name) / "redis-server"), config, *options])
         if name == "meilisearch":
             return self._meilisearch(secrets["meilisearch_key"])
+        if name == "runner":
+            hidden = [f"--hide={folder}" for folder in (self.home.path, self.documents, self.backups)]
+            return Program([sys.executable, "-m", "workspace_files.runner", RUNNER_SOCKET, str(self.projects), *hidden])
         return self._service(name)
 
     def _postgres(self, password: str) -> Program:
@@ -121,7 +138,7 @@ class Layout:
 
     def _service(self, name: str) -> Program:
         module, audience = _SERVICES[name]
-        peers = ("memory", "search", "worker", "flower", "meilisearch")
+        peers = ("memory", "search", "worker", "flower", "files", "meilisearch")
         environment = {f"AIW_{peer.upper()}_URL": self.url(peer) for peer in peers} | {
             "AIW_SECRETS_DIR": str(self.home.secrets / audience),
             "AIW_LISTEN_HOST": (name == "gateway" and self.settings.get("AIW_BIND")) or "127.0.0.1",
@@ -130,14 +147,15 @@ class Layout:
             "AIW_BROKER_URL": self.url("redis"),
             "AIW_DOCUMENTS": str(self.documents),
             "AIW_ROOTS_FILE": str(self.home.roots_file),
+            "AIW_PROJECTS": str(self.projects or ""),
+            "AIW_RUNNER_SOCKET": RUNNER_SOCKET,
         }
         if name in ("worker", "restore"):
             environment |= self._sync_and_backups()
         return Program([sys.executable, "-m", module], environment)
 
     def _sync_and_backups(self) -> dict[str, str]:
-        backups = Path(self.settings.get("AIW_BACKUPS") or self.home.path / "backups").expanduser().absolute()
-        environment = {"AIW_SYNC_DIR": str(self.home.path / "sync"), "AIW_BACKUPS": str(backups)}
+        environment = {"AIW_SYNC_DIR": str(self.home.path / "sync"), "AIW_BACKUPS": str(self.backups)}
         # pg_dump must be as new as the server. An owner's own Postgres comes with its own.
         if not self.own_url("postgres"):
             environment["AIW_POSTGRES_PROGRAMS"] = str(binaries.install("postgres"))

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from ai_workspace.client import Client
 from ai_workspace.errors import SetupError, Unavailable
 from ai_workspace.local.home import Home
-from ai_workspace.local.programs import PROGRAMS, Layout, free_ports
+from ai_workspace.local.programs import FILES_PROGRAMS, PROGRAMS, Layout, free_ports
 from ai_workspace.local.supervisor import Supervisor
 from ai_workspace.secrets import write_secrets
 
@@ -31,7 +31,8 @@ class Stack:
         ports["gateway"] = _port(settings) or ports["gateway"]
         self.home = home
         self.layout = Layout(home, settings, ports, database)
-        self.programs = [name for name in programs if not self.layout.own_url(name)]
+        off = () if self.layout.projects else FILES_PROGRAMS
+        self.programs = [name for name in programs if name not in off and not self.layout.own_url(name)]
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AIW_")}
         self.supervisor = Supervisor(home, ports["supervisor"], inherited | dict(settings))
         self._bind = settings.get("AIW_BIND") or "127.0.0.1"
@@ -50,6 +51,7 @@ class Stack:
         if not find_spec("supervisor"):
             raise SetupError("This needs the server's libraries. Install ai-workspace-hub with its `server` extra.")
         self._check_time_zone()
+        self._check_projects()
         with ExitStack() as cleanup:
             cleanup.enter_context(self.home.claim(self.url))
             self._check_port_is_free()
@@ -88,7 +90,7 @@ class Stack:
             time.sleep(0.2)
 
     def _not_ready(self) -> list[str]:
-        silent = [name for name in self.programs if name != "indexer" and not self._listens(name)]
+        silent = [name for name in self.programs if name not in ("indexer", "runner") and not self._listens(name)]
         if silent or "gateway" not in self.programs:
             return silent
         try:
@@ -114,6 +116,14 @@ class Stack:
             ZoneInfo(self.layout.settings.get("TZ") or os.environ.get("TZ") or "UTC")
         except (KeyError, ValueError, OSError):
             raise SetupError("Set TZ to a time zone name such as Asia/Seoul or UTC.") from None
+
+    def _check_projects(self) -> None:
+        if not (projects := self.layout.projects):
+            return
+        if not projects.is_dir():
+            raise SetupError("Set AIW_PROJECTS to a folder that exists. Each folder in it is a project.")
+        if self.home.path.is_relative_to(projects.resolve()):
+            raise SetupError("AIW_PROJECTS holds AIW_HOME, so a grant could open the server's secrets. Move one.")
 
     def _check_port_is_free(self) -> None:
         port = self.layout.ports["gateway"]

@@ -57,3 +57,13 @@ async def _authorised_call(request: Request, needed: SecurityScopes, _: Annotate
 def needs(*scopes: Scope) -> Any:
     """For a route's first parameter: `call: Annotated[Call, needs("memory:read")]`."""
     return Security(_authorised_call, scopes=scopes)
+
+
+async def _owners_call(call: Annotated[Call, Depends(_authorised_call)]) -> Call:
+    if not call.caller.is_owner:
+        raise NotAllowed("Only the owner grants and approves, with the owner token. No agent's token can.")
+    return call
+
+
+def needs_owner() -> Any:
+    return Security(_owners_call, scopes=["admin"])

@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from ai_workspace import __version__
 from ai_workspace.errors import HubError
 from ai_workspace.server.app import error_response
+from ai_workspace.visible import spelt_out, without_colours
 from workspace_gateway.access.browser import READING_METHODS, session_of
 from workspace_gateway.access.origins import local_path
 from workspace_gateway.dashboard.assets import ADDRESSES
@@ -44,7 +45,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.tests["failure"] = lambda value: isinstance(value, HubError)
-_templates.filters["number"] = "{:,}".format
+_templates.filters.update(number="{:,}".format, spelt_out=spelt_out, without_colours=without_colours)
 _templates.globals.update(assets=ADDRESSES, version=__version__, labels=LABELS, without_pointer=without_pointer)
 
 
@@ -73,6 +74,7 @@ def render(
         "theme": theme if theme in THEMES else "auto",
         "here": address,
         "here_with": lambda **changes: with_query(address, **changes),
+        "has_files": request.state.hub.files is not None,
         "has_session": session is not None,
         "is_owner": bool(session or (caller and caller.is_owner)),
         "notice": notice and language.text(notice),

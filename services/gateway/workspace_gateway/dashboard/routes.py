@@ -3,6 +3,7 @@ from workspace_gateway.dashboard.pages import (
     access,
     corrections,
     documents,
+    files,
     handoffs,
     home,
     operations,
@@ -13,5 +14,5 @@ from workspace_gateway.dashboard.pages import (
 
 ROUTERS = [
     module.router
-    for module in (assets, sign_in, home, topics, corrections, handoffs, search, documents, operations, access)
+    for module in (assets, sign_in, home, topics, corrections, handoffs, search, documents, files, operations, access)
 ]

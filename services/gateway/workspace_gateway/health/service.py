@@ -12,16 +12,20 @@ from workspace_gateway.hub import Hub
 from workspace_gateway.upstream import Upstream
 
 _TIMEOUT_SECONDS = 4
+_FILES_NOT_STARTED = "AIW_PROJECTS is set, but the files service is not running. Set COMPOSE_PROFILES=files as well."
 
 
 async def health(hub: Hub) -> Health:
-    upstreams = (hub.memory, hub.search, hub.worker)
+    upstreams = [each for each in (hub.memory, hub.search, hub.worker, hub.files) if each]
     statuses, postgres, flower = await asyncio.gather(
         asyncio.gather(*map(_status, upstreams)), _postgres(hub), _flower(hub)
     )
     services: dict[str, Condition] = {"gateway": "ok", "postgres": postgres, "flower": flower}
     facts, warnings = {}, []
     for upstream, status in zip(upstreams, statuses, strict=True):
+        if upstream is hub.files and not upstream.has_existed:
+            warnings.append(_FILES_NOT_STARTED)
+            continue
         services[upstream.name] = "ok" if status else "unavailable"
         if status:
             services |= {name: state for name, state in status.components.items() if services.get(name, "ok") == "ok"}

@@ -52,7 +52,7 @@ def create_mcp(tools: Sequence[Tool]) -> StreamableHTTPSessionManager:
         except Exception as error:
             reply = as_hub_error(error).body()
         record_tool_call(context.request.scope, asked.name if asked.name in by_name else UNKNOWN, reply)
-        return _result(reply)
+        return _result(reply, has_image=reply["ok"] and by_name[asked.name].gives_image)
 
     async def list_prompts(context: ServerRequestContext[Any], _: object) -> types.ListPromptsResult:
         return prompts.list_prompts(_call(context).caller)
@@ -90,6 +90,7 @@ def _call(context: ServerRequestContext[Any]) -> Call:
     return current_call(context.request)
 
 
-def _result(body: Json) -> types.CallToolResult:
+def _result(body: Json, *, has_image: bool) -> types.CallToolResult:
+    images = [types.ImageContent(data=body.pop("data"), mime_type=body["mimeType"])] if has_image else []
     text = types.TextContent(text=compact_json(body))
-    return types.CallToolResult(content=[text], structured_content=body, is_error=not body["ok"])
+    return types.CallToolResult(content=[text, *images], structured_content=body, is_error=not body["ok"])

@@ -30,6 +30,8 @@ class Tool:
     read_only: bool = False
     idempotent: bool = False
     destructive: bool = False
+    # Its reply has `data` and `mimeType`, which are sent as image content.
+    gives_image: bool = False
     # Set when the whole request is one argument of this name.
     wrapped_in: str | None = None
 

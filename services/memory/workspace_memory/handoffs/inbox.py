@@ -47,5 +47,7 @@ def _is_wanted(handoff: Handoff, state: HandoffState, actor: Actor, request: Inb
 def _in_full(context: Context, handoff_id: str) -> HandoffView:
     handoff, topic = find(context.connection, handoff_id)
     [sent] = events.with_ids(context.connection, [handoff.id])
-    content, action_items = ([text for text in sent.lists.get(name, ()) if text] for name in ("content", "action_items"))
+    content, action_items = (
+        [text for text in sent.lists.get(name, ()) if text] for name in ("content", "action_items")
+    )
     return HandoffView(**view(context, handoff, topic), content="".join(content), action_items=action_items)

@@ -74,7 +74,9 @@ def _about_items(connection: Connection, action: str, topic: Summary, named: lis
     if not named:
         return forgetting.whole_topic(events.of_topic(connection, topic.key)), []
     if action == "forget":
-        found = references.resolve(connection, topic.key, named, KINDS.values(), ("current", "done", "replaced", "retracted"))
+        found = references.resolve(
+            connection, topic.key, named, KINDS.values(), ("current", "done", "replaced", "retracted")
+        )
         body = forgetting.some_items(events.of_topic(connection, topic.key), set(found.ids)) if found.ids else {}
     else:
         found = references.resolve(connection, topic.key, named, KINDS.values(), ("current", "done", "replaced"))

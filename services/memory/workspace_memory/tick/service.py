@@ -54,7 +54,9 @@ def to_promote(context: Context, key: str) -> set[str]:
     if topic is None:
         return set()
     waiting = events.select(connection, f"NOT refined AND {_OF_TOPIC}", topic.key)
-    is_refined = one(connection.execute(f"SELECT EXISTS (SELECT FROM events WHERE refined AND {_OF_TOPIC})", [topic.key]))
+    is_refined = one(
+        connection.execute(f"SELECT EXISTS (SELECT FROM events WHERE refined AND {_OF_TOPIC})", [topic.key])
+    )
     unrefined = {event.id for event in waiting}
     targets = state.items_with_ids(connection, [id for event in waiting for id in event.targets])
     refined_items = {item.id for item in targets if item.event not in unrefined}

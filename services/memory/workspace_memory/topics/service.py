@@ -15,7 +15,9 @@ _PAGE = """
 
 
 def list_topics(context: Context, request: TopicsRequest) -> Topics:
-    rows = context.connection.execute(_PAGE, request.model_dump() | {"since": context.instant(request.since)}).fetchall()
+    rows = context.connection.execute(
+        _PAGE, request.model_dump() | {"since": context.instant(request.since)}
+    ).fetchall()
     results = []
     for row in rows:
         topic = Summary.model_validate_json(row["summary"])

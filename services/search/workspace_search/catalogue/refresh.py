@@ -44,11 +44,19 @@ def is_stored(connection: Connection, key: ContentKey, *, ocr: bool) -> bool:
 
 
 def extract(extractor: Extractor, file: File, data: bytes, *, ocr: bool) -> Extracted | Skipped:
+    outcome = text_of(extractor, file.type, data, ocr=ocr)
+    return outcome if isinstance(outcome, Skipped) else analysed(outcome)
+
+
+def text_of(extractor: Extractor, extension: str, data: bytes, *, ocr: bool) -> Extraction | Skipped:
     try:
         # Only the type is passed on, since the text is shared by identical files of any name.
-        extraction = extractor.extract(data, f"file.{file.type}", ocr=ocr)
+        return extractor.extract(data, f"file.{extension}", ocr=ocr)
     except ExtractionError as error:
         return Skipped(error.reason, error.message)
+
+
+def analysed(extraction: Extraction) -> Extracted:
     texts = (extraction.text[passage.start : passage.end] for passage in extraction.passages)
     return Extracted(extraction, analyse_passages(texts))
 

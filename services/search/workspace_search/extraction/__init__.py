@@ -1,7 +1,8 @@
 """Turns a file's bytes into text and passages. Importing this is cheap: the readers load in a child process."""
 
+from ai_workspace.formats import is_supported
+
 from .extractor import Extractor
-from .formats import is_supported
 from .model import EXTRACTOR_VERSION, Extraction, ExtractionError, Limits, Passage, Reason
 from .tesseract import ocr_available
 

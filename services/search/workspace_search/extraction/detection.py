@@ -4,8 +4,9 @@ import io
 import re
 import zipfile
 
-from .decoding import decode_start
-from .formats import claimed_format
+from ai_workspace.decoding import decode_start
+from ai_workspace.formats import claimed_format
+
 from .model import ExtractionError, damaged, password_protected
 
 _PLAIN = {"text", "markdown", "json", "csv"}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ai_workspace.decoding import NotText
+
 # Raise this when a file's text or passages would change, so that stored text is refreshed.
 EXTRACTOR_VERSION = 1
 
@@ -68,6 +70,8 @@ def explain(error: Exception) -> ExtractionError:
     """A library's own message may quote the file, so only the name of its error is kept."""
     if isinstance(error, ExtractionError):
         return error
+    if isinstance(error, NotText):
+        return damaged("it holds binary data, not text")
     if isinstance(error, MemoryError):
         return ExtractionError("too_large", "Reading the file needs more memory than the limit allows.")
     return ExtractionError(

@@ -1,8 +1,10 @@
 """Reads and fingerprints."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-from ai_workspace.contracts.documents import DocumentText, ReadDocument
+from fastapi import APIRouter, Body
+
+from ai_workspace.contracts.documents import DocumentText, ExtractedText, ReadDocument
 from ai_workspace.contracts.scans import FingerprintRequest, Fingerprints
 from workspace_search.context import Context
 from workspace_search.reading.fingerprints import fingerprints
@@ -15,6 +17,10 @@ def reading_routes(context: Context, reader: Reader) -> APIRouter:
     @router.post("/read")
     def read(request: ReadDocument) -> DocumentText:
         return reader.read(request)
+
+    @router.post("/extract", max_body_size=context.settings.max_file_bytes)
+    def extract(extension: str, data: Annotated[bytes, Body()] = b"") -> ExtractedText:
+        return reader.extract(data, extension)
 
     @router.post("/fingerprints")
     def fingerprint(request: FingerprintRequest) -> Fingerprints:

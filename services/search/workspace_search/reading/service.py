@@ -6,14 +6,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 from queue import Empty, LifoQueue
 
-from ai_workspace.contracts.documents import DocumentText, Encrypted, ExtractionFailed, ReadDocument, SourceUnavailable
+from ai_workspace.contracts.documents import (
+    DocumentText,
+    Encrypted,
+    ExtractedText,
+    ExtractionFailed,
+    ReadDocument,
+    SourceUnavailable,
+)
 from ai_workspace.errors import HubError, NotAllowed, NotFound, TooLarge, Unavailable
 from ai_workspace.server.database import Connection
 from workspace_search.catalogue import contents, files, jobs, refresh
 from workspace_search.catalogue.files import File
-from workspace_search.catalogue.refresh import Extracted, Outcome, Skipped
+from workspace_search.catalogue.refresh import Outcome, Skipped
 from workspace_search.context import Context
-from workspace_search.extraction import Extractor, ocr_available
+from workspace_search.extraction import Extraction, Extractor, ocr_available
 from workspace_search.reading.presence import GONE, WITHDRAWN, Presence
 from workspace_search.roots import disk
 
@@ -48,6 +55,19 @@ class Reader:
             error.details["status"] = error.code
             raise
 
+    def extract(self, data: bytes, extension: str) -> ExtractedText:
+        """The text of a file that is in no root. Nothing of it is kept."""
+        with self._extractor() as extractor:
+            outcome = refresh.text_of(extractor, extension, data, ocr=False)
+        if isinstance(outcome, Skipped) and outcome.reason == "needs_ocr":
+            outcome = self._recognise(extension, data) or outcome
+        if isinstance(outcome, Extraction):
+            notices = [outcome.ocr and _OCR_NOTICE, outcome.ocr_pending and refresh.PAGES_NEED_OCR]
+            return ExtractedText(text=outcome.text, notices=[notice for notice in notices if notice])
+        if outcome.reason == "empty":
+            return ExtractedText(text="", notices=[outcome.detail])
+        raise _FAILURES.get(outcome.reason, ExtractionFailed)(outcome.detail)
+
     def _attempt(self, request: ReadDocument) -> DocumentText | None:
         """None if the catalogue changed under it."""
         with self._context.pool.connection() as connection:
@@ -76,8 +96,9 @@ class Reader:
                 outcome = refresh.too_large(settings.max_file_bytes)
             elif not stored:
                 outcome = refresh.extract(extractor, file, snapshot.data, ocr=False)
-        if snapshot.data and isinstance(outcome, Skipped) and outcome.reason == "needs_ocr":
-            outcome = self._recognise(file, snapshot.data) or outcome
+        needs_ocr = isinstance(outcome, Skipped) and outcome.reason == "needs_ocr"
+        if snapshot.data and needs_ocr and (recognised := self._recognise(file.type, snapshot.data)):
+            outcome = refresh.analysed(recognised)
         with self._context.pool.connection() as connection, connection.transaction():
             # The watcher has usually seen the same edit by now, which is no reason to extract it again.
             latest = files.by_key(connection, file.key)
@@ -90,14 +111,14 @@ class Reader:
         self._on_change()
         return saved
 
-    def _recognise(self, file: File, data: bytes) -> Extracted | None:
+    def _recognise(self, extension: str, data: bytes) -> Extraction | None:
         if not ocr_available() or not self._recognising.acquire(blocking=False):
             return None
         try:
-            outcome = refresh.extract(self._recogniser, file, data, ocr=True)
+            outcome = refresh.text_of(self._recogniser, extension, data, ocr=True)
         finally:
             self._recognising.release()
-        return outcome if isinstance(outcome, Extracted) else None
+        return outcome if isinstance(outcome, Extraction) else None
 
     @contextmanager
     def _extractor(self) -> Iterator[Extractor]:

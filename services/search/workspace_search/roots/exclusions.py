@@ -7,23 +7,18 @@ from collections.abc import Container
 from pathspec import GitIgnoreSpec
 
 from ai_workspace.errors import SetupError
+from ai_workspace.formats import DEPENDENCY_FOLDERS, is_key_file
 from workspace_search.roots.names import filename
 
 # Raise this when a rule changes, so that the next scan judges every file again.
 RULES_VERSION = 1
 
-_DEPENDENCY_FOLDERS = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__"})
 _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin", "__macosx", "lost+found"}
     | {"system volume information"}
 )
 _GENERATED_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _SYSTEM_FILE = re.compile(r"~\$.*|thumbs\.db|desktop\.ini|package-lock\.json|npm-shrinkwrap\.json", re.DOTALL)
-_KEY_FILE = re.compile(
-    r".*\.(?:pem|key|p12|pfx|ppk|jks|keystore|kdbx|env|tfstate)|id_(?:rsa|dsa|ecdsa|ed25519)(?:\.\w+)?"
-    r"|(?:credentials|secrets?|tokens?|client_secrets?(?:_.*)?|service[-_]account(?:[-_]key)?)\.json",
-    re.DOTALL,
-)
 _HIDDEN = "Names that start with a dot are not indexed."
 _BY_OWNER = "A pattern in AIW_EXCLUDE matches it."
 
@@ -47,7 +42,7 @@ class Exclusions:
         name = filename(path).lower()
         if name.startswith("."):
             return _HIDDEN
-        if name in _DEPENDENCY_FOLDERS:
+        if name in DEPENDENCY_FOLDERS:
             return "It is a folder of software dependencies."
         if name in _SYSTEM_FOLDERS:
             return "It is a system folder."
@@ -64,7 +59,7 @@ class Exclusions:
             return _HIDDEN
         if _SYSTEM_FILE.fullmatch(name):
             return "It is a lock file or a system file."
-        if _KEY_FILE.fullmatch(name):
+        if is_key_file(name):
             return "It is a kind of file that holds keys or credentials."
         return _BY_OWNER if self._owners.match_file(path.lower()) else None
 

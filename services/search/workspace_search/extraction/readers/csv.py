@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft, clean
 from .grid import Grid
 

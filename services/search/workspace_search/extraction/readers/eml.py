@@ -9,7 +9,8 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft
 from ..model import ExtractionError
 from .mail import encrypted_mail, write_attachment, write_headers, write_html

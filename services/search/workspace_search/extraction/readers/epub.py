@@ -1,6 +1,7 @@
 """EPUB: its chapters in reading order."""
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft
 from ..model import ExtractionError
 from .html import read_markup

@@ -4,7 +4,8 @@ import json
 import re
 from json.encoder import encode_basestring
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft, clean
 
 _LINE_CHARACTERS = 120

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft, clean
 
 _FENCE_OR_HEADING = re.compile(

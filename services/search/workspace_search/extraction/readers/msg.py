@@ -9,9 +9,10 @@ from typing import Any
 import olefile
 from compressed_rtf import decompress
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+from ai_workspace.formats import claimed_format
+
 from ..draft import Draft
-from ..formats import claimed_format
 from . import eml, read_enclosed
 from .mail import encrypted_mail, write_attachment, write_headers, write_html
 

@@ -14,7 +14,8 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft
 from ..model import damaged, password_protected
 from . import read_pasted_scans

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft, one_line, row_text
 from ..model import damaged
 from .flow import raised

@@ -1,6 +1,7 @@
 """Plain text, kept as written."""
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft, clean
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import olefile
 import xlrd
 
-from ..decoding import decode
+from ai_workspace.decoding import decode
+
 from ..draft import Draft
 from ..model import password_protected
 from .grid import Grid

@@ -1,5 +1,13 @@
-"""Which file names are worth opening, and the format that each one claims."""
+"""What a name says of a file or a folder: the format that it claims, and whether it is worth opening."""
 
+import re
+
+DEPENDENCY_FOLDERS = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__"})
+_KEY_FILE = re.compile(
+    r".*\.(?:pem|key|p12|pfx|ppk|jks|keystore|kdbx|env|tfstate)|id_(?:rsa|dsa|ecdsa|ed25519)(?:\.\w+)?"
+    r"|(?:credentials|secrets?|tokens?|client_secrets?(?:_.*)?|service[-_]account(?:[-_]key)?)\.json",
+    re.DOTALL,
+)
 _EXTENSIONS = {
     "csv": "csv tsv",
     "doc": "doc",
@@ -32,3 +40,8 @@ def claimed_format(filename: str) -> str | None:
 
 def is_supported(filename: str) -> bool:
     return claimed_format(filename) is not None
+
+
+def is_key_file(filename: str) -> bool:
+    """By what a file is, never by a word in its name: `tokenomics.pdf` is not one."""
+    return bool(_KEY_FILE.fullmatch(filename.lower()))

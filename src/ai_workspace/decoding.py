@@ -2,8 +2,7 @@
 
 import codecs
 import re
-
-from .model import damaged
+from contextlib import suppress
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -26,12 +25,16 @@ _KANA_AS_JAMO = re.compile(r"[ㄺ-ㅀㅘ-ㅚㅝ-ㅟㅥ-ㆌ]")  # EUC-JP read as 
 _FAMILIAR = re.compile(r"[\t\n\r -~\u3040-\u30ff가-힣]")
 
 
+class NotText(ValueError):
+    """The bytes are binary data."""
+
+
 def decode(data: bytes, declared: str | None = None) -> str:
     """Decode a text file. `declared` is the label in its header or markup, which may be wrong."""
     text = _decode(data, declared).lstrip("\ufeff")
     sample = text[:_SAMPLE].rstrip("\0")
     if len(_CONTROL.findall(sample)) > max(4, len(sample) // 20):
-        raise damaged("it holds binary data, not text")
+        raise NotText
     return text
 
 
@@ -39,6 +42,16 @@ def decode_start(data: bytes) -> str:
     """Enough of the start to recognise ASCII markup."""
     start = data[:4096]
     return start.decode(_wide_encoding(start) or "utf-8", "replace").lstrip("\ufeff")
+
+
+def encoding_of(data: bytes, text: str) -> tuple[str, str] | None:
+    """The encoding and the byte order mark that turn decoded `text` back into `data`. A damaged file has none."""
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", *_CANDIDATES):
+        for mark in ("", "\ufeff"):
+            with suppress(UnicodeError):
+                if (mark + text).encode(encoding) == data:
+                    return encoding, mark
+    return None
 
 
 def _decode(data: bytes, declared: str | None) -> str:

@@ -1,0 +1,11 @@
+from ai_workspace.server.main import http_server, run_service
+from workspace_files.app import create_files_app
+from workspace_files.settings import FilesSettings
+
+
+def start(settings: FilesSettings) -> None:
+    http_server(create_files_app(settings), settings).run()
+
+
+if __name__ == "__main__":
+    run_service(FilesSettings, start)

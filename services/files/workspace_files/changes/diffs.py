@@ -1,0 +1,45 @@
+"""Shows a job's change, from the journal."""
+
+from ai_workspace.contracts.jobs import Diff
+from ai_workspace.errors import HubError, InvalidRequest, NotFound
+from workspace_files.changes import journal
+from workspace_files.changes.change import Change
+from workspace_files.changes.lines import hunks
+from workspace_files.changes.text import text_in
+from workspace_files.context import Files
+from workspace_files.jobs.store import Job
+from workspace_files.reading.documents import is_document
+
+_PAGE_CHARACTERS = 100_000
+
+
+def diff_of(files: Files, job: Job, offset: int) -> Diff:
+    if job.change is None:
+        raise InvalidRequest("This job is not a change to a file, so it has no diff.", field="jobId")
+    if job.cleared:
+        raise NotFound(journal.FORGOTTEN)
+    text, notices = _described(files, job.change)
+    end = offset + _PAGE_CHARACTERS
+    return Diff(diff=text[offset:end], next_offset=end if end < len(text) else None, notices=notices)
+
+
+def _described(files: Files, change: Change) -> tuple[str, list[str]]:
+    match change.action:
+        case "move":
+            return f"rename from {change.path}\nrename to {change.destination}\n", []
+        case "make_folder" | "remove_folder":
+            return f"{'new' if change.action == 'make_folder' else 'deleted'} folder {change.path}\n", []
+    with files.pool.connection() as connection:
+        before, after = (journal.content(connection, each) for each in (change.before, change.after))
+    header = f"--- {f'a/{change.path}' if change.before else '/dev/null'}\n"
+    header += f"+++ {f'b/{change.path}' if change.after else '/dev/null'}\n"
+    notices = []
+    if is_document(change.path):
+        try:
+            texts = (files.documents.text_of(change.path, each).text + "\n" if each else "" for each in (before, after))
+            return header + "".join(hunks(*texts)), ["Only the document's text is compared."]
+        except HubError as error:
+            notices.append(error.message)
+    elif (old := text_in(before)) is not None and (new := text_in(after)) is not None:
+        return header + "".join(hunks(old, new)), []
+    return f"{header}Binary: {len(before):,} bytes before, {len(after):,} after\n", notices

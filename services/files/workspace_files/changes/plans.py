@@ -1,0 +1,94 @@
+"""Turns each kind of proposal into its change."""
+
+from dataclasses import dataclass, field
+
+from ai_workspace.contracts.jobs import DeleteFile, PatchFile, PathProposal, TransferFile, WriteFile
+from ai_workspace.contracts.office import EditDocument
+from ai_workspace.errors import Conflict, InvalidRequest
+from workspace_files.changes.change import Change
+from workspace_files.changes.text import TextFile
+from workspace_files.disk.paths import file_path
+from workspace_files.disk.tree import Revision, hash_of
+from workspace_files.office import isolation
+from workspace_files.projects.project import Project
+from workspace_files.reading.documents import is_document
+
+
+@dataclass(frozen=True)
+class Plan:
+    change: Change
+    contents: list[bytes] = field(default_factory=list)
+
+
+def write(project: Project, request: WriteFile) -> Plan:
+    path = _text_path(project, request.path)
+    if request.expected_hash is None:
+        return _create(path, request.content.encode())
+    current = _current(project, path, request.expected_hash)
+    return _replace(path, current, TextFile.of(current.data).rewritten(request.content))
+
+
+def patch(project: Project, request: PatchFile) -> Plan:
+    path = _text_path(project, request.path)
+    current = _current(project, path, request.expected_hash)
+    return _replace(path, current, TextFile.of(current.data).patched(request.edits))
+
+
+def delete(project: Project, request: DeleteFile) -> Plan:
+    path = _approved(project, request.path)
+    current = _current(project, path, request.expected_hash)
+    return Plan(Change(action="remove", path=path, before=current.hash, mode=current.status.st_mode), [current.data])
+
+
+def create_folder(project: Project, request: PathProposal) -> Plan:
+    return Plan(Change(action="make_folder", path=_approved(project, request.path)))
+
+
+def move(project: Project, request: TransferFile) -> Plan:
+    path, destination = _approved(project, request.path), _approved(project, request.destination, "destination")
+    moved = _current(project, path, request.expected_hash).hash
+    return Plan(Change(action="move", path=path, destination=destination, before=moved, after=moved))
+
+
+def copy(project: Project, request: TransferFile) -> Plan:
+    path, destination = _approved(project, request.path), _approved(project, request.destination, "destination")
+    source = _current(project, path, request.expected_hash)
+    return _create(destination, source.data, source.status.st_mode)
+
+
+def edit_document(project: Project, request: EditDocument) -> Plan:
+    path = _approved(project, request.path)
+    destination = request.destination and _approved(project, request.destination, "destination")
+    if request.operation == "create_docx":
+        return _create(path, isolation.edit(request, b""))
+    current = _current(project, path, request.expected_hash)
+    edited = isolation.edit(request, current.data)
+    return _create(destination, edited, current.status.st_mode) if destination else _replace(path, current, edited)
+
+
+def _approved(project: Project, given: str, field: str = "path") -> str:
+    return project.approved(file_path(given, field), field)
+
+
+def _text_path(project: Project, given: str) -> str:
+    path = _approved(project, given)
+    if is_document(path):
+        raise InvalidRequest(
+            "Text would ruin a file of this type. For Word, Excel and PDF, use document_edit.", field="path"
+        )
+    return path
+
+
+def _current(project: Project, path: str, expected_hash: str | None) -> Revision:
+    current = project.tree.read(path)
+    if expected_hash not in (None, current.hash):
+        raise Conflict("The file does not have this hash now. Read it again.", field="expectedHash")
+    return current
+
+
+def _create(path: str, content: bytes, mode: int | None = None) -> Plan:
+    return Plan(Change(action="put", path=path, after=hash_of(content), mode=mode), [content])
+
+
+def _replace(path: str, current: Revision, content: bytes) -> Plan:
+    return Plan(Change(action="put", path=path, before=current.hash, after=hash_of(content)), [current.data, content])

@@ -1,0 +1,90 @@
+"""Rewrites a text file in its own encoding and with its own line ends."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+from ai_workspace.contracts.jobs import Edit
+from ai_workspace.contracts.office import WouldLose
+from ai_workspace.decoding import NotText, decode, encoding_of
+from ai_workspace.errors import InvalidRequest
+from workspace_files.beneath import composed
+from workspace_files.changes.lines import LINE_END, compare, lines_of
+
+
+def text_in(data: bytes) -> str | None:
+    try:
+        text = decode(data)
+    except NotText:
+        return None
+    return None if "\0" in text else text
+
+
+@dataclass(frozen=True)
+class TextFile:
+    text: str
+    encoding: str
+    byte_order_mark: str
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        if (text := text_in(data)) is None:
+            raise InvalidRequest("This file is not text. For Word, Excel and PDF, use document_edit.", field="path")
+        if not (form := encoding_of(data, text)):
+            raise WouldLose("The file mixes encodings or has damaged characters, and saving it would lose them.")
+        return cls(text, *form)
+
+    def rewritten(self, content: str) -> bytes:
+        content = content.removeprefix("\ufeff")
+        ends = self._line_ends()
+        if len(ends) < 2:
+            return self._encoded(self._with_own_ends(content), "content")
+        # The file mixes line ends, so each line that stays keeps its own.
+        old, new = lines_of(self.text), lines_of(self._with_own_ends(content))
+        bare_old, bare_new = ([LINE_END.sub("\n", line) for line in lines] for lines in (old, new))
+        for tag, old_start, old_end, new_start, new_end in compare(bare_old, bare_new):
+            if tag == "equal":
+                new[new_start:new_end] = old[old_start:old_end]
+        return self._encoded("".join(new), "content")
+
+    def patched(self, edits: Sequence[Edit]) -> bytes:
+        found = sorted((self._place_of(edit, number), edit.new_text) for number, edit in enumerate(edits, 1))
+        if any(first[1] > second[0] for (first, _), (second, _) in pairwise(found)):
+            raise InvalidRequest("Two edits overlap. Join them into one.", field="edits")
+        text = self.text
+        for (start, end), new_text in reversed(found):
+            text = text[:start] + self._with_own_ends(new_text) + text[end:]
+        return self._encoded(text, "edits")
+
+    def _place_of(self, edit: Edit, number: int) -> tuple[int, int]:
+        """A line end matches any line end, since models write \\n whatever they read."""
+        any_end = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
+        pattern = re.compile(any_end.join(map(re.escape, LINE_END.split(edit.old_text))))
+        if not (first := pattern.search(self.text)):
+            raise InvalidRequest(f"Edit {number}: oldText is not in the file. Copy it exactly.", field="edits")
+        if pattern.search(self.text, first.start() + 1):
+            raise InvalidRequest(f"Edit {number}: oldText occurs more than once. Add text around it.", field="edits")
+        return first.span()
+
+    def _line_ends(self) -> list[str]:
+        pairs = self.text.count("\r\n")
+        counts = Counter({"\n": self.text.count("\n") - pairs, "\r\n": pairs, "\r": self.text.count("\r") - pairs})
+        return [end for end, count in counts.most_common() if count]
+
+    def _with_own_ends(self, text: str) -> str:
+        ends = self._line_ends()
+        return LINE_END.sub(ends[0], text) if ends else text
+
+    def _encoded(self, text: str, field: str) -> bytes:
+        try:
+            return (self.byte_order_mark + (text if self.encoding.startswith("utf") else composed(text))).encode(
+                self.encoding
+            )
+        except UnicodeEncodeError as error:
+            character = f"U+{ord(error.object[error.start]):04X}"
+            raise WouldLose(
+                f"The file is in {self.encoding}, which has no {character}. Leave it out.", field=field
+            ) from None

@@ -1,0 +1,56 @@
+"""Which paths an agent may name at all."""
+
+import re
+import unicodedata
+
+from ai_workspace.errors import InvalidRequest, NotAllowed
+from ai_workspace.formats import is_key_file
+from workspace_files.beneath import composed
+
+DRAFT_PREFIX = ".aiw-draft-"
+
+_BLOCKED = re.compile(
+    r"\.(?:git|hg|svn|ssh|aws|azure|gcloud|gnupg|kube|docker|password-store|terraform)"
+    r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token|s3cfg|boto|my\.cnf)"
+    rf"|\.env.*|\.?(?:credentials|secrets)(?:\..*)?|.*\.(?:p8|gpg|tfstate\.backup)|{re.escape(DRAFT_PREFIX)}.*"
+    # Windows shares and FAT disks also know a file by a short name, such as ENV~1.
+    r"|[^.]{1,6}~\d+(?:\.[^.]{0,3})?",
+    re.DOTALL,
+)
+_MAX_NAME_BYTES = 255
+
+
+def is_blocked(name: str) -> bool:
+    """In every spelling that some file system takes for the same name."""
+    visible = "".join(each for each in unicodedata.normalize("NFKC", name) if unicodedata.category(each) != "Cf")
+    # Through upper case first, which is how NTFS and FAT compare a dotless i.
+    folded = visible.upper().casefold()
+    spellings = {folded, folded.partition(":")[0].rstrip(". ")}
+    return any(_BLOCKED.fullmatch(each) or is_key_file(each) for each in spellings)
+
+
+def is_usable(name: str) -> bool:
+    """Not blocked, and a name that a reply can hold and a person can read."""
+    return not is_blocked(name) and not re.search("[\x00-\x1f\x7f\\\\\u202a-\u202e\u2066-\u2069\ud800-\udfff]", name)
+
+
+def folder_path(given: str, field: str = "path") -> str:
+    """In NFC, with no empty step. "" is the project itself."""
+    steps = [step for step in composed(given).split("/") if step not in ("", ".")]
+    if given.startswith("/") or ".." in steps:
+        raise NotAllowed("Give a path inside the project, with no leading / and no `..`.", field=field)
+    if any(map(is_blocked, steps)):
+        raise NotAllowed("This name is always blocked: it is of a kind that holds secrets or history.", field=field)
+    if not all(is_usable(step) and len(step.encode()) <= _MAX_NAME_BYTES for step in steps):
+        raise InvalidRequest("Use / between folders, no control characters, and names under 256 bytes.", field=field)
+    return "/".join(steps)
+
+
+def file_path(given: str, field: str = "path") -> str:
+    if path := folder_path(given, field):
+        return path
+    raise InvalidRequest("Give a path inside the project.", field=field)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(f"{folder}/")

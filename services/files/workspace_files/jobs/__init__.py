@@ -1,0 +1,1 @@
+"""Jobs, from proposal through approval to their end."""

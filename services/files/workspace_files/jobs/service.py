@@ -1,0 +1,96 @@
+"""Looking at jobs, and the owner's decisions on them."""
+
+from uuid import uuid4
+
+from ai_workspace.contracts.jobs import AboutJob, Cleared, Diff, JobReply, Jobs, ListJobs, ReadDiff
+from ai_workspace.contracts.tokens import OWNER
+from ai_workspace.errors import Conflict
+from ai_workspace.server.database import Connection
+from workspace_files.changes import journal
+from workspace_files.changes.diffs import diff_of
+from workspace_files.context import Files
+from workspace_files.jobs import stopping, store
+from workspace_files.jobs.proposals import fill_undoing
+from workspace_files.jobs.store import Draft, Job
+from workspace_files.jobs.waiting import awaited, current
+from workspace_files.projects.service import approve_folder, connected_project, open_project, owners_project
+
+
+def get_job(files: Files, request: AboutJob) -> JobReply:
+    with files.pool.connection() as connection:
+        connected_project(files, connection, store.get(connection, request.job_id).project_id)
+    return awaited(files, request.job_id)
+
+
+def read_diff(files: Files, request: ReadDiff) -> Diff:
+    with files.pool.connection() as connection:
+        job = store.get(connection, request.job_id)
+        project = open_project(files, connection, job.project_id)
+    for path in job.change.paths if job.change else ():
+        project.approved(path, "jobId")
+    return diff_of(files, job, request.offset)
+
+
+def owners_diff(files: Files, job_id: str, offset: int) -> Diff:
+    with files.pool.connection() as connection:
+        job = store.get(connection, job_id)
+    return diff_of(files, job, offset)
+
+
+def list_jobs(files: Files, wanted: ListJobs) -> Jobs:
+    with files.pool.connection() as connection:
+        jobs, total = store.listed(connection, wanted)
+    return Jobs(results=[job.view(output="") for job in jobs], total=total)
+
+
+def approve(files: Files, job_id: str) -> JobReply:
+    """Waits for a change, which is quick, and not for a command."""
+    with files.changing() as connection:
+        job = _pending(connection, job_id)
+        if job.kind == "folder_access":
+            approve_folder(connection, owners_project(files, connection, job.project_id), job.path or "")
+            store.finish(connection, job_id, "done")
+        else:
+            store.advance(connection, job_id, "queued")
+    return awaited(files, job_id) if job.change else current(files, job_id)
+
+
+def decline(files: Files, job_id: str) -> JobReply:
+    with files.changing() as connection:
+        store.finish(connection, _pending(connection, job_id).id, "declined", "The owner declined it.")
+    return current(files, job_id)
+
+
+def cancel(files: Files, job_id: str) -> JobReply:
+    with files.changing() as connection:
+        job = store.get(connection, job_id)
+        if job.finished_at:
+            raise Conflict("This job has ended already.")
+        stopping.stop(files, connection, job, "The owner stopped it.")
+    stopping.wait_for_commands(files)
+    return current(files, job_id)
+
+
+def undo(files: Files, job_id: str) -> JobReply:
+    """The owner needs no grant, and can undo while paused."""
+    with files.changing() as connection:
+        undone = store.get(connection, job_id)
+        shared = undone.model_dump(include={"project_id", "task_id"})
+        draft = Draft(**shared, by=OWNER, request_id=str(uuid4()), fingerprint="", kind="restore")
+        fill_undoing(draft, owners_project(files, connection, undone.project_id), undone)
+        undoing = store.insert(connection, draft, "queued", automatic=False)
+    return awaited(files, undoing)
+
+
+def clear_history(files: Files, project_id: str | None) -> Cleared:
+    with files.changing() as connection:
+        cleared = store.clear(connection, "project_id = coalesce(%s, project_id)", project_id)
+        journal.drop_unused(connection)
+    return Cleared(cleared=cleared)
+
+
+def _pending(connection: Connection, job_id: str) -> Job:
+    job = store.get(connection, job_id)
+    if job.state != "pending":
+        raise Conflict("This job is not waiting for approval any more.")
+    return job

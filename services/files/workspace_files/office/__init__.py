@@ -1,0 +1,1 @@
+"""Edits to documents, and image previews. The libraries load in a child process."""

@@ -1,0 +1,1 @@
+"""Projects, and what the owner has granted on each."""

@@ -1,0 +1,1 @@
+"""Listing, reading, searching and previewing."""

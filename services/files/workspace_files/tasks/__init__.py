@@ -1,0 +1,1 @@
+"""Tasks, and the outbox that takes their updates to memory."""

@@ -1,0 +1,60 @@
+"""Calls to the files service, for the tools, the routes and the pages."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ai_workspace.client import Json
+from ai_workspace.contracts.jobs import ClearJobs, DiffRange, ListJobs
+from ai_workspace.contracts.projects import Grants, Pause
+from ai_workspace.errors import NotFound
+from workspace_gateway.access import Call
+from workspace_gateway.upstream import Upstream
+
+Decision = Literal["approve", "decline", "cancel", "undo"]
+
+# A document is extracted or edited on the spot, and then the call waits for its job.
+_SECONDS = 58
+
+
+async def call_tool(name: str, call: Call, request: BaseModel) -> Json:
+    body = {"by": call.caller.name, "request": request.model_dump(mode="json", exclude_unset=True)}
+    return await _files(call).post(f"/tools/{name}", body, timeout=_SECONDS)
+
+
+async def projects(call: Call) -> Json:
+    return await _files(call).get("/projects")
+
+
+async def grant(call: Call, project_id: str, grants: Grants) -> Json:
+    return await _files(call).post(f"/projects/{project_id}", grants)
+
+
+async def pause(call: Call, request: Pause) -> Json:
+    return await _files(call).post("/pause", request)
+
+
+async def jobs(call: Call, request: ListJobs) -> Json:
+    return await _files(call).get("/jobs", request)
+
+
+async def job(call: Call, job_id: str) -> Json:
+    return await _files(call).get(f"/jobs/{job_id}")
+
+
+async def diff(call: Call, job_id: str, part: DiffRange) -> Json:
+    return await _files(call).get(f"/jobs/{job_id}/diff", part, timeout=_SECONDS)
+
+
+async def decide(call: Call, job_id: str, decision: Decision) -> Json:
+    return await _files(call).post(f"/jobs/{job_id}/{decision}", timeout=_SECONDS)
+
+
+async def clear_history(call: Call, request: ClearJobs) -> Json:
+    return await _files(call).post("/jobs/clear", request, timeout=_SECONDS)
+
+
+def _files(call: Call) -> Upstream:
+    if not call.hub.files:
+        raise NotFound("The files service is off. The owner turns it on with AIW_PROJECTS: see docs/files.md.")
+    return call.hub.files
