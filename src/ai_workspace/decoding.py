@@ -44,6 +44,15 @@ def decode_start(data: bytes) -> str:
     return start.decode(_wide_encoding(start) or "utf-8", "replace").lstrip("\ufeff")
 
 
+def encoding_of_start(start: bytes) -> str:
+    """For a file too long to decode at once: UTF-8, unless its start is plainly UTF-16, UTF-32 or CP949."""
+    if wide := _wide_encoding(start):
+        return wide
+    as_utf8 = start.decode("utf-8", "replace")
+    is_korean = as_utf8.count("\ufffd") > 3 and not re.search("[가-힣]{2}", as_utf8)
+    return "cp949" if is_korean and _reads_as_korean(start.decode("cp949", "replace")) else "utf-8-sig"
+
+
 def encoding_of(data: bytes, text: str) -> tuple[str, str] | None:
     """The encoding and the byte order mark that turn decoded `text` back into `data`. A damaged file has none."""
     for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", *_CANDIDATES):

@@ -21,6 +21,10 @@ class HubError(Exception):
         self.field = field
         self.details = details
 
+    @property
+    def with_field(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message
+
     def body(self) -> dict[str, Any]:
         field = {"field": self.field} if self.field else {}
         return {

@@ -13,12 +13,10 @@ def test_from_a_grant_through_proposal_and_approval_to_undo(hub, page):
     if card.get_attribute("open") is None:
         card.get_by_text("0 first").click()
     expect(card).to_contain_text(".env")
-    card.get_by_label("Or these folders").fill("missing")
+    card.get_by_label("The whole project").check()
     card.get_by_label("Agents may propose").check()
-    with page.expect_response(lambda reply: reply.request.method == "POST"):
-        card.get_by_label("The whole project").check()
-        card.get_by_role("button", name="Save the grants").click()
-    expect(card).to_contain_text("Ask every time")
+    card.get_by_role("button", name="Save the grants").click()
+    expect(card.locator("summary").first).to_contain_text("Ask every time")
 
     job = project.patch(new=MARKUP)
     page.goto("/")
@@ -31,7 +29,7 @@ def test_from_a_grant_through_proposal_and_approval_to_undo(hub, page):
 
     page.get_by_role("link", name="History").click()
     page.locator("main li").first.get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("Undone.")).to_be_visible()
+    expect(page.get_by_text("Undone.", exact=True)).to_be_visible()
     assert project.bytes() == b"alpha beta beta\n"
 
 

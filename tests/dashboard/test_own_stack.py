@@ -86,3 +86,10 @@ def test_sessions_the_attempt_limit_and_the_audit_log_outlive_the_process(hub):
         assert signed_in(hub).get("/new-topic").status_code == 200
         database.execute("UPDATE sign_in_attempts SET since = since - interval '5 minutes'")
         assert guesser.post("/sign-in", data={"token": hub.token}).status_code == 303
+
+
+def test_history_and_files_are_off_by_default_and_say_how_to_turn_them_on(hub):
+    assert "AIW_COLD" in hub.request("GET", "/history", query="x").json()["message"]
+    assert hub.api("DELETE", "/history", everything=True)["sessions"] == 0
+    assert "AIW_PROJECTS" in hub.request("GET", "/projects").json()["message"]
+    assert len(hub.rpc("tools/list")["tools"]) == 12

@@ -19,12 +19,14 @@ from workspace_gateway.research import tools as research_tools
 from workspace_gateway.runs import routes as run_routes
 from workspace_gateway.sync import routes as sync_routes
 from workspace_gateway.tokens import routes as token_routes
+from workspace_gateway.transfer import routes as transfer_routes
 
 TOOLS = [*memory_tools.TOOLS, *document_tools.TOOLS, *research_tools.TOOLS, *health_tools.TOOLS]
 FILE_TOOLS = file_tools.TOOLS
 API_ROUTERS = [
     memory_routes.router,
     history_routes.router,
+    transfer_routes.router,
     document_routes.router,
     file_routes.router,
     health_routes.router,

@@ -11,6 +11,8 @@ from ai_workspace.server.migrations import migrate
 from workspace_memory.browse import routes as browse
 from workspace_memory.context import Memory
 from workspace_memory.handoffs import routes as handoffs
+from workspace_memory.history import routes as history
+from workspace_memory.history.service import reindex_if_outdated
 from workspace_memory.notes import routes as notes
 from workspace_memory.publication import routes as publication
 from workspace_memory.recall import routes as recall
@@ -19,6 +21,7 @@ from workspace_memory.settings import MemorySettings
 from workspace_memory.state.projection import refold_if_outdated
 from workspace_memory.tick import routes as tick
 from workspace_memory.topics import routes as topics
+from workspace_memory.transfer import routes as transfer
 from workspace_memory.verification import routes as verification
 
 # Memory's queries walk indexes for a few rows, and planning one takes longer than running it. So each is planned
@@ -31,6 +34,7 @@ def open_memory(settings: MemorySettings) -> Memory:
     memory = Memory(open_pool(make_conninfo(settings.conninfo, options=_PLANNING)), settings)
     with memory.writing() as context:
         refold_if_outdated(context.connection)
+        reindex_if_outdated(context)
     return memory
 
 
@@ -39,7 +43,19 @@ def create_memory_api(memory: Memory) -> FastAPI:
     secret = memory.settings.internal_secret
     app = create_internal_app("memory", secret, lambda: _status(memory), max_body_size=2 * MAX_FILE_BYTES)
     app.state.memory = memory
-    for feature in (recall, browse, notes, revisions, handoffs, topics, tick, publication, verification):
+    for feature in (
+        recall,
+        browse,
+        notes,
+        revisions,
+        handoffs,
+        topics,
+        tick,
+        publication,
+        verification,
+        history,
+        transfer,
+    ):
         app.include_router(feature.router)
     return app
 

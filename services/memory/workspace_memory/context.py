@@ -1,10 +1,11 @@
-"""What an operation works with, and the two kinds of transaction that a route opens."""
+"""What an operation works with, and the kinds of transaction that a route opens."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 from threading import Lock
+from zoneinfo import ZoneInfo
 
 from fastapi import Request
 
@@ -38,10 +39,13 @@ class Context:
         """A time with no offset is in the server's zone. A date alone is its start, or its end if asked."""
         if written is None:
             return None
+        instant = self.read_time(written)
+        is_a_day = len(written.strip()) <= len("2026-01-05")
+        return datetime.combine(instant, time.max, instant.tzinfo) if end_of_day and is_a_day else instant
+
+    def read_time(self, written: str, zone: ZoneInfo | None = None) -> datetime:
         instant = read_instant(written)
-        if end_of_day and len(written.strip()) <= len("2026-01-05"):
-            instant = datetime.combine(instant, time.max)
-        return instant if instant.tzinfo else instant.replace(tzinfo=self.settings.time_zone)
+        return instant if instant.tzinfo else instant.replace(tzinfo=zone or self.settings.time_zone)
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,12 @@ class Memory:
     @contextmanager
     def reading(self) -> Iterator[Context]:
         with self._transaction(_BEGIN_READ) as context:
+            yield context
+
+    @contextmanager
+    def apart(self) -> Iterator[Context]:
+        """For writing what is not in the ledger, with no turn to wait for."""
+        with self._transaction("BEGIN") as context:
             yield context
 
     @contextmanager

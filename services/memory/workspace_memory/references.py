@@ -10,6 +10,7 @@ from workspace_memory.similarity import nearest_items
 from workspace_memory.state import store
 from workspace_memory.state.items import Item, wording_of
 
+CLOSED_BY = {"done": ("todo", "next"), "replaces": ("decision", "context")}
 _COMPARED_FOR_A_MISS = 1000
 
 

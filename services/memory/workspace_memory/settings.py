@@ -9,6 +9,7 @@ class MemorySettings(ServiceSettings):
     service = "memory"
 
     claim_hours: PositiveFloat = 6
+    cold: bool = False
 
     @property
     def claim_lapse(self) -> timedelta:

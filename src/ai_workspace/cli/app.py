@@ -26,18 +26,19 @@ from ai_workspace.errors import HubError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-_GROUPS: dict[str, list[Callable[..., None]]] = {
-    "Memory": [memory.recall, memory.remember, memory.checkpoint, memory.topics, memory.revise],
-    "Handoffs": [handoffs.handoff, handoffs.inbox],
-    "Documents": [documents.search, documents.read, documents.index, roots.allow_root],
-    "Agents": [connect.login, connect.connect, connect.mcp, connect.hook],
-    "Sync and backups": [sync.bind_github, sync.sync, sync.restore, sync.backup, sync.verify],
-    "Import and export": transfer.COMMANDS,
-    "Server": [serve.serve, demo.demo, status.status, doctor.doctor, runs.tick],
-}
-for _panel, _commands in _GROUPS.items():
-    for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+
+def _offer(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=panel)(command)
+
+
+_offer("Memory", memory.recall, memory.remember, memory.checkpoint, memory.topics, memory.revise)
+_offer("Handoffs", handoffs.handoff, handoffs.inbox)
+_offer("Documents", documents.search, documents.read, documents.index, roots.allow_root)
+_offer("Agents", connect.login, connect.connect, connect.mcp, connect.hook)
+_offer("Sync and backups", sync.bind_github, sync.sync, sync.restore, sync.backup, sync.verify)
+_offer("Import and export", transfer.import_, transfer.export, transfer.history)
+_offer("Server", serve.serve, demo.demo, status.status, doctor.doctor, runs.tick)
 app.add_typer(files.projects_app, name="projects", rich_help_panel="Files")
 app.add_typer(files.jobs_app, name="jobs", rich_help_panel="Files")
 app.add_typer(tokens.app, name="token", rich_help_panel="Server")

@@ -24,9 +24,24 @@ def show_recall(reply: Json) -> None:
     for position, briefing in enumerate(reply["results"]):
         if position:
             say()
-        _show_briefing(briefing)
+        if "excerpts" in briefing:
+            say("Nothing in memory matches. From old chats:", "yellow")
+            show_excerpts(briefing["excerpts"])
+        else:
+            _show_briefing(briefing)
     if more := reply.get("omitted", {}).get("results"):
         say(f"\n{more} more topics did not fit. Raise --budget.", "dim")
+
+
+def show_excerpts(excerpts: list[Json]) -> None:
+    for excerpt in excerpts:
+        say(
+            f"{excerpt['project']}: {excerpt.get('title') or excerpt['session']}, {short_time(excerpt['at'])}",
+            "bold cyan",
+        )
+        say(f"{excerpt['speaker']}: {excerpt['text']}")
+        for beside in excerpt["context"]:
+            say(f"  {beside['speaker']}: {beside['text']}", "dim")
 
 
 def show_receipt(reply: Json) -> None:

@@ -62,10 +62,11 @@ def server(url: str | None = None) -> Credentials:
     return Credentials(url, token)
 
 
-def gateway(url: str | None = None) -> Client:
+def gateway(url: str | None = None, *, timeout: float = 60) -> Client:
     """A client for the routes under /api/v1."""
     url, token = server(url)[:2]
-    return Client(f"{url}/api/v1", token, unreachable=f"No gateway answers at {url}. Check AIW_URL and that it runs.")
+    unreachable = f"No gateway answers at {url}. Check AIW_URL and that it runs."
+    return Client(f"{url}/api/v1", token, unreachable=unreachable, timeout=timeout)
 
 
 def _login() -> Credentials | None:

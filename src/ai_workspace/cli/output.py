@@ -56,5 +56,4 @@ def show(reply: Json, readable: Callable[[Json], object]) -> None:
 
 
 def show_error(error: HubError) -> None:
-    message = f"{error.field}: {error.message}" if error.field else error.message
-    show(error.body(), lambda _: errors.print(plain(message, "red"), soft_wrap=True))
+    show(error.body(), lambda _: errors.print(plain(error.with_field, "red"), soft_wrap=True))

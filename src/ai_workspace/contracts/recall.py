@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from ai_workspace.contracts.base import QueryText, Reply, Request
 from ai_workspace.contracts.handoffs import HandoffView
+from ai_workspace.contracts.history import Excerpt
 from ai_workspace.contracts.memory import TRUST, Instant, ItemState, Stage
 
 
@@ -67,7 +68,7 @@ class Briefing(BaseModel):
     stage: Stage
     updated: str
     age_days: int | None = Field(None, description="Given once nothing was written for a week.")
-    found_by: Literal["name", "similar_name", "contents", "recency"]
+    found_by: Literal["name", "similar_name", "contents", "recency", "history"]
     active_agents: list[str] | None = Field(None, description="Other agents that wrote in the last 15 minutes.")
     next: str | None = None
     next_at: str | None = Field(None, description="Given when `next` is from an earlier day than `updated`.")
@@ -82,6 +83,7 @@ class Briefing(BaseModel):
     log: list[Change] = Field([], description="With depth=log, oldest first.")
     days: list[Period] = Field([], description="With depth=log, newest first.")
     months: list[Period] = Field([], description="With depth=digest, newest first.")
+    excerpts: list[Excerpt] = Field([], description="With the layer cold: old chats. `topic` is their project.")
     omitted: dict[str, int] = Field({}, description="How many of each list did not fit.")
 
 

@@ -23,7 +23,7 @@ def _created(reply: Json) -> JSONResponse:
 @router.get("/recall", response_model=Recall)
 async def recall(call: Reader, request: Annotated[RecallRequest, Query()]) -> JSONResponse:
     """What is true now of the topics that the query is about, within a byte budget."""
-    return JSONResponse(await service.recall(call, request))
+    return JSONResponse(await service.recall_or_history(call, request))
 
 
 @router.post("/checkpoints", status_code=201, response_model=Receipt, responses={200: {"model": Receipt}})

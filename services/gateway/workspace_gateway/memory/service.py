@@ -28,6 +28,14 @@ async def recall(call: Call, request: RecallRequest) -> Json:
     return reply
 
 
+async def recall_or_history(call: Call, request: RecallRequest) -> Json:
+    reply = await recall(call, request)
+    if reply["layer"] == "none" and "history:read" in call.caller.scopes:
+        cold = await call.hub.memory.post("/history/recall", request)
+        return cold if cold["results"] else reply
+    return reply
+
+
 async def save_checkpoint(call: Call, request: Checkpoint) -> Json:
     return await _ask(call, "/checkpoints", request)
 

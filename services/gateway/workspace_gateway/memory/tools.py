@@ -18,7 +18,7 @@ TOOLS = [
         ),
         scope="memory:read",
         request=RecallRequest,
-        run=service.recall,
+        run=service.recall_or_history,
         read_only=True,
     ),
     Tool(

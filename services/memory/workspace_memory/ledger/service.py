@@ -1,7 +1,8 @@
 """Events enter here, and the derived tables follow in the same transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from ai_workspace.server.database import Connection
 from workspace_memory.ledger import store
@@ -15,6 +16,10 @@ from workspace_memory.state.summary import Summary
 _REFOLDING = frozenset({"forget", "rename", "merge"})
 # Past this many events at once, folding again is quicker than adding each.
 _MANY = 200
+# Agents' writes wait for one batch at most.
+_BATCH = 100
+
+T = TypeVar("T")
 
 
 def stamp(now: datetime, *topics: Summary | None) -> datetime:
@@ -46,6 +51,13 @@ def receive(connection: Connection, events: Iterable[Event], *, refined: bool = 
             conflicts.append(event)
     _add(connection, new, refined=refined)
     return conflicts
+
+
+def in_batches(arrivals: Sequence[T], event_of: Callable[[T], Event]) -> Iterator[list[T]]:
+    """One for each transaction. What refolds goes alone, or every topic in its batch would be folded again."""
+    plain = [each for each in arrivals if event_of(each).type not in _REFOLDING]
+    yield from (plain[start : start + _BATCH] for start in range(0, len(plain), _BATCH))
+    yield from ([each] for each in arrivals if event_of(each).type in _REFOLDING)
 
 
 def _add(connection: Connection, events: Sequence[Event], *, refined: bool) -> None:

@@ -79,4 +79,4 @@ def answered(connection: Connection, key: str) -> Answered | None:
 
 
 def record_answer(connection: Connection, key: str, fingerprint: str, event: Event) -> None:
-    connection.execute("INSERT INTO receipts VALUES (%s, %s, %s)", [key, fingerprint, event.id])
+    connection.execute("INSERT INTO receipts VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", [key, fingerprint, event.id])

@@ -15,13 +15,12 @@ from workspace_memory.ledger import service as ledger
 from workspace_memory.ledger import store as events
 from workspace_memory.ledger.event import Body, Event, digest_of, session_key
 from workspace_memory.notes import store
+from workspace_memory.references import CLOSED_BY
 from workspace_memory.repeats import RequestKey
 from workspace_memory.screening import refuse_sensitive
 from workspace_memory.similarity import misspelt_names, possible_conflicts
 from workspace_memory.state import store as state
 from workspace_memory.state.items import wording_of
-
-_CLOSED_BY = {"done": ("todo", "next"), "replaces": ("decision", "context")}
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def _write(context: Context, draft: _Draft) -> tuple[Event, Receipt]:
     connection = context.connection
     topic = state.topic_named(connection, draft.name)
     key = topic.key if topic else topic_key(draft.name)
-    closed = {name: references.resolve(connection, key, each, _CLOSED_BY[name]) for name, each in draft.closing.items()}
+    closed = {name: references.resolve(connection, key, each, CLOSED_BY[name]) for name, each in draft.closing.items()}
     misses = [miss for resolved in closed.values() for miss in resolved.misses]
     lists = draft.lists | {
         "next": [draft.next] if draft.next.strip() else [],
@@ -132,7 +131,7 @@ def _repeat(connection: Connection, event: Event, warnings: Sequence[str] = ()) 
     key = topic.key if topic else event.topic
     misses = [
         references.miss(connection, key, text, kinds)
-        for name, kinds in _CLOSED_BY.items()
+        for name, kinds in CLOSED_BY.items()
         for text in event.lists.get(f"unmatched_{name}", ())
         if text
     ]

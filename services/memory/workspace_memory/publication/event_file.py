@@ -17,24 +17,32 @@ _NEWER = "A newer release may have written it, and it will be taken in after an 
 
 
 def write(event: Event) -> str:
+    return json.dumps(fields_of(event), ensure_ascii=False, sort_keys=True, indent=1) + "\n"
+
+
+def fields_of(event: Event) -> dict[str, Any]:
     fields = _fields(event) | {"digest": event.digest}
     if _was_erased(event):
         # The digest is of the event as first written, so what is left of it needs a check of its own.
         fields["erased_digest"] = digest_of(_fields(event))
-    return json.dumps(fields, ensure_ascii=False, sort_keys=True, indent=1) + "\n"
+    return fields
 
 
 def read(path: str, content: bytes) -> Event:
     """Raises InvalidRequest, with the reason."""
-    data = json_object(content)
+    event = from_fields(json_object(content))
+    if path != event_path(event.id):
+        raise InvalidRequest("The file's name is not its event's id. Put new entries in inbox/.")
+    return event
+
+
+def from_fields(data: dict[str, Any]) -> Event:
     if "version" in data and data["version"] != FORMAT_VERSION:
         raise InvalidRequest(f"This release does not know the event's format version. {_NEWER}")
     envelope = parse(Envelope, data)
     if envelope.type not in BODIES:
         raise InvalidRequest(f"This release does not know the event's type. {_NEWER}")
     parse(BODIES[envelope.type], envelope.body)
-    if path != event_path(envelope.id):
-        raise InvalidRequest("The file's name is not its event's id. Put new entries in inbox/.")
     fields = {name: value for name, value in envelope if name != "erased_digest"}
     fields["at"] = datetime.fromisoformat(envelope.at)
     event = Event(**fields)

@@ -7,20 +7,16 @@ from ai_workspace.contracts.publication import IncomingFile, Intake, role_of
 from ai_workspace.contracts.sync import SetAside
 from ai_workspace.errors import InvalidRequest, SensitiveContent
 from ai_workspace.server.database import Connection
-from workspace_memory import references
 from workspace_memory.context import Memory
 from workspace_memory.ledger import service as ledger
 from workspace_memory.ledger import store as events
+from workspace_memory.ledger.closing import closing_event
 from workspace_memory.ledger.erasure import erased
-from workspace_memory.ledger.event import Body, Event, digest_of
+from workspace_memory.ledger.event import Event, digest_of
 from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
 from workspace_memory.state import projection
 from workspace_memory.state import store as state
 
-# Agents' writes wait for one batch at most.
-_BATCH = 100
-_REFOLDING = ("forget", "rename", "merge")
-_CLOSED_BY = {"done": ("todo", "next"), "replaces": ("decision", "context")}
 _CLOCK_ALLOWANCE = timedelta(minutes=5)
 
 
@@ -39,15 +35,10 @@ def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:
                     intake.received += _take_entry(memory, inbox.read(file.path, file.content, file.written_at))
                     intake.taken.append(file.path)
         except (InvalidRequest, SensitiveContent) as error:
-            reason = f"{error.field}: {error.message}" if error.field else error.message
-            intake.set_aside.append(SetAside(path=file.path, reason=reason))
-    # Apart from the rest, or every topic in their batch would be folded again.
-    for refolding in (False, True):
-        alike = [pair for pair in arrived if (pair[1].type in _REFOLDING) == refolding]
-        size = 1 if refolding else _BATCH
-        for start in range(0, len(alike), size):
-            with memory.writing() as context:
-                _take_events(context.connection, alike[start : start + size], intake)
+            intake.set_aside.append(SetAside(path=file.path, reason=error.with_field))
+    for batch in ledger.in_batches(arrived, lambda pair: pair[1]):
+        with memory.writing() as context:
+            _take_events(context.connection, batch, intake)
     return intake
 
 
@@ -112,23 +103,6 @@ def _take_entry(memory: Memory, entry: inbox.Entry) -> bool:
         connection = context.connection
         if events.get(connection, entry.event.id):
             return False
-        closes = _closes(connection, entry)
+        closes = closing_event(connection, entry.event, entry.closing)
         ledger.receive(connection, [entry.event, *([closes] if closes else [])], refined=True)
         return True
-
-
-def _closes(connection: Connection, entry: inbox.Entry) -> Event | None:
-    """An event of its own, named by its content: two servers may resolve the same text to different items."""
-    topic = state.topic_named(connection, entry.event.topic)
-    key = topic.key if topic else entry.event.topic
-    body: Body = {}
-    for name, named in entry.closing.items():
-        resolved = references.resolve(connection, key, named, _CLOSED_BY[name])
-        if resolved.ids:
-            body[name] = resolved.ids
-        if missed := [miss.text for miss in resolved.misses if not miss.state]:
-            body.setdefault("lists", {})[f"unmatched_{name}"] = missed
-    if not body:
-        return None
-    note, id = entry.event, digest_of([entry.event.id, body])[:24]
-    return Event.create("note", note.at, note.topic, note.by, body | {"explicit": True}, id=id, session=note.session)

@@ -1,0 +1,45 @@
+"""Takes chats in."""
+
+from ai_workspace.contracts.history import Conversation, Stored
+from ai_workspace.errors import NotAllowed
+from workspace_memory.context import Context, Memory
+from workspace_memory.history import store
+from workspace_memory.history.parts import Line
+from workspace_memory.screening import Masker
+from workspace_memory.settings import MemorySettings
+
+
+def require_cold(settings: MemorySettings) -> None:
+    if not settings.cold:
+        raise NotAllowed("Chat history is off. The owner turns it on with AIW_COLD=true.")
+
+
+def save(memory: Memory, conversation: Conversation, *, dry_run: bool = False) -> Stored:
+    require_cold(memory.settings)
+    mask = Masker()
+    title = conversation.title and mask(conversation.title)
+    # Chats are no part of the ledger, so an import keeps no agent's write waiting.
+    with memory.apart() as context:
+        connection = context.connection
+        lines = [
+            Line(each.id, mask(each.speaker), mask(each.text), context.read_time(each.at))
+            for each in conversation.messages
+        ]
+        is_written = bool(lines) and not dry_run
+        chat = (
+            store.hold_chat(connection, conversation, title)
+            if is_written
+            else store.find_chat(connection, conversation)
+        )
+        held = store.lines_with_ids(connection, chat, [line.id for line in lines]) if chat else {}
+        changed = [line for line in lines if held.get(line.id) != line]
+        if chat and changed and is_written:
+            first = store.save_lines(connection, chat, changed)
+            store.reindex(connection, chat, conversation.project, first, memory.settings.time_zone)
+    updated = sum(line.id in held for line in changed)
+    return Stored(changed=bool(changed), added=len(changed) - updated, updated=updated, masked=mask.kinds.total())
+
+
+def reindex_if_outdated(context: Context) -> None:
+    for chat in store.outdated_chats(context.connection):
+        store.reindex(context.connection, chat["number"], chat["project"], 0, context.settings.time_zone)

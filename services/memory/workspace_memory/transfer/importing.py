@@ -1,0 +1,124 @@
+"""Takes in records. One that is refused costs only itself."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
+from typing import NamedTuple
+
+from ai_workspace.contracts.base import parse
+from ai_workspace.contracts.transfer import Entry, Import, Imported, Record, Remark
+from ai_workspace.errors import Conflict, HubError, InvalidRequest
+from workspace_memory.context import Context, Memory
+from workspace_memory.history import service as history
+from workspace_memory.ledger import service as ledger
+from workspace_memory.ledger import store as events
+from workspace_memory.ledger.closing import closing_event
+from workspace_memory.ledger.event import Event
+from workspace_memory.publication import event_file
+from workspace_memory.screening import Masker
+from workspace_memory.transfer import entries
+
+_CLOCK_ALLOWANCE = timedelta(minutes=5)
+_OTHER_CONTENT = "This server has another event of the same id, and keeps its own."
+
+
+class _Arrived(NamedTuple):
+    position: int
+    record: Record
+    event: Event
+
+
+def take(memory: Memory, request: Import) -> Imported:
+    intake = _Intake(memory, request)
+    arrived = []
+    for position, given in enumerate(request.records):
+        with intake.costing_only(position):
+            record = parse(Record, given)
+            if record.event is not None:
+                arrived.append(_Arrived(position, record, event_file.from_fields(record.event)))
+            elif record.entry:
+                intake.take_entry(position, record.entry)
+            elif record.conversation:
+                stored = history.save(memory, record.conversation, dry_run=request.dry_run)
+                intake.result.added += stored.added + stored.updated
+                intake.result.unchanged += len(record.conversation.messages) - stored.added - stored.updated
+                if stored.masked and stored.changed:
+                    intake.result.masked.append(
+                        Remark(position=position, message=f"Sensitive values: {stored.masked}.")
+                    )
+            else:
+                raise InvalidRequest("This release does not know this kind of record.")
+    for batch in ledger.in_batches(arrived, lambda each: each.event):
+        intake.take_events(batch)
+    return intake.result
+
+
+class _Intake:
+    def __init__(self, memory: Memory, request: Import) -> None:
+        self._memory, self._request = memory, request
+        self.result = Imported()
+
+    @contextmanager
+    def costing_only(self, position: int) -> Iterator[None]:
+        try:
+            yield
+        except HubError as error:
+            if error.retryable:
+                raise
+            self.result.skipped.append(Remark(position=position, message=error.with_field))
+
+    def take_events(self, batch: Sequence[_Arrived]) -> None:
+        with self._transaction() as context:
+            connection = context.connection
+            digests = {
+                event.id: event.digest for event in events.with_ids(connection, [each.event.id for each in batch])
+            }
+            new, agreed = [], []
+            for each in batch:
+                with self.costing_only(each.position):
+                    if each.event.id not in digests:
+                        new.append(each.event)
+                    if digests.setdefault(each.event.id, each.event.digest) != each.event.digest:
+                        raise Conflict(_OTHER_CONTENT)
+                    agreed.append(each)
+            self.result.added += len(new)
+            self.result.unchanged += len(agreed) - len(new)
+            if self._request.dry_run:
+                return
+            ledger.receive(connection, new)
+            events.mark_refined(connection, [each.event.id for each in agreed if each.record.refined])
+            for _, record, event in agreed:
+                for answer in record.answers or ():
+                    events.record_answer(connection, answer.key, answer.fingerprint, event)
+
+    def take_entry(self, position: int, entry: Entry) -> None:
+        with self._transaction() as context:
+            connection, mask = context.connection, Masker()
+            at = context.read_time(entry.at, self._request.time_zone)
+            if at > context.now + _CLOCK_ALLOWANCE:
+                raise InvalidRequest("It is dated in the future. Check the time zone.")
+            if events.get(connection, entry.id):
+                self.result.unchanged += 1
+                return
+            event = entries.event_of(entry, at, mask)
+            # What sync would refuse on another server must not get in here.
+            event_file.from_fields(event_file.fields_of(event))
+            closing = {"done": entries.pieces(entry.done, mask), "replaces": entries.pieces(entry.replaces, mask)}
+            if not self._request.dry_run:
+                closes = closing_event(connection, event, closing, until=at)
+                ledger.receive(connection, [event, *([closes] if closes else [])], refined=True)
+                if closes and closes.lists:
+                    self._notice(position, "It closes something that was not open. The topic's log keeps that.")
+        self.result.added += 1
+        if mask.kinds:
+            self.result.masked.append(
+                Remark(position=position, message=f"{', '.join(sorted(mask.kinds)).capitalize()}.")
+            )
+        if entries.was_cut(event):
+            self._notice(position, entries.CUT)
+
+    def _notice(self, position: int, message: str) -> None:
+        self.result.notices.append(Remark(position=position, message=message))
+
+    def _transaction(self) -> AbstractContextManager[Context]:
+        return self._memory.reading() if self._request.dry_run else self._memory.writing()

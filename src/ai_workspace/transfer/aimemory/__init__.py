@@ -1,0 +1,1 @@
+"""The AIMemory folder, which agents write freehand."""

@@ -1,0 +1,1 @@
+"""Chat transcripts, reduced to what the user and the assistant said."""

@@ -1,0 +1,88 @@
+"""Writes exports. Each gets its name only once it is whole."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile, mkdtemp
+
+from ai_workspace.client import Client, Json
+from ai_workspace.contracts.base import compact_json
+from ai_workspace.contracts.transfer import EXPORT_FORMAT, EXPORT_VERSION
+from ai_workspace.errors import Conflict, InvalidRequest
+
+_MANIFEST = ".export.json"
+
+
+def export_lines(client: Client, counts: Json, on_page: Callable[[], object], *, history: bool) -> Iterator[bytes]:
+    """Fills in `counts` as it goes."""
+
+    def lines() -> Iterator[Json]:
+        yield {
+            "format": EXPORT_FORMAT,
+            "version": EXPORT_VERSION,
+            "at": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        page: Json = {"next": "event:0"}
+        while page.get("next"):
+            page = client.get("/export", after=page["next"], history=history)
+            for record in page["records"]:
+                counts["events"] += "event" in record
+                counts["messages"] += len(record["conversation"]["messages"]) if "conversation" in record else 0
+                yield record
+            on_page()
+        yield {"end": counts}
+
+    return (compact_json(line).encode() + b"\n" for line in lines())
+
+
+def write_file(path: Path, lines: Iterator[bytes]) -> None:
+    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
+        try:
+            draft.writelines(lines)
+            draft.flush()
+            os.fsync(draft.fileno())
+            draft.close()
+            Path(draft.name).replace(path)
+        finally:
+            Path(draft.name).unlink(missing_ok=True)
+
+
+def write_folder(folder: Path, files: Mapping[str, str]) -> None:
+    """Replaces only an earlier export that nobody has changed: agents append to these logs."""
+    earlier = _digests(folder)
+    if earlier and earlier != _manifest(folder):
+        raise Conflict(f"{folder} is not an unchanged export. Import it and move it away, or choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = Path(mkdtemp(dir=folder, prefix=".draft-"))
+    try:
+        for name, text in files.items():
+            if not (draft / name).resolve().is_relative_to(draft.resolve()):
+                raise InvalidRequest("The server named a file outside the folder.")
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_bytes(text.encode())
+        (draft / _MANIFEST).write_text(json.dumps(_digests(draft)))
+        for name in earlier.keys() - files.keys():
+            (folder / name).unlink()
+        for name in (*files, _MANIFEST):
+            (folder / name).parent.mkdir(exist_ok=True)
+            (draft / name).replace(folder / name)
+    finally:
+        shutil.rmtree(draft)
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    """Dot files are Obsidian's or Git's, and are left alone."""
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    shown = (name for name in names if not any(part.startswith(".") for part in name.parts))
+    return {name.as_posix(): sha256((folder / name).read_bytes()).hexdigest() for name in shown}
+
+
+def _manifest(folder: Path) -> object:
+    try:
+        return json.loads((folder / _MANIFEST).read_text())
+    except (OSError, ValueError):
+        return None
