@@ -128,8 +128,11 @@ class Folder:
             month = day_in(f"{name.removesuffix('.md')}-01")
             first, last = (events[0].at, events[-1].at) if events else (saved, saved)
             facts = list(pages.facts_in(text, f"{month:%Y-%m}" if month else ""))
-            # A briefing shows the newest first, and the top of the overview matters most.
-            for fact in facts if month else sorted(facts[::-1], key=lambda fact: fact.list == "context"):
+            if not month:
+                # A briefing shows the newest first, and the top of the overview matters most.
+                facts.reverse()
+                facts.sort(key=lambda fact: fact.list == "context")
+            for fact in facts:
                 day: date | None = fact.day or month
                 at = datetime.combine(day, time.min) if day else last
                 if fact.list == "past":
