@@ -9,7 +9,7 @@ COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose
 # The stack is many processes, and each would compile the libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help dev demo token test lint test-compose test-install lock
+.PHONY: help dev demo token test lint test-compose test-faults test-install lock
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -37,6 +37,9 @@ lint: $(VENV) ## Check style, types and the import rules
 
 test-compose: $(VENV) ## Build the images and test the compose stack
 	COMPOSE="$(COMPOSE)" $(BIN)/pytest -m compose tests/compose $(ARGS)
+
+test-faults: $(VENV) ## Put the compose stack through every fault, under load; it takes about an hour
+	TEST_FAULTS=full COMPOSE="$(COMPOSE)" $(BIN)/pytest -s -m compose tests/compose/test_faults.py $(ARGS)
 
 test-install: $(VENV) ## Test the wheel and a git install outside the checkout
 	$(BIN)/pytest -m install tests/install $(ARGS)

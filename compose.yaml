@@ -36,6 +36,8 @@ services:
     build: {<<: *build, target: gateway}
     ports: ["${AIW_BIND:-127.0.0.1}:${AIW_PORT:-8765}:8000"]
     networks: [default, outside]
+    # It asks only for the other services. While one is down, a host of that name on your network must not get its calls.
+    dns: 127.0.0.1
     environment: &with-token
       <<: *environment
       AIW_OWNER_TOKEN: ${AIW_OWNER_TOKEN:-} # Init stores it. Naming it here restarts the gateway when it changes.
@@ -49,6 +51,7 @@ services:
   memory:
     <<: *service
     build: {<<: *build, target: memory}
+    networks: {default: {aliases: [memory.hub.invalid]}}
     environment:
       <<: *environment
       AIW_CLAIM_HOURS: ${AIW_CLAIM_HOURS:-}
@@ -58,6 +61,7 @@ services:
   search: &search
     <<: *service
     build: {<<: *build, target: search}
+    networks: {default: {aliases: [search.hub.invalid]}}
     user: ${PUID:-1000}:${PGID:-1000}
     mem_limit: 4g
     environment:
@@ -79,6 +83,7 @@ services:
 
   indexer:
     <<: *search
+    networks: [default]
     command: python -m workspace_search.indexer
     healthcheck: {<<: *health, test: python -m workspace_search.indexer --check, interval: 30s, timeout: 20s}
 
@@ -88,11 +93,17 @@ services:
     networks: [default, outside]
     environment:
       <<: *environment
+      # It needs your network's names too, so it calls the other services by names that no host there can have.
+      AIW_MEMORY_URL: http://memory.hub.invalid.:8000
+      AIW_SEARCH_URL: http://search.hub.invalid.:8000
+      AIW_DATABASE_URL: postgresql://postgres.hub.invalid.:5432/workspace
+      AIW_BROKER_URL: redis://redis.hub.invalid.:6379/0
       AIW_BACKUPS_HOST_PATH: ${AIW_BACKUPS:-backups}
       AIW_BACKUP_HOUR: ${AIW_BACKUP_HOUR:-}
       AIW_BACKUP_KEEP_DAYS: ${AIW_BACKUP_KEEP_DAYS:-}
       AIW_BACKUP_KEEP_MONTHS: ${AIW_BACKUP_KEEP_MONTHS:-}
       AIW_ALERT_WEBHOOK: ${AIW_ALERT_WEBHOOK:-}
+      AIW_ALERT_FREE_MIB: ${AIW_ALERT_FREE_MIB:-}
     volumes: ["secrets-worker:/run/secrets:ro", "sync:/sync", "${AIW_BACKUPS:-backups}:/backups"]
 
   flower:
@@ -105,6 +116,7 @@ services:
   postgres:
     <<: *service
     image: ${AIW_POSTGRES_IMAGE:-postgres:18-trixie}
+    networks: {default: {aliases: [postgres.hub.invalid]}}
     user: postgres
     # The statement and the detail of an error would put users' text in the log.
     command: postgres -c log_min_error_statement=panic -c log_error_verbosity=terse
@@ -120,6 +132,7 @@ services:
   redis:
     <<: *service
     image: ${AIW_REDIS_IMAGE:-redis:8.8}
+    networks: {default: {aliases: [redis.hub.invalid]}}
     user: redis
     # The image's own entrypoint would load modules that a broker has no use for.
     entrypoint: redis-server /run/secrets/redis.conf

@@ -31,3 +31,10 @@ def stack(built):
 @pytest.fixture
 def owner(stack):
     return stack.owner()
+
+
+@pytest.fixture
+def throwaway(stack):
+    """For a test that leaves the volumes unfit for the next."""
+    yield stack
+    stack.compose("down", "--volumes", "--remove-orphans", "--timeout=1")

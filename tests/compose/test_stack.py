@@ -3,60 +3,17 @@
 import json
 import os
 import re
-from datetime import UTC, datetime
 
 import pytest
 
 from tests.compose.stack import ONE_SHOTS
+from tests.compose.work import DECISION, decisions, find_and_read, save_work, write_quotation
+from tests.memory.support import checkpoint
 from tests.support.commands import CHECKOUT, run
 from tests.support.hub import Hub, eventually, fresh
 
 # The first test also waits for the images.
 pytestmark = [pytest.mark.compose, pytest.mark.timeout(1800)]
-
-DECISION = "고정 가격으로 제안한다"
-
-
-def checkpoint(topic):
-    lists = {name: [] for name in ("context", "status", "todo", "completed_todo", "failed_approaches", "links")}
-    return {
-        "version": 1,
-        "source": "codex",
-        "session": fresh(),
-        "checkpoint": fresh(),
-        "stamp": datetime.now(UTC).isoformat(),
-        "kind": "confirmed_summary",
-        "verified": True,
-        "explicit_memory": False,
-        "next_context": "",
-        "memory": {"topic": topic, "repo": "", "business": False, "sensitive": False, "decisions": [DECISION], **lists},
-    }
-
-
-def write_quotation(folder):
-    """Returns the customer, whom no other document names."""
-    customer = fresh()
-    path = folder / f"{customer} 견적서.txt"
-    path.write_text(f"{customer} 견적서\n합계 3,300,000원 (VAT 포함)\n")
-    path.chmod(0o644)
-    return customer
-
-
-def save_work(stack, owner):
-    """Returns a name that is both a topic and a quotation's customer."""
-    name = write_quotation(stack.documents)
-    owner.tool("workspace_checkpoint", checkpoint=checkpoint(name))
-    owner.finish("index")
-    return name
-
-
-def decisions(caller, topic):
-    return [item["text"] for item in caller.tool("workspace_recall", query=topic)["results"][0]["decisions"]]
-
-
-def find_and_read(caller, customer):
-    hit = caller.tool("search_local", query=customer)["results"][0]
-    return caller.tool("read_local_artifact", artifact_id=hit["id"])
 
 
 @pytest.mark.anyio
@@ -69,7 +26,7 @@ async def test_the_main_job_with_the_official_client(stack, owner):
         async def call(tool, **arguments):
             return (await client.call_tool(tool, arguments)).structured_content
 
-        assert (await call("workspace_checkpoint", checkpoint=checkpoint(name)))["changed"]
+        assert (await call("workspace_checkpoint", checkpoint=checkpoint(name, decisions=[DECISION])))["changed"]
         recalled = await call("workspace_recall", query=f"where did we leave off on {name}?")
         assert recalled["results"][0]["decisions"][0]["text"] == DECISION
         hit = (await call("search_local", query=f"{name} 견적서"))["results"][0]
@@ -83,7 +40,7 @@ def test_the_owner_needs_only_docker(stack, owner):
     assert not (stack.folder / ".venv").exists()
     assert stack.shell("make --silent token") == owner.token
     topic = fresh()
-    stack.inside("gateway", "ai-workspace", "checkpoint", input=json.dumps(checkpoint(topic)))
+    stack.inside("gateway", "ai-workspace", "checkpoint", input=json.dumps(checkpoint(topic, decisions=[DECISION])))
     assert DECISION in stack.inside("gateway", "ai-workspace", "recall", topic)
 
 
@@ -208,7 +165,7 @@ def test_lost_secrets_and_a_lost_index_are_recovered_as_the_docs_say(stack, owne
 
 def test_sync_and_a_backup_restored_as_the_docs_say(stack, owner):
     kept, lost = fresh(), fresh()
-    owner.api("POST", "/checkpoints", checkpoint(kept))
+    owner.api("POST", "/checkpoints", checkpoint(kept, decisions=[DECISION]))
     stack.inside("worker", "git", "init", "--bare", "/sync/remote.git")
     owner.api("PUT", "/sync", {"remote": "/sync/remote.git", "confirm_private": True})
     assert "Verified" in stack.inside("gateway", "ai-workspace", "sync")
@@ -219,7 +176,7 @@ def test_sync_and_a_backup_restored_as_the_docs_say(stack, owner):
 
     owner.finish("backup")
     [made, *_] = owner.api("GET", "/backups")["results"]
-    owner.api("POST", "/checkpoints", checkpoint(lost))
+    owner.api("POST", "/checkpoints", checkpoint(lost, decisions=[DECISION]))
     stack.shell(f"docker compose stop && docker compose run --rm -T restore {made['name']}")
     topics = [each["topic"] for each in stack.up().api("GET", "/topics")["results"]]
     assert kept in topics and lost not in topics

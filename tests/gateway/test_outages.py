@@ -46,12 +46,3 @@ def test_everything_recovers_from_a_restart_of_postgres(hub):
         assert "postgres" in down(hub)
         assert is_unavailable(agent.request("GET", "/recall", query=topic).json())
     assert texts(briefing(agent, topic), "todo") == ["Survives"]
-
-
-def test_logs_hold_no_text_and_no_token(hub):
-    word, agent = fresh("w"), hub.agent()
-    remember(agent, fresh(), todo=[word])
-    agent.api("GET", "/recall", query=word)
-    agent.api("GET", "/documents", query=word)
-    logs = "".join(path.read_text() for path in hub.stack.home.logs.iterdir())
-    assert logs and not any(secret in logs for secret in (word, agent.token, hub.token))

@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -47,7 +47,7 @@ def refusal(home, **settings):
 
 
 @pytest.mark.timeout(600)
-def test_memory_outlives_a_killed_launcher_in_a_home_with_an_awkward_name(tmp_path):
+def test_memory_outlives_a_killed_launcher_and_a_killed_stack_in_a_home_with_an_awkward_name(tmp_path):
     home = tmp_path / "내 작업; 100% 'home'"
     with serving(home) as (launcher, client):
         client.post("/checkpoints", checkpoint("kept", todo=["Survive"]))
@@ -55,7 +55,15 @@ def test_memory_outlives_a_killed_launcher_in_a_home_with_an_awkward_name(tmp_pa
         assert "already running" in refusal(home)
         launcher.kill()
     with serving(home) as (launcher, client):
-        assert texts(client.get("/recall", query="kept")["results"][0], "todo") == ["Survive"]
+        client.post("/checkpoints", checkpoint("kept", todo=["Again"]))
+        everything = [psutil.Process(launcher.pid), *psutil.Process(launcher.pid).children(recursive=True)]
+        # Stopped first, so that none sees another die and tidies up.
+        for end in (psutil.Process.suspend, psutil.Process.kill):
+            for process in everything:
+                with suppress(psutil.NoSuchProcess):
+                    end(process)
+    with serving(home) as (launcher, client):
+        assert texts(client.get("/recall", query="kept")["results"][0], "todo") == ["Again", "Survive"]
         assert Home(home).owner_token == token
     assert launcher.returncode == 0 and Home(home).running_url() is None
 

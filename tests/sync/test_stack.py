@@ -16,6 +16,7 @@ from ai_workspace.local.stack import Stack
 from ai_workspace.server.settings import role_name
 from tests.memory.support import recall, remember, revise, save
 from tests.support.hub import Hub, eventually
+from tests.support.stacks import running_hub
 from tests.sync.outside import TOKEN, running_outside
 from tests.sync.servers import Remote
 
@@ -161,6 +162,12 @@ def test_failing_backups_and_an_offline_root_are_noticed(site):
         away.rename(folder)
     site.hub.finish("backup"), site.hub.finish("tick")
     assert not site.warnings("since")
+
+
+def test_a_nearly_full_disk_is_noticed():
+    with running_hub(("postgres", "redis", "memory", "worker", "gateway"), AIW_ALERT_FREE_MIB=str(2**40)) as hub:
+        hub.api("POST", "/runs", {"kind": "tick"})
+        eventually(lambda: "disk has been nearly full" in str(hub.api("GET", "/health")["warnings"]))
 
 
 def test_the_backup_role_cannot_write(site):

@@ -103,3 +103,8 @@ def test_an_aimemory_folder_has_every_tier_and_reads_back_as_the_same_briefing(h
     (folder / "work.log").write_text("An agent's own work")
     assert run("export", tmp_path, "--format", "aimemory")["code"] == "conflict"
     assert (folder / "work.log").read_text() == "An agent's own work"
+
+
+@pytest.mark.parametrize("zone", ["Seoul", "Asia", "a/" * 600, "__init__/a", "x" * 300])
+def test_what_is_no_time_zone_is_refused_by_name(hub, zone):
+    assert hub.request("POST", "/import", {"records": [], "time_zone": zone}).json()["field"] == "time_zone"

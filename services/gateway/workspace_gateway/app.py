@@ -7,6 +7,7 @@ from starlette.routing import Route
 
 from ai_workspace.contracts.base import ErrorReply
 from ai_workspace.server.app import RequestScope, create_app
+from workspace_gateway.access.crowding import FairShare
 from workspace_gateway.access.guard import Guard
 from workspace_gateway.audit.log import open_audit_log
 from workspace_gateway.audit.recording import Audited
@@ -39,6 +40,7 @@ def create_gateway(settings: GatewaySettings) -> FastAPI:
     for router in ROOT_ROUTERS:
         app.include_router(router)
     app.add_exception_handler(404, no_such_page)
+    app.add_middleware(FairShare)
     app.add_middleware(Guard)
     app.add_middleware(Audited)
     app.add_middleware(RequestScope)

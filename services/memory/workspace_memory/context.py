@@ -16,6 +16,8 @@ from workspace_memory.settings import MemorySettings
 
 # Writes take turns. Each sees all before it, which is what makes a claim or a repeat happen exactly once.
 _BEGIN_WRITE = "BEGIN; SET LOCAL lock_timeout = '8s'; SELECT pg_advisory_xact_lock(hashtext('memory ledger'))"
+# A replica that freezes in its turn holds up the others only for as long as its own caller waits.
+_BEGIN_BRIEF_WRITE = f"{_BEGIN_WRITE}; SET LOCAL idle_in_transaction_session_timeout = '10s'"
 _WAIT_SECONDS = 8
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
@@ -55,12 +57,12 @@ class Memory:
     _turn: Lock = field(default_factory=Lock)
 
     @contextmanager
-    def writing(self) -> Iterator[Context]:
+    def writing(self, *, brief: bool = False) -> Iterator[Context]:
         # Writers wait here and not in Postgres, so that a long write leaves the connections to readers.
         if not self._turn.acquire(timeout=_WAIT_SECONDS):
             raise Unavailable("Memory is busy with a long write. Nothing was saved; try again shortly.")
         try:
-            with self._transaction(_BEGIN_WRITE) as context:
+            with self._transaction(_BEGIN_BRIEF_WRITE if brief else _BEGIN_WRITE) as context:
                 yield context
         finally:
             self._turn.release()

@@ -26,3 +26,4 @@ class WorkerSettings(ServiceSettings):
     postgres_programs: Path | None = None
 
     alert_webhook: HttpUrl | None = None
+    alert_free_mib: NonNegativeInt = 1024

@@ -1,7 +1,6 @@
 """Importing other tools' memory, and the lossless export."""
 
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -10,6 +9,7 @@ from ai_workspace.contracts.handoffs import HandoffType, Priority
 from ai_workspace.contracts.history import Conversation
 from ai_workspace.contracts.memory import Composed, Instant, Label, TopicName
 from ai_workspace.contracts.publication import MAX_FILE_BYTES
+from ai_workspace.zones import Zone
 
 EXPORT_FORMAT, EXPORT_VERSION = "ai-workspace-export", 1
 # Room for the largest event that sync takes.
@@ -76,7 +76,7 @@ class Record(BaseModel):
 
 class Import(Request):
     records: list[Any] = Field(max_length=500, description="Each a `Record`. A bad one costs only itself.")
-    time_zone: ZoneInfo | None = Field(None, description="For entries' times with no offset. Default: the server's.")
+    time_zone: Zone | None = Field(None, description="For entries' times with no offset. Default: the server's.")
     dry_run: bool = False
 
 

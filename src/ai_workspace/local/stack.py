@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import Self
-from zoneinfo import ZoneInfo
 
 from ai_workspace.client import Client
 from ai_workspace.errors import SetupError, Unavailable
@@ -15,6 +14,7 @@ from ai_workspace.local.home import Home
 from ai_workspace.local.programs import FILES_PROGRAMS, PROGRAMS, Layout, free_ports
 from ai_workspace.local.supervisor import Supervisor
 from ai_workspace.secrets import write_secrets
+from ai_workspace.zones import zone_named
 
 DEFAULT_PORT = 8765
 _START_SECONDS = 180
@@ -113,8 +113,8 @@ class Stack:
 
     def _check_time_zone(self) -> None:
         try:
-            ZoneInfo(self.layout.settings.get("TZ") or os.environ.get("TZ") or "UTC")
-        except (KeyError, ValueError, OSError):
+            zone_named(self.layout.settings.get("TZ") or os.environ.get("TZ") or "UTC")
+        except ValueError:
             raise SetupError("Set TZ to a time zone name such as Asia/Seoul or UTC.") from None
 
     def _check_projects(self) -> None:

@@ -4,6 +4,7 @@ import hmac
 import logging
 import re
 import secrets
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +24,7 @@ from ai_workspace.server.logs import request_id
 
 MAX_BODY_BYTES = 1024 * 1024
 REQUEST_ID_HEADER = "X-Request-Id"
+_PROBES = ("/livez", "/healthz", "/status")
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +82,10 @@ def as_hub_error(error: Exception) -> HubError:
             return error
         case RequestValidationError():
             return invalid_request(error.errors(), skip=1)
-        case psycopg.OperationalError():
+        case psycopg.errors.DiskFull():
+            log.error("Postgres's disk is full")
+            return Unavailable("The server's disk is full. Tell the owner, and try again once there is room.")
+        case psycopg.OperationalError() | psycopg.errors.IdleInTransactionSessionTimeout():
             log.warning("Postgres did not answer (%s)", error.sqlstate or type(error).__name__)
             return Unavailable.service("postgres")
         case HTTPException():
@@ -115,20 +120,36 @@ async def _answer_with_error(_: Request, error: Exception) -> Response:
 
 
 class RequestScope:
-    """Names the request for the logs, and gives an unexpected failure our error shape. It goes outermost."""
+    """Names and logs the request, and gives an unexpected failure our error shape. It goes outermost."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        given = Headers(scope=scope).get(REQUEST_ID_HEADER, "")
-        request_id.set(given if re.fullmatch("[0-9a-f]{16}", given) else secrets.token_hex(8))
-        try:
             await self._app(scope, receive, send)
+            return
+        given = Headers(scope=scope).get(REQUEST_ID_HEADER, "")
+        name = given if re.fullmatch("[0-9a-f]{16}", given) else secrets.token_hex(8)
+        request_id.set(name)
+        started, status = time.monotonic(), 0
+
+        async def send_with_name(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message.get("headers", ()), (REQUEST_ID_HEADER.encode(), name.encode())]
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_with_name)
         except Exception as error:
-            await error_response(as_hub_error(error))(scope, receive, send)
+            await error_response(as_hub_error(error))(scope, receive, send_with_name)
+        if scope["path"] not in _PROBES:
+            # The route's name and never the path, which can hold a topic or a query.
+            facts = {"action": getattr(scope.get("route"), "name", "unknown"), **scope["state"].get("logged", {})}
+            facts |= {"status": status, "ms": round((time.monotonic() - started) * 1000, 1)}
+            log.info("Answered", extra={"facts": facts})
 
 
 class _InternalOnly:

@@ -20,6 +20,7 @@ class _JsonFormatter(logging.Formatter):
             "level": record.levelname.lower(),
             "service": self._service,
             "message": record.getMessage(),
+            **getattr(record, "facts", {}),
         }
         if request_id.get():
             line["request_id"] = request_id.get()

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 
 from ai_workspace.errors import SetupError
 from ai_workspace.server.logs import configure_logs
+from ai_workspace.server.protocol import BoundedHttp
 from ai_workspace.server.settings import ServiceSettings
 
 SettingsT = TypeVar("SettingsT", bound=ServiceSettings)
@@ -36,8 +37,9 @@ def http_server(app: ASGIApp, settings: ServiceSettings) -> uvicorn.Server:
         app,
         host=settings.listen_host,
         port=settings.listen_port,
+        http=BoundedHttp,
         log_config=None,
-        # An access log would hold users' queries.
+        # Its access log would hold users' queries.
         access_log=False,
         server_header=False,
         proxy_headers=False,

@@ -66,6 +66,11 @@ def _provision_service(connection: Connection, role: str, schema: str, password:
         ALTER ROLE {role} SET jit = off;
         -- A frozen service must not keep its locks.
         ALTER ROLE {role} SET idle_in_transaction_session_timeout = '60s';
+        -- Nor one that the network has lost, which the system would notice after two hours.
+        ALTER ROLE {role} SET tcp_keepalives_idle = 10;
+        ALTER ROLE {role} SET tcp_keepalives_interval = 3;
+        ALTER ROLE {role} SET tcp_keepalives_count = 4;
+        ALTER ROLE {role} SET client_connection_check_interval = '5s';
     """)
     connection.execute(statements.format(role=Identifier(role), schema=Identifier(schema)))
 

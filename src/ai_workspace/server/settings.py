@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ai_workspace.errors import SetupError
+from ai_workspace.zones import Zone
 
 
 def role_name(database_url: str, service: str) -> str:
@@ -27,7 +28,7 @@ class ServiceSettings(BaseSettings):
     listen_port: int = 8000
     database_url: str = "postgresql://postgres:5432/workspace"
     broker_url: str = "redis://redis:6379/0"
-    time_zone: ZoneInfo = Field(ZoneInfo("UTC"), validation_alias="TZ")
+    time_zone: Zone = Field(ZoneInfo("UTC"), validation_alias="TZ")
 
     @classmethod
     def load(cls) -> Self:

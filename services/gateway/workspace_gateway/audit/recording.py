@@ -64,3 +64,4 @@ def _record(scope: Scope, channel: Channel, action: str, outcome: str) -> None:
     state = scope["state"]
     caller = state["caller"].name if "caller" in state else OWNER if "session" in state else ""
     state["audit"].record(caller, channel, action, outcome)
+    state["logged"] = {"action": action, "outcome": outcome}

@@ -1,6 +1,8 @@
 import secrets
+from contextlib import suppress
 from hashlib import sha256
 
+from psycopg.errors import DiskFull
 from psycopg.rows import DictRow
 
 from ai_workspace.contracts.tokens import CreateToken, NewToken, TokenInfo, TokenReply
@@ -36,7 +38,9 @@ async def use(pool: AsyncPool, token: bytes) -> DictRow | None:
         [sha256(token).digest()],
     )
     if rows and not rows[0]["used_lately"]:
-        await query(pool, "UPDATE tokens SET last_used_at = now() WHERE id = %s", [rows[0]["id"]])
+        # Agents can still read.
+        with suppress(DiskFull):
+            await query(pool, "UPDATE tokens SET last_used_at = now() WHERE id = %s", [rows[0]["id"]])
     return rows[0] if rows else None
 
 

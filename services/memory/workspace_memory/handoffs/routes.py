@@ -12,7 +12,7 @@ router = APIRouter()
 
 @router.post("/handoffs")
 def act(http: Request, call: Acting[HandoffRequest]) -> Response:
-    with memory_of(http).writing() as context:
+    with memory_of(http).writing(brief=True) as context:
         return reply(service.act(context, call.actor, call.request))
 
 

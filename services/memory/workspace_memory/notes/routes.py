@@ -12,11 +12,11 @@ router = APIRouter()
 
 @router.post("/checkpoints")
 def save_checkpoint(http: Request, call: Acting[Checkpoint]) -> Response:
-    with memory_of(http).writing() as context:
+    with memory_of(http).writing(brief=True) as context:
         return reply(service.save_checkpoint(context, call.actor, call.request))
 
 
 @router.post("/notes")
 def remember(http: Request, call: Acting[Remember]) -> Response:
-    with memory_of(http).writing() as context:
+    with memory_of(http).writing(brief=True) as context:
         return reply(service.remember(context, call.actor, call.request, call.documents))

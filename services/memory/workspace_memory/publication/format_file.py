@@ -4,6 +4,7 @@ import json
 from zoneinfo import ZoneInfo
 
 from ai_workspace.errors import InvalidRequest
+from ai_workspace.zones import zone_named
 from workspace_memory.publication.event_file import json_object
 
 REPOSITORY_FORMAT = 1
@@ -18,6 +19,6 @@ def read(content: bytes) -> ZoneInfo:
     if data.get("format") != REPOSITORY_FORMAT:
         raise InvalidRequest(f"This release knows only format {REPOSITORY_FORMAT}. Upgrade this server.")
     try:
-        return ZoneInfo(data["time_zone"])
-    except (KeyError, TypeError, ValueError, OSError):
+        return zone_named(data.get("time_zone"))
+    except ValueError:
         raise InvalidRequest("Set time_zone to a name such as Asia/Seoul or UTC.") from None

@@ -9,7 +9,7 @@ import httpx2
 from ai_workspace.server.database import Connection
 from workspace_worker.settings import WorkerSettings
 
-Subject = Literal["sync", "backup", "root"]
+Subject = Literal["sync", "backup", "root", "disk"]
 
 
 class _Rule(NamedTuple):
@@ -21,6 +21,7 @@ _RULES: dict[str, _Rule] = {
     "sync": _Rule(3, "Git sync has been failing since {since}. `ai-workspace sync --status` says why."),
     "backup": _Rule(2, "Backups have been failing since {since}. `ai-workspace backup` says why."),
     "root": _Rule(3, "A document root has been offline since {since}. `ai-workspace index --status` says why."),
+    "disk": _Rule(1, "The server's disk has been nearly full since {since}. Nothing can be saved once it is."),
 }
 
 log = logging.getLogger(__name__)

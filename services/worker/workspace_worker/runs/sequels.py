@@ -1,5 +1,6 @@
 """What follows from the end of a run: alerts, and after a tick the sync and the night's backup."""
 
+import shutil
 from contextlib import suppress
 from datetime import datetime
 
@@ -21,6 +22,7 @@ def record_outcome(settings: WorkerSettings, connection: Connection, kind: RunKi
     elif kind == "backup":
         alerts.record(connection, "backup", failed=failed)
     elif kind == "tick":
+        alerts.record(connection, "disk", failed=_free_mib(settings) < settings.alert_free_mib)
         # While search is down nothing is known of the roots, and health already says that it is.
         with suppress(HubError), search_client(settings, timeout=10) as search:
             alerts.record(connection, "root", failed=bool(search.get("/status")["facts"].get("offline_roots")))
@@ -38,3 +40,9 @@ def due_after(settings: WorkerSettings, connection: Connection, kind: RunKind) -
     if retention.is_due(datetime.now(settings.time_zone), settings.backup_hour, last_made, last_tried):
         due.append("backup")
     return due
+
+
+def _free_mib(settings: WorkerSettings) -> int:
+    """The worker cannot see the database's folder, but its own is beside it: another volume, or in AIW_HOME."""
+    folder = next(each for each in (settings.sync_dir, *settings.sync_dir.parents) if each.exists())
+    return shutil.disk_usage(folder).free // 2**20

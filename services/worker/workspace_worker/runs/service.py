@@ -7,6 +7,7 @@ from kombu.exceptions import OperationalError
 from ai_workspace.contracts.runs import RunKind, RunReply
 from ai_workspace.errors import HubError
 from ai_workspace.server.database import Connection, Pool, connect
+from ai_workspace.server.logs import request_id
 from workspace_worker.alerts import service as alerts
 from workspace_worker.runs import sequels, store
 from workspace_worker.runs.jobs import JOBS
@@ -41,6 +42,8 @@ class Runs:
             if not store.try_lock(connection, kind):
                 return
             while run := store.start_next(connection, kind):
+                # The other services log this run's calls under its id.
+                request_id.set(run["id"])
                 if run["attempts"] > _MAX_ATTEMPTS:
                     error: str | None = f"The worker was interrupted {_MAX_ATTEMPTS} times during this run."
                 else:

@@ -1,0 +1,49 @@
+"""What can go wrong with a container that the test started. Each fault lasts for a `with` block."""
+
+import os
+from contextlib import contextmanager
+
+from tests.support.commands import run
+
+
+@contextmanager
+def kill(container):
+    """Not `docker kill`, which the restart policy takes for the owner's wish."""
+    process = run("docker", "inspect", "--format={{.State.Pid}}", container["Id"])
+    assert int(process) > 1
+    run(*(["sudo"] if os.geteuid() else []), "sh", "-c", f"kill -KILL {process}")
+    yield
+
+
+@contextmanager
+def pause(container):
+    run("docker", "pause", container["Id"])
+    try:
+        yield
+    finally:
+        run("docker", "unpause", container["Id"])
+
+
+@contextmanager
+def cut(container):
+    """From the other services. The gateway keeps its published port."""
+    [(network, place)] = (each for each in container["NetworkSettings"]["Networks"].items() if "_default" in each[0])
+    run("docker", "network", "disconnect", network, container["Id"])
+    try:
+        yield
+    finally:
+        aliases = [f"--alias={alias}" for alias in place["Aliases"]]
+        run("docker", "network", "connect", *aliases, network, container["Id"])
+
+
+@contextmanager
+def wipe(container):
+    """Redis or Meilisearch, while it runs. Meilisearch is then killed, as it would go on from its open files."""
+    if container["Config"]["Labels"]["com.docker.compose.service"] == "redis":
+        flush = "redis-cli -a \"$(awk '/^requirepass/ {print $2}' /run/secrets/redis.conf | tr -d '\"')\" flushall"
+        assert run("docker", "exec", container["Id"], "sh", "-c", flush) == "OK"
+        yield
+    else:
+        run("docker", "exec", container["Id"], "sh", "-c", "mv /meili_data/data.ms $(mktemp -d /meili_data/lost.XXXX)")
+        with kill(container):
+            yield

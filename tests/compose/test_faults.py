@@ -1,0 +1,156 @@
+"""The compose stack under faults, with 16 agents at work. `make test-faults` runs every fault, and CI a few."""
+
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+import workspace_memory
+from tests.compose.faults import cut, kill, pause, wipe
+from tests.compose.load import Load
+from tests.compose.work import find_and_read, write_quotation
+from tests.support.commands import run
+from tests.support.hub import eventually
+
+pytestmark = [pytest.mark.compose, pytest.mark.timeout(3600)]
+
+FULL = os.environ.get("TEST_FAULTS") == "full"
+SERVICES = ("postgres", "memory", "gateway", "search", "indexer", "meilisearch", "redis", "worker", "flower")
+WIPES = [(wipe, "redis"), (wipe, "meilisearch")]
+EVERY_FAULT = [(fault, service) for fault in (kill, pause, cut) for service in SERVICES] + WIPES
+# In the full run, a fault outlasts every time limit on a call or a connection.
+FAULT_SECONDS = 30 if FULL else 3
+
+
+@contextmanager
+def under_load(stack, writes=0):
+    """Afterwards, each acknowledged write is in the ledger once, and what is derived from the ledger is right."""
+    owner = stack.owner()
+    with Load(owner, stack.urls).running() as load:
+        yield load
+        eventually(lambda: len(load.acknowledged) >= writes, 1800)
+    stored = load.stored()
+    assert [text for text in load.acknowledged if text not in stored] == []
+    assert [text for text, times in stored.items() if times > 1] == []
+    assert load.stale_reads == []
+    counts = owner.finish("verify", 600)["counts"]
+    assert (counts["topics_repaired"], counts["stray_rows_removed"], counts["events_damaged"]) == (0, 0, 0)
+    print(f"\n{len(load.acknowledged):,} acknowledged writes, none lost or doubled")
+
+
+@contextmanager
+def recovering(stack, load, name, *, gateway_is_hit=False):
+    """Callers are told `unavailable` during the block, and all works again after it with no one's help."""
+    owner, first = stack.owner(), len(load.refusals)
+    yield
+    ended = time.monotonic()
+    for url in stack.urls:
+        stack.wait_for(f"{url}/healthz")
+    load.wait_for_every_client()
+    serving = time.monotonic() - ended
+    customer = write_quotation(stack.documents)
+    eventually(lambda: owner.request("POST", "/runs", {"kind": "tick"}).is_success)
+    eventually(lambda: owner.attempt("search_local", query=customer).get("results"), 180)
+    assert "3,300,000원" in find_and_read(owner, customer)["text"]
+    assert owner.tool("search_local", query="ExampleCo 견적서")["results"][0]["filename"].startswith("exampleco")
+    owner.finish("tick")
+    refusals = load.refusals[first:]
+    expected = {"unavailable", "no_answer"} if gateway_is_hit else {"unavailable"}
+    assert {each.code: each.message for each in refusals if each.code not in expected} == {}, name
+    slowest = max((each.seconds for each in refusals if each.code == "unavailable"), default=0)
+    print(f"\n{name}: {len(refusals)} refusals, the slowest in {slowest:.1f} s; serving {serving:.1f} s after", end="")
+
+
+def endure(stack, load, faults):
+    for fault, service in faults:
+        is_silent = service == "gateway" and fault is not cut
+        with (
+            recovering(stack, load, f"{fault.__name__} {service}", gateway_is_hit=is_silent),
+            fault(stack.containers()[service]),
+        ):
+            time.sleep(1 if fault in (kill, wipe) else FAULT_SECONDS)
+
+
+def test_no_fault_loses_or_doubles_a_write(stack):
+    faults = EVERY_FAULT if FULL else [(kill, "postgres"), (kill, "memory"), (cut, "postgres"), *WIPES]
+    with under_load(stack, writes=10_000 if FULL else 0) as load:
+        endure(stack, load, faults)
+
+
+def test_nor_with_two_replicas_of_gateway_and_memory(stack):
+    faults = EVERY_FAULT if FULL else [(kill, "gateway"), (pause, "memory")]
+    with stack.replicated("gateway", "memory"), under_load(stack, writes=10_000 if FULL else 0) as load:
+        endure(stack, load, faults)
+        with pause(stack.containers()["memory"]):
+            load.wait_for_every_client()
+
+
+@pytest.mark.parametrize("replicas", [(), ("gateway", "memory")] if FULL else [()], ids=len)
+def test_a_full_disk_refuses_writes_until_there_is_room(throwaway, replicas):
+    stack = throwaway
+    small = {"type": "tmpfs", "device": "tmpfs", "o": "size=400m,uid=999,gid=999"}
+    # It fills the volume, and keeps it mounted while Postgres restarts.
+    neighbour = {
+        "image": stack.containers()["postgres"]["Image"],
+        "entrypoint": "sleep infinity",
+        "stop_signal": "SIGKILL",
+        "network_mode": "none",
+        "volumes": ["postgres:/var/lib/postgresql"],
+    }
+    stack.compose("down", "--volumes", "--timeout=1")
+    stack.override({"services": {"neighbour": neighbour}, "volumes": {"postgres": {"driver_opts": small}}})
+    stack.up()
+    with stack.replicated(*replicas), under_load(stack) as load:
+        with recovering(stack, load, "full disk"):
+            stack.inside("neighbour", "sh", "-c", "cat /dev/zero > /var/lib/postgresql/ballast || true")
+            eventually(lambda: any("disk is full" in each.message for each in load.refusals))
+            time.sleep(FAULT_SECONDS)
+            with kill(stack.containers()["postgres"]):
+                time.sleep(FAULT_SECONDS)
+            stack.inside("neighbour", "rm", "/var/lib/postgresql/ballast")
+        assert stack.owner().finish("backup")
+
+
+@pytest.mark.parametrize("replicas", [(), ("gateway", "memory")] if FULL else [()], ids=len)
+def test_a_migration_that_is_killed_is_done_again(throwaway, replicas, tmp_path):
+    stack = throwaway
+    package = stack.inside("memory", "python", "-c", "import workspace_memory as m; print(*m.__path__)")
+    newest = max(Path(workspace_memory.__file__).parent.glob("migrations/v*.sql")).name[1:5]
+    next_release = {
+        "v9999_next.py": "from ai_workspace.server.migrations.upgrade import run_sql\n"
+        f"revision, down_revision = '9999', '{newest}'\ndef upgrade(): run_sql(__file__)\n",
+        # It waits halfway for as long as the test holds the lock.
+        "v9999_next.sql": "ALTER TABLE events ADD mark int; UPDATE events SET mark = 1; "
+        "SELECT pg_advisory_xact_lock(9999); CREATE TABLE added ()",
+    }
+    for name, text in next_release.items():
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o644)
+    mounts = [f"{tmp_path / name}:{package}/migrations/{name}:ro" for name in next_release]
+    psql = ["docker", "exec", "-i", stack.containers()["postgres"]["Id"], "psql", "-At", "workspace"]
+
+    def waiting():
+        return run(*psql, input="SELECT pid FROM pg_locks WHERE objid = 9999 AND NOT granted")
+
+    with stack.replicated(*replicas), under_load(stack) as load:
+        with (
+            recovering(stack, load, "killed migration"),
+            subprocess.Popen(psql, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder,
+        ):
+            print("SELECT pg_advisory_lock(9999);", file=holder.stdin, flush=True)
+            holder.stdout.readline()
+            stack.override({"services": {"memory": {"volumes": mounts}}})
+            stack.compose("up", "-d", "--no-deps", f"--scale=memory={2 if replicas else 1}", "memory")
+            first = eventually(waiting)
+            for container in stack.replicas("memory"):
+                with kill(container):
+                    pass
+            eventually(lambda: waiting() not in ("", first))
+            with kill(stack.containers()["postgres"]):
+                pass
+        assert run(
+            *psql, input="SELECT version_num, (SELECT count(*) FROM memory.added) FROM memory.alembic_version"
+        ) == ("9999|0")

@@ -1,0 +1,98 @@
+"""This code opens what each release stored, and offers what each offered."""
+
+import copy
+import json
+import shutil
+
+import pytest
+
+from tests.memory.support import recall
+from tests.support.hub import Hub, eventually
+from tests.support.stacks import MEMORY_ONLY, running_hub
+from tests.sync.servers import git
+from tests.upgrades.interfaces import breaks, interfaces
+from tests.upgrades.record import RELEASES
+from tests.upgrades.site import events, known, serving, settings_for
+
+
+@pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda release: release.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def stored(release):
+    return json.loads((release / "stored.json").read_text())
+
+
+def exported_events(release):
+    lines = map(json.loads, (release / "export.jsonl").read_text().splitlines())
+    return {line["event"]["id"]: line["event"] for line in lines if "event" in line}
+
+
+def assert_holds_everything(hub, release, stored):
+    expected = stored["refined"] | stored["unrefined"]
+    assert known(hub, expected) == expected
+    assert events(hub) == exported_events(release)
+
+
+def test_its_database(hub, release, stored, tmp_path):
+    for name in ("documents", "projects"):
+        shutil.copytree(release / name, tmp_path / name)
+    (tmp_path / "backups").mkdir()
+    shutil.copy(release / "database.dump", tmp_path / "backups")
+    restored = hub.cli(
+        "restore", "--backup", "database.dump", AIW_HOME=str(tmp_path / "home"), **settings_for(tmp_path)
+    )
+    assert restored.returncode == 0, restored.stderr
+    with serving(tmp_path) as owner:
+        agent = Hub(owner.stack, stored["token"])
+        assert_holds_everything(owner, release, stored)
+        assert not agent.tool("workspace_remember", topic="제안", status=["Again"], request_id="kept")["changed"]
+        assert recall(owner, "배포 금요일")["layer"] == "cold"
+        [hit] = eventually(lambda: agent.attempt("search_local", query="2200000").get("results"))
+        assert hit["id"] == stored["document"]
+        assert owner.api("POST", f"/jobs/{stored['job']}/undo")["state"] == "done"
+        assert (tmp_path / "projects/website/plan.md").read_text() == "alpha beta beta\n"
+        assert owner.finish("verify")["counts"]["topics_repaired"] == 0
+
+
+def test_its_export(release, stored):
+    with running_hub(MEMORY_ONLY, AIW_COLD="true") as owner:
+        assert json.loads(owner.cli("import", release / "export.jsonl", "--json").stdout)["skipped"] == []
+        assert_holds_everything(owner, release, stored)
+        assert recall(owner, "배포 금요일")["layer"] == "cold"
+
+
+def test_its_git_repository(release, stored, tmp_path):
+    git(tmp_path, "clone", "--quiet", "--bare", release / "repository.bundle", "remote.git")
+    with running_hub((*MEMORY_ONLY, "redis", "worker")) as owner:
+        owner.api("PUT", "/sync", {"remote": str(tmp_path / "remote.git"), "confirm_private": True})
+        owner.finish("restore")
+        assert known(owner, stored["refined"]) == stored["refined"]
+        owner.finish("sync")
+        status = owner.api("GET", "/sync")
+        assert (status["state"], status["conflicts"], status["set_aside"]) == ("verified", [], [])
+
+
+def test_its_routes_tools_flags_and_settings(hub, release):
+    assert list(breaks(json.loads((release / "interfaces.json").read_text()), interfaces(hub))) == []
+
+
+def test_a_break_is_noticed_and_an_addition_is_not(hub):
+    old = interfaces(hub)
+    new = copy.deepcopy(old)
+    schemas = new["openapi"]["components"]["schemas"]
+    schemas["StartRun"]["properties"] |= {"kind": {"type": "string", "enum": ["tick"]}, "added": {}}
+    del schemas["Cleared"]["properties"]["cleared"], new["openapi"]["paths"]["/api/v1/pause"]
+    new["tools"]["search_local"]["required"].append("folder")
+    new["tools"]["search_local"]["properties"]["limit"]["maximum"] = 1
+    new["names"].remove("ai-workspace import --dry-run")
+    assert sorted(breaks(old, new)) == [
+        "DELETE /api/v1/jobs.200.cleared is gone",
+        "POST /api/v1/runs.body.kind takes fewer values",
+        "PUT /api/v1/pause is gone",
+        "ai-workspace import --dry-run is gone",
+        "search_local.folder is now required",
+        "search_local.limit has a tighter maximum",
+    ]
