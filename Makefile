@@ -27,7 +27,7 @@ token: ## Print the owner token of whichever stack is running
 	          'If Docker needs sudo here, run "sudo make token".' >&2; exit 1; }
 
 test: $(VENV) ## Run the tests against real servers, without Docker
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: $(VENV) ## Check style, types and the import rules
 	$(BIN)/ruff check .

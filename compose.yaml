@@ -84,6 +84,7 @@ services:
   indexer:
     <<: *search
     networks: [default]
+    cpu_shares: 128 # Agents' calls come first when the processor is busy.
     command: python -m workspace_search.indexer
     healthcheck: {<<: *health, test: python -m workspace_search.indexer --check, interval: 30s, timeout: 20s}
 
@@ -145,6 +146,7 @@ services:
     <<: *service
     image: ${AIW_MEILISEARCH_IMAGE:-getmeili/meilisearch:v1.53.2}
     user: "1000:1000"
+    cpu_shares: 256
     command: [sh, -c, "export MEILI_MASTER_KEY=$$(cat /run/secrets/meilisearch_key) && exec meilisearch"]
     environment:
       <<: *environment
@@ -185,6 +187,7 @@ services:
     user: ${PUID:-1000}:${PGID:-1000}
     network_mode: none
     mem_limit: 4g
+    cpu_shares: 256
     tmpfs: ["/tmp:exec,mode=1777"]
     environment:
       <<: *environment

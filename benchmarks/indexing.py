@@ -20,6 +20,7 @@ import psutil
 from ai_workspace.client import Client
 from benchmarks import indexing_corpus as corpus
 from benchmarks.indexing_baseline import time_plain_loop
+from benchmarks.targets import Target, p95, report
 from tests.search.opens import files_opened
 from tests.support.hub import Hub
 from tests.support.stacks import running_hub
@@ -131,12 +132,8 @@ def search_p95(subjects: list[Subject]) -> list[float]:
     """Each query goes to each stack in turn, so that other load on the machine falls on both alike."""
     rows = [[subject.time_search(query) for subject in subjects] for query in corpus.queries(_QUERIES)]
     for column in zip(*rows, strict=True):
-        print(f"search: median {statistics.median(column) * 1000:.0f} ms, p95 {_p95(column) * 1000:.0f} ms")
-    return [_p95(column) for column in zip(*rows, strict=True)]
-
-
-def _p95(values: tuple[float, ...]) -> float:
-    return statistics.quantiles(values, n=20)[-1]
+        print(f"search: median {statistics.median(column) * 1000:.0f} ms, p95 {p95(column) * 1000:.0f} ms")
+    return [p95(column) for column in zip(*rows, strict=True)]
 
 
 def main() -> int:
@@ -165,9 +162,7 @@ def main() -> int:
         ("search p95, large / small", large_p95 / small_p95, 3),
         ("indexer and its children at most, MiB", max(subject.peak_bytes for subject in subjects) / 2**20, 1024),
     ]
-    for name, value, limit in checks:
-        print(f"{'ok  ' if value <= limit else 'MISS'} {name}: {value:.2f} (limit {limit})")
-    return int(any(value > limit for _, value, limit in checks))
+    return report([Target(*check) for check in checks])
 
 
 if __name__ == "__main__":

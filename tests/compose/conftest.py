@@ -9,9 +9,7 @@ from tests.support.commands import copy_checkout
 def built(tmp_path_factory):
     stack = ComposeStack(copy_checkout(tmp_path_factory.mktemp("clone")), base_images())
     try:
-        # The classic builder shares no work between parallel builds, so the last target goes first and fills the cache.
-        stack.compose("build", "search", timeout=1500)
-        stack.compose("build")
+        stack.build()
         yield stack
     finally:
         stack.remove()

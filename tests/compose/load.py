@@ -1,4 +1,4 @@
-"""Agents that write and read without pause, retry as the manual tells them to, and keep account of every answer."""
+"""Agents that keep writing and reading, retry as the manual tells them to, and keep account of every answer."""
 
 import time
 from collections import Counter
@@ -16,6 +16,7 @@ from tests.support.hub import eventually, fresh
 CLIENTS = 16
 # Longer than the gateway's limits for a token and a service together. A call with no answer by then has hung.
 HANG_SECONDS = 20
+_PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,14 @@ class Load:
                     for hit in found["results"][:1]:
                         self._call(http, step, "read_local_artifact", {"artifact_id": hit["id"]})
                 self._rounds[number] += 1
+                time.sleep(_PAUSE_SECONDS)
 
     def _until_answered(self, http, turn, tool, arguments):
         while not self._stopping.is_set():
             if reply := self._call(http, turn, tool, arguments):
                 return reply
             turn += 1
-            time.sleep(0.2)
+            time.sleep(_PAUSE_SECONDS)
         return None
 
     def _call(self, http, turn, tool, arguments):

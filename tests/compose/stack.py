@@ -41,6 +41,11 @@ class ComposeStack:
     def inside(self, service, *command, **options):
         return self.compose("exec", "-T", service, *command, **options)
 
+    def build(self):
+        # The classic builder shares no work between parallel builds, so a late target goes first and fills the cache.
+        self.compose("build", "search", timeout=1500)
+        self.compose("build")
+
     def up(self):
         """Returns the owner, once the whole stack serves."""
         self.compose("up", "-d", "--remove-orphans")

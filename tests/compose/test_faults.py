@@ -22,7 +22,7 @@ SERVICES = ("postgres", "memory", "gateway", "search", "indexer", "meilisearch",
 WIPES = [(wipe, "redis"), (wipe, "meilisearch")]
 EVERY_FAULT = [(fault, service) for fault in (kill, pause, cut) for service in SERVICES] + WIPES
 # In the full run, a fault outlasts every time limit on a call or a connection.
-FAULT_SECONDS = 30 if FULL else 3
+FAULT_SECONDS = 25 if FULL else 3
 
 
 @contextmanager

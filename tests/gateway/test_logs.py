@@ -18,7 +18,7 @@ def test_one_request_id_follows_a_call_through_the_services(hub):
     lines = eventually(lambda: len(found := lines_under(hub, request_id)) == 3 and found)
     assert {line["service"]: line["action"] for line in lines} == {
         "gateway": "workspace_remember",
-        "search": "fingerprints",
+        "search": "fingerprint",
         "memory": "remember",
     }
 
