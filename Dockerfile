@@ -60,8 +60,10 @@ USER workspace
 
 FROM base AS search
 CMD ["python", "-m", "workspace_search"]
+# unstructured asks for spaCy and Numba, 300 MB that the parts of it in use never load.
 RUN apt-get update && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-kor \
-    && rm -rf /var/lib/apt/lists/* && uv pip install -r pyproject.toml --extra search
+    && rm -rf /var/lib/apt/lists/* && printf 'spacy\nnumba\n' > /tmp/unused.txt \
+    && uv pip install -r pyproject.toml --extra search --excludes /tmp/unused.txt
 COPY --from=project /project /usr/local
 USER workspace
 

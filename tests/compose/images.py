@@ -94,6 +94,10 @@ def _bootstrap_debian(image):
             "--include=ca-certificates,netbase,passwd,tzdata",
             '--aptopt=Acquire::Check-Valid-Until "false"',
             '--aptopt=Acquire::Languages "none"',
+            # As in the slim images.
+            '--aptopt=Dir::Cache::pkgcache ""; Dir::Cache::srcpkgcache ""',
+            '--aptopt=DPkg::Post-Invoke { "rm -f /var/cache/apt/archives/*.deb || true"; }',
+            *(f"--dpkgopt=path-exclude=/usr/share/{folder}/*" for folder in ("doc", "info", "locale", "man")),
             "--dpkgopt=force-unsafe-io",
             f"--customize-hook=upload {_host_ca_bundle()} {CA_BUNDLE}",
             "trixie",

@@ -8,6 +8,7 @@ import pytest
 
 from tests.compose.stack import ONE_SHOTS
 from tests.compose.work import DECISION, decisions, find_and_read, save_work, write_quotation
+from tests.fuzz.test_documents import SEEDS
 from tests.memory.support import checkpoint
 from tests.support.commands import CHECKOUT, run
 from tests.support.hub import Hub, eventually, fresh
@@ -85,6 +86,16 @@ def test_the_images_have_their_programs(stack):
     assert stack.inside("worker", "git", "--version").startswith("git version")
     # -G only prints the settings. It fails under a user with no passwd entry.
     assert "user workspace" in stack.inside("worker", "ssh", "-G", "localhost")
+
+
+def test_the_search_image_reads_every_format(stack, owner):
+    folder = stack.documents / fresh()
+    folder.mkdir()
+    for name, data in SEEDS.items():
+        (folder / name).write_bytes(data)
+    owner.finish("index")
+    assert owner.api("GET", "/index/skipped")["results"] == []
+    assert owner.tool("search_local", query="a.html")["results"][0]["filename"] == "a.html"
 
 
 def test_the_gateway_starts_without_the_other_services(stack, owner):
