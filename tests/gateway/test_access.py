@@ -6,7 +6,7 @@ import pytest
 
 from ai_workspace.contracts.tokens import ALL_SCOPES
 from tests.support.hub import Hub, fresh
-from workspace_gateway.features import FILE_TOOLS, TOOLS
+from workspace_gateway.features import API_ROUTERS, FILE_TOOLS, ROOT_ROUTERS, TOOLS
 from workspace_gateway.settings import GatewaySettings
 from workspace_memory.settings import MemorySettings
 
@@ -52,6 +52,33 @@ def test_every_route_and_tool_needs_its_scope(routes, lacking):
             agent = lacking[tool.scope]
             assert tool.name not in [each["name"] for each in agent.rpc("tools/list")["tools"]]
             assert agent.attempt(tool.name)["code"] == "not_allowed"
+
+
+@pytest.mark.parametrize("scope", sorted(ALL_SCOPES))
+def test_one_scope_opens_nothing_but_its_own(hub, routes, scope):
+    agent = hub.agent(scopes=[scope])
+    for method, path, scopes in routes:
+        if not set(scopes) <= {scope}:
+            assert agent.http.request(method, path, json={}).status_code == 403, path
+    its_own = {tool.name for tool in (*TOOLS, *FILE_TOOLS) if tool.scope in (None, scope)}
+    assert {each["name"] for each in agent.rpc("tools/list")["tools"]} == its_own
+    for tool in (*TOOLS, *FILE_TOOLS):
+        assert (agent.attempt(tool.name).get("code") == "not_allowed") == (tool.name not in its_own), tool.name
+
+
+def test_no_route_is_left_out_of_the_spec(routes):
+    """The tests above find the routes there."""
+    assert len(routes) == sum(len(router.routes) for router in API_ROUTERS)
+
+
+def test_every_page_and_form_is_the_owners_apart_from_these(hub):
+    agent, opened = hub.agent(scopes=ALL_SCOPES), set()
+    for route in (route for router in ROOT_ROUTERS for route in router.routes):
+        for method in route.methods:
+            if agent.http.request(method, re.sub(r"\{.*?\}", "x", route.path)).status_code != 403:
+                opened.add(route.path.split("/")[1])
+    public = {"healthz", "livez", "docs", "connect.md", "static", "sign-in", "preferences"}
+    assert opened == public | {".well-known", "authorize", "token", "register", "revoke"}
 
 
 def test_a_token_is_shown_once_kept_as_a_hash_and_stops_when_revoked(hub):

@@ -1,5 +1,7 @@
 """When one service is down, the others' tools keep working and health names the one."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from tests.memory.support import briefing, remember, texts
 from tests.support.hub import Hub, eventually, fresh
 
@@ -46,3 +48,14 @@ def test_everything_recovers_from_a_restart_of_postgres(hub):
         assert "postgres" in down(hub)
         assert is_unavailable(agent.request("GET", "/recall", query=topic).json())
     assert texts(briefing(agent, topic), "todo") == ["Survives"]
+
+
+def test_the_first_call_after_a_restart_of_postgres_is_answered_however_full_the_pools_were(hub):
+    agent = hub.agent()
+    with ThreadPoolExecutor(32) as pool:
+        list(pool.map(lambda _: agent.api("GET", "/topics"), range(300)))
+    # Not `without`, whose health checks would clear the dead connections away.
+    for step in ("stopProcess", "startProcess"):
+        hub.stack.supervisor.call(step, "postgres")
+    agent.api("GET", "/topics")
+    hub.stack.wait_until_ready()

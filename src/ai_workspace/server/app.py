@@ -85,6 +85,8 @@ def as_hub_error(error: Exception) -> HubError:
         case psycopg.errors.DiskFull():
             log.error("Postgres's disk is full")
             return Unavailable("The server's disk is full. Tell the owner, and try again once there is room.")
+        case psycopg.errors.LockNotAvailable():
+            return Unavailable("The server is busy with a long write. Nothing was saved; try again shortly.")
         case psycopg.OperationalError() | psycopg.errors.IdleInTransactionSessionTimeout():
             log.warning("Postgres did not answer (%s)", error.sqlstate or type(error).__name__)
             return Unavailable.service("postgres")

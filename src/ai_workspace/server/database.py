@@ -28,9 +28,15 @@ _POOL_OPTIONS: dict[str, Any] = {
 def open_pool(conninfo: str, max_size: int = 8) -> Pool:
     def check(connection: Connection) -> None:
         if _has_news(connection.fileno()):
-            ConnectionPool.check_connection(connection)
+            try:
+                ConnectionPool.check_connection(connection)
+            except psycopg.Error:
+                # The others are dead too, and the pool would wait longer after finding each one.
+                pool.drain()
+                raise
 
-    return ConnectionPool(conninfo, max_size=max_size, check=check, open=True, **_POOL_OPTIONS)
+    pool: Pool = ConnectionPool(conninfo, max_size=max_size, check=check, open=True, **_POOL_OPTIONS)
+    return pool
 
 
 def async_pool(conninfo: str, max_size: int = 8) -> AsyncPool:
@@ -38,9 +44,14 @@ def async_pool(conninfo: str, max_size: int = 8) -> AsyncPool:
 
     async def check(connection: AsyncConnection) -> None:
         if _has_news(connection.fileno()):
-            await AsyncConnectionPool.check_connection(connection)
+            try:
+                await AsyncConnectionPool.check_connection(connection)
+            except psycopg.Error:
+                await pool.drain()
+                raise
 
-    return AsyncConnectionPool(conninfo, max_size=max_size, check=check, open=False, **_POOL_OPTIONS)
+    pool: AsyncPool = AsyncConnectionPool(conninfo, max_size=max_size, check=check, open=False, **_POOL_OPTIONS)
+    return pool
 
 
 def _has_news(socket: int) -> bool:
