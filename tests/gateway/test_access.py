@@ -60,7 +60,8 @@ def test_one_scope_opens_nothing_but_its_own(hub, routes, scope):
     for method, path, scopes in routes:
         if not set(scopes) <= {scope}:
             assert agent.http.request(method, path, json={}).status_code == 403, path
-    its_own = {tool.name for tool in (*TOOLS, *FILE_TOOLS) if tool.scope in (None, scope)}
+    its_own = {"workspace_health", *(tool.name for tool in (*TOOLS, *FILE_TOOLS) if tool.scope == scope)}
+    its_own |= {"search", "fetch"} if scope in ("memory:read", "documents:read") else set()
     assert {each["name"] for each in agent.rpc("tools/list")["tools"]} == its_own
     for tool in (*TOOLS, *FILE_TOOLS):
         assert (agent.attempt(tool.name).get("code") == "not_allowed") == (tool.name not in its_own), tool.name
@@ -75,7 +76,8 @@ def test_every_page_and_form_is_the_owners_apart_from_these(hub):
     agent, opened = hub.agent(scopes=ALL_SCOPES), set()
     for route in (route for router in ROOT_ROUTERS for route in router.routes):
         for method in route.methods:
-            if agent.http.request(method, re.sub(r"\{.*?\}", "x", route.path)).status_code != 403:
+            reply = agent.http.request(method, re.sub(r"\{.*?\}", "x", route.path))
+            if reply.status_code != 403 and reply.headers.get("Location") != f"{route.path}/":
                 opened.add(route.path.split("/")[1])
     public = {"healthz", "livez", "docs", "connect.md", "static", "sign-in", "preferences"}
     assert opened == public | {".well-known", "authorize", "token", "register", "revoke"}
