@@ -123,7 +123,7 @@ def test_stored_state_equals_a_replay_however_the_events_arrive(memory, delivery
     with memory.writing() as context:
         connection = context.connection
         for batch in batches:
-            assert ledger.receive(connection, batch) == []
+            ledger.receive(connection, batch)
         held = stored_events.under_keys(connection, KEYS)
         assert stored(connection) == replay(events) == replay(held)
         assert {event.id: event.digest for event in held} == {event.id: event.digest for event in events}
@@ -145,11 +145,12 @@ def test_stored_state_equals_a_replay_after_local_writes(memory, events):
         context.connection.rollback()
 
 
-def test_one_id_with_two_digests_is_a_conflict_and_the_first_stays(memory):
+def test_of_two_events_with_one_id_the_first_stays(memory):
     first = Event.create("note", START, fresh(), "codex", {"lists": {"todo": ["One"]}})
     second = Event.create("note", START, first.topic, "codex", {"lists": {"todo": ["Two"]}}, id=first.id)
     with memory.writing() as context:
-        assert ledger.receive(context.connection, [first, second]) == [second]
+        ledger.receive(context.connection, [first, second])
+        ledger.receive(context.connection, [second])
         assert stored_events.get(context.connection, first.id) == first
         context.connection.rollback()
 

@@ -1,13 +1,13 @@
 """The v1 checkpoint. Both objects are closed, and nothing in them is coerced."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
 from ai_workspace.contracts.base import Matching, compact_json
-from ai_workspace.contracts.memory import Lines, Links, Sentence, check_total, read_instant
+from ai_workspace.contracts.memory import CLOCK_ALLOWANCE, Lines, Links, Sentence, check_total, read_instant
 from ai_workspace.errors import TooLarge
 
 _MAX_BYTES = 32_000
@@ -30,7 +30,7 @@ def _is_stamp(value: str) -> str:
     stamp = read_instant(value)
     if stamp.tzinfo is None:
         raise ValueError("Add the UTC offset, as in 2026-01-05T10:00:00+09:00.")
-    if stamp > datetime.now(UTC) + timedelta(minutes=5):
+    if stamp > datetime.now(UTC) + CLOCK_ALLOWANCE:
         raise ValueError("This is more than 5 minutes ahead. workspace_health gives the server's time.")
     return value
 

@@ -26,9 +26,10 @@ from workspace_memory.browse import store
 from workspace_memory.browse.chains import chains
 from workspace_memory.browse.view import in_full, newest_holding
 from workspace_memory.context import Context
-from workspace_memory.handoffs.view import most_urgent_first, view
+from workspace_memory.handoffs.view import view
 from workspace_memory.ledger.event import Event
 from workspace_memory.state import store as state
+from workspace_memory.state.handoffs import most_urgent_first
 from workspace_memory.state.items import KINDS, LASTING_KINDS, Item
 
 T = TypeVar("T")

@@ -11,7 +11,6 @@ from workspace_memory.state.handoffs import Handoff
 from workspace_memory.state.items import Item
 from workspace_memory.state.store import ITEM_COLUMNS, select_handoffs, select_items
 
-_UNDER_ANY_NAME: LiteralString = "topic IN (SELECT key FROM names WHERE topic = %s)"
 _ARCHIVED: LiteralString = "topic IN (SELECT key FROM topics WHERE stage = 'archive')"
 
 
@@ -25,13 +24,13 @@ def writes_by_day(connection: Connection, bounds: Sequence[datetime]) -> list[Di
 
 
 def events_page(connection: Connection, topic: str, offset: int, limit: int) -> tuple[list[Event], int]:
-    total = one(connection.execute(f"SELECT count(*) FROM events WHERE {_UNDER_ANY_NAME}", [topic]))["count"]
-    where = f"{_UNDER_ANY_NAME} ORDER BY at DESC, id DESC OFFSET %s LIMIT %s"
+    total = one(connection.execute(f"SELECT count(*) FROM events WHERE {ledger.UNDER_ANY_NAME}", [topic]))["count"]
+    where = f"{ledger.UNDER_ANY_NAME} ORDER BY at DESC, id DESC OFFSET %s LIMIT %s"
     return ledger.select(connection, where, topic, offset, limit), total
 
 
 def replacing_events(connection: Connection, topic: str) -> list[Event]:
-    return ledger.select(connection, f"{_UNDER_ANY_NAME} AND body ? 'replaces'", topic)
+    return ledger.select(connection, f"{ledger.UNDER_ANY_NAME} AND body ? 'replaces'", topic)
 
 
 def listed_page(connection: Connection, topic: str, kind: str, offset: int, limit: int) -> tuple[list[Item], int]:

@@ -5,10 +5,10 @@ from ai_workspace.contracts.memory import Actor
 from workspace_memory.context import Context
 from workspace_memory.handoffs.rules import is_actor, is_open_to
 from workspace_memory.handoffs.service import find
-from workspace_memory.handoffs.view import most_urgent_first, state_of, view
+from workspace_memory.handoffs.view import state_of, view
 from workspace_memory.ledger import store as events
 from workspace_memory.state import store
-from workspace_memory.state.handoffs import Handoff
+from workspace_memory.state.handoffs import Handoff, most_urgent_first
 
 _PAGE = 100
 

@@ -1,15 +1,10 @@
 """A handoff as it stands at this moment. That a claim has lapsed depends on the clock, so it is never stored."""
 
-from collections.abc import Iterable
-from typing import get_args
-
 from ai_workspace.client import Json
-from ai_workspace.contracts.handoffs import HandoffState, Priority
+from ai_workspace.contracts.handoffs import HandoffState
 from workspace_memory.context import Context
 from workspace_memory.state.handoffs import Handoff
 from workspace_memory.state.summary import Summary
-
-_URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 
 
 def state_of(context: Context, handoff: Handoff, topic: Summary) -> HandoffState:
@@ -19,10 +14,6 @@ def state_of(context: Context, handoff: Handoff, topic: Summary) -> HandoffState
         if context.now - last_seen > context.settings.claim_lapse:
             return "open"
     return handoff.state
-
-
-def most_urgent_first(handoffs: Iterable[Handoff]) -> list[Handoff]:
-    return sorted(handoffs, key=lambda handoff: (_URGENCY[handoff.priority], -handoff.at.timestamp(), handoff.id))
 
 
 def view(context: Context, handoff: Handoff, topic: Summary) -> Json:

@@ -13,6 +13,9 @@ FORMAT_VERSION = 1
 EventType = Literal["note", "retract", "forget", "rename", "merge", "stage", "handoff", "claim", "close", "cancel"]
 Body = dict[str, Any]
 
+# These change what was derived from earlier events, so their topics are folded again.
+REFOLDING = frozenset({"forget", "rename", "merge"})
+
 
 def digest_of(value: object) -> str:
     canonical = json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":"))

@@ -1,19 +1,17 @@
 """Events enter here, and the derived tables follow in the same transaction."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
 
 from ai_workspace.server.database import Connection
 from workspace_memory.ledger import store
 from workspace_memory.ledger.erasure import erased
-from workspace_memory.ledger.event import Event
+from workspace_memory.ledger.event import REFOLDING, Event
 from workspace_memory.state import projection
 from workspace_memory.state import store as state_store
 from workspace_memory.state.summary import Summary
 
-# These change what was derived from earlier events, so their topics are folded again.
-_REFOLDING = frozenset({"forget", "rename", "merge"})
 # Past this many events at once, folding again is quicker than adding each.
 _MANY = 200
 # Agents' writes wait for one batch at most.
@@ -31,33 +29,28 @@ def stamp(now: datetime, *topics: Summary | None) -> datetime:
 def append(connection: Connection, event: Event, topic: Summary | None = None) -> None:
     """Adds an event that was written on this server. A caller that has just read its topic can pass that."""
     # Only a checkpoint's id can be known in advance, and so be named by an event that arrived before it.
-    if event.type in _REFOLDING or event.targets or "source" in event.body:
+    if event.type in REFOLDING or event.targets or "source" in event.body:
         _add(connection, [event], refined=False)
     else:
         store.insert(connection, [event], refined=False)
         projection.add(connection, event, (), topic)
 
 
-def receive(connection: Connection, events: Iterable[Event], *, refined: bool = False) -> list[Event]:
-    """Adds events from elsewhere, in any order and with repeats. Returns those whose id is held with another digest."""
-    arrived = list(events)
-    digests = {event.id: event.digest for event in store.with_ids(connection, [event.id for event in arrived])}
-    new, conflicts = [], []
-    for event in arrived:
-        if event.id not in digests:
-            digests[event.id] = event.digest
-            new.append(event)
-        elif digests[event.id] != event.digest:
-            conflicts.append(event)
-    _add(connection, new, refined=refined)
-    return conflicts
+def receive(connection: Connection, events: Sequence[Event], *, refined: bool = False) -> None:
+    """Adds events from elsewhere, in any order and with repeats. The first to arrive under an id keeps it."""
+    new: dict[str, Event] = {}
+    held = {event.id for event in store.with_ids(connection, [event.id for event in events])}
+    for event in events:
+        if event.id not in held:
+            new.setdefault(event.id, event)
+    _add(connection, list(new.values()), refined=refined)
 
 
 def in_batches(arrivals: Sequence[T], event_of: Callable[[T], Event]) -> Iterator[list[T]]:
     """One for each transaction. What refolds goes alone, or every topic in its batch would be folded again."""
-    plain = [each for each in arrivals if event_of(each).type not in _REFOLDING]
+    plain = [each for each in arrivals if event_of(each).type not in REFOLDING]
     yield from (plain[start : start + _BATCH] for start in range(0, len(plain), _BATCH))
-    yield from ([each] for each in arrivals if event_of(each).type in _REFOLDING)
+    yield from ([each] for each in arrivals if event_of(each).type in REFOLDING)
 
 
 def _add(connection: Connection, events: Sequence[Event], *, refined: bool) -> None:
@@ -66,7 +59,7 @@ def _add(connection: Connection, events: Sequence[Event], *, refined: bool) -> N
     tombstones = [event for event in touching if event.type == "forget"]
     events = [erased(event, tombstones) for event in events]
     store.insert(connection, events, refined=refined)
-    if len(events) < _MANY and not any(event.type in _REFOLDING for event in events):
+    if len(events) < _MANY and not any(event.type in REFOLDING for event in events):
         for event in events:
             projection.add(connection, event, touching)
         return

@@ -8,6 +8,9 @@ from psycopg.types.json import Jsonb
 from ai_workspace.server.database import Connection
 from workspace_memory.ledger.event import Event
 
+# A topic's events, under all the names that it has had.
+UNDER_ANY_NAME: LiteralString = "topic IN (SELECT key FROM names WHERE topic = %s)"
+
 
 class Answered(NamedTuple):
     """How a request was answered before."""
@@ -35,9 +38,11 @@ def under_keys(connection: Connection, keys: Collection[str]) -> list[Event]:
 
 
 def of_topic(connection: Connection, topic: str, until: datetime | None = None) -> list[Event]:
-    """Under all the names that it has had."""
-    where = "topic IN (SELECT key FROM names WHERE topic = %s) AND at <= coalesce(%s, at) ORDER BY at, id"
-    return select(connection, where, topic, until)
+    return select(connection, f"{UNDER_ANY_NAME} AND at <= coalesce(%s, at) ORDER BY at, id", topic, until)
+
+
+def has_refined(connection: Connection, topic: str) -> bool:
+    return bool(connection.execute(f"SELECT FROM events WHERE refined AND {UNDER_ANY_NAME} LIMIT 1", [topic]).rowcount)
 
 
 def touching(connection: Connection, item_ids: Collection[str]) -> list[Event]:

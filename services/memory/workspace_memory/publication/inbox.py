@@ -64,7 +64,10 @@ def read(path: str, content: bytes, written_at: int) -> Entry:
 
 
 def _decoded(content: bytes) -> str:
-    """Windows editors save UTF-16, a byte order mark, or the Korean code page."""
+    """Windows editors save UTF-16, a byte order mark, or the Korean code page.
+
+    Unlike `ai_workspace.decoding`, it never guesses or repairs: the file is removed, and its text makes the event's id.
+    """
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp949"):
         with suppress(UnicodeDecodeError):

@@ -1,8 +1,9 @@
 """Takes in files from the repository. One that is refused does not hold up the others."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
+from ai_workspace.contracts.memory import CLOCK_ALLOWANCE
 from ai_workspace.contracts.publication import IncomingFile, Intake, role_of
 from ai_workspace.contracts.sync import SetAside
 from ai_workspace.errors import InvalidRequest, SensitiveContent
@@ -16,8 +17,6 @@ from workspace_memory.ledger.event import Event, digest_of
 from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
 from workspace_memory.state import projection
 from workspace_memory.state import store as state
-
-_CLOCK_ALLOWANCE = timedelta(minutes=5)
 
 
 def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:
@@ -97,7 +96,7 @@ def _replace(connection: Connection, ours: Event, theirs: Event) -> Event:
 
 def _take_entry(memory: Memory, entry: inbox.Entry) -> bool:
     """Returns whether it is new here."""
-    if entry.event.at > datetime.now(UTC) + _CLOCK_ALLOWANCE:
+    if entry.event.at > datetime.now(UTC) + CLOCK_ALLOWANCE:
         raise InvalidRequest("The entry is dated in the future. Correct its stamp, or it waits until then.")
     with memory.writing() as context:
         connection = context.connection

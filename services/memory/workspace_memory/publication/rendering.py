@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from ai_workspace.contracts.publication import FORMAT_FILE, OutgoingFile, Render, Rendered, event_path, stem_of
 from workspace_memory.context import Context
 from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.event import Event
+from workspace_memory.ledger.event import REFOLDING, Event
 from workspace_memory.publication import conflicts, event_file, format_file, overview_pages, store, topic_pages
 from workspace_memory.publication.cards import MonthCard, TopicCard, day_of, month_of
 from workspace_memory.publication.markdown import Pages
@@ -16,8 +16,6 @@ from workspace_memory.state.fold import fold_names, fold_topic
 
 # Raise this when the same events would give other pages or cards.
 PAGES_VERSION = 1
-# After one of these, what is known of a topic cannot be had by adding to what was known.
-_REFOLDING = ("forget", "rename", "merge")
 
 
 def change_in(cursor: str) -> int:
@@ -64,7 +62,7 @@ class _Rendering:
             key = self._today.get(event.topic, event.topic)
             self.days.add(day_of(event.at, self._zone))
             self._months_by_topic[key].add(month_of(event.at, self._zone))
-            if event.type in _REFOLDING:
+            if event.type in REFOLDING:
                 self._refolded.add(key)
 
     def note_neighbours(self, events: Sequence[Event]) -> None:

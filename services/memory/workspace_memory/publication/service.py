@@ -40,8 +40,7 @@ def waiting(context: Context, cursor: str) -> int:
 
 def publish_tombstone(context: Context, tombstone: Event) -> bool:
     """At once, so that no sync carries a blanked event without it. Returns whether its topic is published."""
-    statement = """SELECT FROM events WHERE refined AND topic IN (SELECT key FROM names WHERE topic = %s) LIMIT 1"""
-    is_published = bool(context.connection.execute(statement, [tombstone.topic]).rowcount)
+    is_published = events.has_refined(context.connection, tombstone.topic)
     if is_published:
         events.mark_refined(context.connection, [tombstone.id])
     return is_published

@@ -8,10 +8,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from ai_workspace.contracts.base import Id, Matching, Storable
 from ai_workspace.contracts.handoffs import HandoffType, Priority
-from ai_workspace.contracts.memory import topic_key
+from ai_workspace.contracts.memory import MAX_KEY_BYTES, topic_key
 from workspace_memory.ledger.event import utc_text
-
-_MAX_KEY_BYTES = 200
 
 
 def _hex(digits: int) -> Matching:
@@ -19,7 +17,7 @@ def _hex(digits: int) -> Matching:
 
 
 def _is_key(value: str) -> str:
-    if not 0 < len(value.encode()) <= _MAX_KEY_BYTES or topic_key(value) != value:
+    if not 0 < len(value.encode()) <= MAX_KEY_BYTES or topic_key(value) != value:
         raise ValueError("Use a topic key, such as customer-proposal.")
     return value
 

@@ -1,15 +1,13 @@
 """A topic's page, its pages by month, and its open handoffs. No I/O and no clock."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import get_args
 from zoneinfo import ZoneInfo
 
-from ai_workspace.contracts.handoffs import Priority
 from workspace_memory.ledger.event import Event, summary_id
 from workspace_memory.publication import markdown
 from workspace_memory.publication.cards import LATEST_ONLY, MonthCard, OpenHandoff, TopicCard, day_of, newest
 from workspace_memory.publication.markdown import Pages, file_name, fitting, paged, text
-from workspace_memory.state.handoffs import Handoff
+from workspace_memory.state.handoffs import Handoff, most_urgent_first
 from workspace_memory.state.items import Item, true_now
 
 Items = Mapping[str, Item]
@@ -25,7 +23,6 @@ SECTIONS = {
 _SECTION_BYTES = 3300
 _DECISION_BYTES = 5000
 _SHOWN_CHARACTERS = 600
-_URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 
 
 def topic_path(key: str) -> str:
@@ -105,10 +102,6 @@ def handoff_page(handoff: Handoff, sent: Event, zone: ZoneInfo) -> Pages:
     if actions := [f"- [ ] {text(each)}" for each in sent.lists.get("action_items", ()) if each]:
         lines += ["", "## ACTION ITEMS", "", *actions]
     return paged(handoff_path(handoff.id), f"Handoff {handoff.id}", lines)
-
-
-def most_urgent_first(handoffs: Iterable[OpenHandoff]) -> list[OpenHandoff]:
-    return sorted(handoffs, key=lambda handoff: (_URGENCY[handoff.priority], -handoff.at.timestamp(), handoff.id))
 
 
 def handoff_line(handoff: OpenHandoff, items: Items, to_root: str, zone: ZoneInfo) -> str:

@@ -10,11 +10,12 @@ from ai_workspace.contracts.notes import LISTS
 from ai_workspace.contracts.recall import RecallRequest
 from ai_workspace.contracts.scans import Fingerprint
 from workspace_memory.context import Context
-from workspace_memory.handoffs.view import most_urgent_first, view
+from workspace_memory.handoffs.view import view
 from workspace_memory.recall import tiers
 from workspace_memory.recall.budget import Draft, Section
 from workspace_memory.recall.finding import Found
 from workspace_memory.recall.loading import Loaded
+from workspace_memory.state.handoffs import most_urgent_first
 from workspace_memory.state.items import KINDS, Item, state_now
 
 # Bytes, with a text of a few letters.

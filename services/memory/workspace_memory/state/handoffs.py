@@ -3,9 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Protocol, TypeVar, get_args
 
 from ai_workspace.contracts.handoffs import HandoffState, HandoffType, Priority
 from workspace_memory.ledger.event import Event, summary_id
+
+_URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
+
+
+class _Waiting(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def at(self) -> datetime: ...
+    @property
+    def priority(self) -> str: ...
+
+
+WaitingT = TypeVar("WaitingT", bound=_Waiting)
 
 
 @dataclass(frozen=True)
@@ -53,3 +68,7 @@ def fold_handoff(sent: Event, topic: str, others: Iterable[Event]) -> Handoff | 
         if event.type == "claim" and event.body.get("takes_over") == handoff.claim:
             handoff = replace(handoff, state="claimed", claim=event.id, claimed_by=event.by, claimed_at=event.at)
     return handoff
+
+
+def most_urgent_first(handoffs: Iterable[WaitingT]) -> list[WaitingT]:
+    return sorted(handoffs, key=lambda handoff: (_URGENCY[handoff.priority], -handoff.at.timestamp(), handoff.id))

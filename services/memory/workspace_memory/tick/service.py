@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-from ai_workspace.server.database import one
 from workspace_memory.context import Context, Memory
 from workspace_memory.ledger import service as ledger
 from workspace_memory.ledger import store as events
@@ -9,8 +8,6 @@ from workspace_memory.state import store as state
 from workspace_memory.tick.promotion import promoted
 
 IDLE_FOR_ARCHIVE = timedelta(days=90)
-
-_OF_TOPIC = "topic IN (SELECT key FROM names WHERE topic = %s)"
 
 
 def tick(memory: Memory) -> dict[str, int]:
@@ -53,11 +50,9 @@ def to_promote(context: Context, key: str) -> set[str]:
     topic = state.topic_named(connection, key)
     if topic is None:
         return set()
-    waiting = events.select(connection, f"NOT refined AND {_OF_TOPIC}", topic.key)
-    is_refined = one(
-        connection.execute(f"SELECT EXISTS (SELECT FROM events WHERE refined AND {_OF_TOPIC})", [topic.key])
-    )
+    waiting = events.select(connection, f"NOT refined AND {events.UNDER_ANY_NAME}", topic.key)
+    is_refined = events.has_refined(connection, topic.key)
     unrefined = {event.id for event in waiting}
     targets = state.items_with_ids(connection, [id for event in waiting for id in event.targets])
     refined_items = {item.id for item in targets if item.event not in unrefined}
-    return promoted(topic, waiting, is_refined=is_refined["exists"], refined_items=refined_items)
+    return promoted(topic, waiting, is_refined=is_refined, refined_items=refined_items)

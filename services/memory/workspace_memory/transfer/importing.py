@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from datetime import timedelta
 from typing import NamedTuple
 
 from ai_workspace.contracts.base import parse
+from ai_workspace.contracts.memory import CLOCK_ALLOWANCE
 from ai_workspace.contracts.transfer import Entry, Import, Imported, Record, Remark
 from ai_workspace.errors import Conflict, HubError, InvalidRequest
 from workspace_memory.context import Context, Memory
@@ -18,7 +18,6 @@ from workspace_memory.publication import event_file
 from workspace_memory.screening import Masker
 from workspace_memory.transfer import entries
 
-_CLOCK_ALLOWANCE = timedelta(minutes=5)
 _OTHER_CONTENT = "This server has another event of the same id, and keeps its own."
 
 
@@ -95,7 +94,7 @@ class _Intake:
         with self._transaction() as context:
             connection, mask = context.connection, Masker()
             at = context.read_time(entry.at, self._request.time_zone)
-            if at > context.now + _CLOCK_ALLOWANCE:
+            if at > context.now + CLOCK_ALLOWANCE:
                 raise InvalidRequest("It is dated in the future. Check the time zone.")
             if events.get(connection, entry.id):
                 self.result.unchanged += 1
