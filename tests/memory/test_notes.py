@@ -148,3 +148,13 @@ def test_bad_input_names_its_field_and_stores_nothing(hub, arguments, code, fiel
     assert (error["code"], error["field"]) == (code, field)
     assert hub.request("POST", "/notes", {"topic": topic} | arguments).json() == error
     assert recall(hub, topic)["layer"] == "none"
+
+
+def test_each_miss_gets_its_own_candidates_and_gets_them_again_on_a_retry(hub):
+    topic = fresh()
+    remember(hub, topic, todo=["Add the rate limiter", "Book the venue", "Paint"])
+    remember(hub, topic, done=["Paint"])
+    note = {"done": ["book venue", "Paint", "add limiter"], "request_id": topic}
+    first, again = ([texts(miss, "candidates") for miss in remember(hub, topic, **note)["unmatched"]] for _ in range(2))
+    assert first == [["Book the venue"], [], ["Add the rate limiter"]]
+    assert again == [first[0], first[2]]

@@ -1,7 +1,7 @@
 """Turns what a writer names, by id or by text, into item ids. What names nothing is reported and never guessed."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ai_workspace.contracts.notes import ItemRef, Miss
@@ -34,6 +34,8 @@ def resolve(
     references: Sequence[str],
     kinds: Collection[str],
     states: Collection[str] = ("current",),
+    *,
+    with_candidates: bool = True,
 ) -> Resolved:
     """A reference takes in every item that says the same, or an older copy would come back in its place."""
     resolved = Resolved()
@@ -51,12 +53,22 @@ def resolve(
             resolved.items += found
         else:
             closed = max(same, key=lambda item: item.recency, default=None)
-            resolved.misses.append(miss(connection, topic, reference, kinds, closed))
+            resolved.misses.append(Miss(text=reference, candidates=[], state=closed.state if closed else None))
+    if with_candidates:
+        _add_candidates(connection, topic, [miss for miss in resolved.misses if not miss.state], kinds)
     return resolved
 
 
-def miss(connection: Connection, topic: str, text: str, kinds: Collection[str], closed: Item | None = None) -> Miss:
-    if closed:
-        return Miss(text=text, candidates=[], state=closed.state)
-    near = nearest_items(text, store.listed_items(connection, topic, kinds, _COMPARED_FOR_A_MISS), limit=3)
-    return Miss(text=text, candidates=[ItemRef(id=item.id, text=item.text) for item in near])
+def misses(connection: Connection, topic: str, texts: Iterable[str], kinds: Collection[str]) -> list[Miss]:
+    """For texts that are known to name nothing."""
+    missed = [Miss(text=text, candidates=[]) for text in texts]
+    _add_candidates(connection, topic, missed, kinds)
+    return missed
+
+
+def _add_candidates(connection: Connection, topic: str, missed: Sequence[Miss], kinds: Collection[str]) -> None:
+    if not missed:
+        return
+    listed = store.listed_items(connection, topic, kinds, _COMPARED_FOR_A_MISS)
+    for miss, near in zip(missed, nearest_items((miss.text for miss in missed), listed, limit=3), strict=True):
+        miss.candidates = [ItemRef(id=item.id, text=item.text) for item in near]

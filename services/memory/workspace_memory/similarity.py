@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -35,14 +35,16 @@ def nearest_names(text: str, names: Mapping[str, str], limit: int) -> list[str]:
     return [names[name] for name, _, _ in near]
 
 
-def nearest_items(text: str, items: Collection[Item], limit: int) -> list[Item]:
-    wanted = " ".join(analyse(text))
-    scored = (
-        (max(fuzz.token_set_ratio(wanted, " ".join(analyse(item.text))), fuzz.ratio(text, item.text)), item)
-        for item in items
-    )
-    ranked = sorted(scored, key=lambda pair: pair[0], reverse=True)
-    return [item for score, item in ranked[:limit] if score >= _MIN_LIKENESS]
+def nearest_items(texts: Iterable[str], items: Collection[Item], limit: int) -> Iterator[list[Item]]:
+    """For each of the texts."""
+    analysed = [(item, " ".join(analyse(item.text))) for item in items]
+    for text in texts:
+        wanted = " ".join(analyse(text))
+        scored = (
+            (max(fuzz.token_set_ratio(wanted, terms), fuzz.ratio(text, item.text)), item) for item, terms in analysed
+        )
+        ranked = sorted(scored, key=lambda pair: pair[0], reverse=True)
+        yield [item for score, item in ranked[:limit] if score >= _MIN_LIKENESS]
 
 
 def possible_conflicts(decisions: Iterable[str], earlier: Collection[Item], limit: int) -> list[Item]:

@@ -20,7 +20,7 @@ def closing_event(
     key = topic.key if topic else note.topic
     body: Body = {}
     for name, named in closing.items():
-        resolved = references.resolve(connection, key, named, references.CLOSED_BY[name])
+        resolved = references.resolve(connection, key, named, references.CLOSED_BY[name], with_candidates=False)
         if ids := sorted({item.id for item in resolved.items if until is None or item.at <= until}):
             body[name] = ids
         if missed := [miss.text for miss in resolved.misses if not miss.state]:

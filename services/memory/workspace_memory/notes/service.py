@@ -130,10 +130,9 @@ def _repeat(connection: Connection, event: Event, warnings: Sequence[str] = ()) 
     topic = state.topic_named(connection, event.topic)
     key = topic.key if topic else event.topic
     misses = [
-        references.miss(connection, key, text, kinds)
+        miss
         for name, kinds in CLOSED_BY.items()
-        for text in event.lists.get(f"unmatched_{name}", ())
-        if text
+        for miss in references.misses(connection, key, filter(None, event.lists.get(f"unmatched_{name}", ())), kinds)
     ]
     conflicts = _conflicts(connection, key, event)
     return Receipt(
