@@ -2,6 +2,8 @@ import pytest
 
 from tests.memory.support import ago, briefing, memory_of_stack, recall, remember, revise, save, texts
 from tests.support.hub import fresh
+from workspace_memory.ledger.event import item_id
+from workspace_memory.state.items import OTHER_LISTS
 
 
 def is_stored_anywhere(hub, word):
@@ -48,6 +50,27 @@ def test_forgetting_erases_an_item_and_every_quotation_of_it(hub):
         [f"As agreed, {'█' * len(secret)}, for now"],
     )
     assert hub.tool("workspace_inbox", handoff_id=sent["handoff_id"])["results"][0]["content"].startswith("Note: █")
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+def test_text_that_is_no_item_can_be_forgotten(hub, by_id):
+    topic, words = fresh(), [fresh("w") for _ in range(4)]
+    note = remember(hub, topic, todo=["Keep"], done=[words[0]], replaces=[words[1]])["id"]
+    handoff = {"summary": "Review", "content": words[2], "action_items": [words[3]]}
+    sent = hub.tool("workspace_handoff", action="send", topic=topic, **handoff)["handoff_id"]
+    ids = [item_id(event, name, 0) for event, name in zip([note, note, sent, sent], OTHER_LISTS, strict=True)]
+    reply = revise(hub, "forget", items=ids) if by_id else revise(hub, "forget", topic, items=words)
+    assert (reply["items"], reply["unmatched"]) == (sorted(ids), [])
+    assert not any(is_stored_anywhere(hub, word) for word in words)
+    assert texts(briefing(hub, topic), "todo") == ["Keep"]
+    assert hub.tool("workspace_inbox", handoff_id=sent)["results"][0]["summary"] == "Review"
+
+
+def test_the_command_forgets_a_whole_topic(hub):
+    topic = fresh()
+    remember(hub, topic, todo=["Gone"])
+    assert hub.cli("revise", "forget", topic, "--yes").returncode == 0
+    assert topic not in str(hub.tool("workspace_topics"))
 
 
 def test_a_forgotten_checkpoint_does_not_come_back_on_a_retry(hub):
@@ -125,6 +148,8 @@ def test_a_stage_set_by_hand_outlasts_the_rules_and_an_archive(hub):
         ({"action": "forget", "topic": None}, "invalid_request", "topic"),
         ({"action": "forget", "into": "elsewhere"}, "invalid_request", "into"),
         ({"action": "forget", "topic": None, "items": ["Keep"]}, "invalid_request", "topic"),
+        ({"action": "forget", "items": []}, "invalid_request", "items"),
+        ({"action": "forget", "items": ""}, "invalid_request", "items"),
         ({"action": "rename"}, "invalid_request", "into"),
         ({"action": "merge", "into": "no such topic at all"}, "not_found", "into"),
         ({"action": "stage", "topic": "no such topic at all", "stage": "project"}, "not_found", "topic"),

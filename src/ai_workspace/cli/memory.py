@@ -103,7 +103,7 @@ def revise(
     if action == "forget" and topic and not items and not yes:
         typer.confirm("Erase all of this topic for good?", abort=True, err=True)
     with gateway() as client:
-        request = {"action": action, "topic": topic, "items": items, "into": into, "stage": stage}
+        request = {"action": action, "topic": topic, "items": items or None, "into": into, "stage": stage}
         show(client.post("/revisions", request), _show_revision)
 
 

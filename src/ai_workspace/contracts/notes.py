@@ -1,6 +1,6 @@
 """Writing and revising memory."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -44,6 +44,14 @@ class Revise(Request):
     items: Annotated[list[Line], Field(max_length=100)] = Field([], description="Item ids; exact text too with topic.")
     into: TopicName | None = Field(None, description="The new name, or the topic to merge into.")
     stage: Literal["topic", "candidate", "project", "archive", "auto"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _forgets_no_topic_by_accident(cls, data: Any) -> Any:
+        # A script whose search found nothing sends an empty list.
+        if isinstance(data, dict) and data.get("action") == "forget" and data.get("items") in ([], ""):
+            raise InvalidRequest("Name the items to forget. To erase the whole topic, leave items out.", field="items")
+        return data
 
     @model_validator(mode="after")
     def _has_what_the_action_needs(self) -> Self:

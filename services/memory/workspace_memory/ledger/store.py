@@ -49,6 +49,11 @@ def touching(connection: Connection, item_ids: Collection[str]) -> list[Event]:
     return select(connection, "targets && %s::text[]", list(item_ids)) if item_ids else []
 
 
+def with_lists(connection: Connection, names: Collection[str]) -> list[Event]:
+    """Reads the whole ledger."""
+    return select(connection, "body -> 'lists' ?| %s::text[]", list(names))
+
+
 def naming(connection: Connection) -> list[Event]:
     return select(connection, "type IN ('rename', 'merge')")
 

@@ -15,6 +15,15 @@ def whole_topic(events: Sequence[Event]) -> Body:
     return {"items": sorted(slot.id for event in events for slot in event.slots()), "whole_topic": True}
 
 
+def named_text(events: Sequence[Event], named: Sequence[str]) -> tuple[set[str], list[str]]:
+    """The ids of the text that these name by id or wording, whether or not it is an item, and those that name none."""
+    wordings = {slot.id: wording_of(slot.text) for event in events for slot in event.slots()}
+    wanted = {each: wordings.get(each) or wording_of(each) for each in named}
+    found = set(wanted.values()) & set(wordings.values())
+    ids = {id for id, wording in wordings.items() if wording in found}
+    return ids, [each for each in named if wanted[each] not in found]
+
+
 def some_items(events: Sequence[Event], ids: Collection[str]) -> Body:
     slots = [slot for event in events for slot in event.slots()]
     texts = {slot.text.strip().rstrip(".!?,;:。") for slot in slots if slot.id in ids}

@@ -11,7 +11,7 @@ from workspace_memory.publication.service import publish_tombstone
 from workspace_memory.revisions import forgetting
 from workspace_memory.screening import refuse_sensitive
 from workspace_memory.state import store as state
-from workspace_memory.state.items import KINDS
+from workspace_memory.state.items import KINDS, OTHER_LISTS
 from workspace_memory.state.summary import Summary
 
 _COPIES_REMAIN = "Erased from this server's memory. Backups made earlier still hold it."
@@ -24,13 +24,19 @@ _HISTORY_REMAINS = (
 def revise(context: Context, actor: Actor, request: Revise) -> Revision:
     connection = context.connection
     named = _with_handoffs_as_items(connection, request.items)
-    topic = state.existing_topic(connection, request.topic) if request.topic else _topic_of_items(connection, named)
+    topic = (
+        state.existing_topic(connection, request.topic)
+        if request.topic
+        else _topic_of_items(connection, request.action, named)
+    )
     if topic is None:
         return Revision(changed=False, unmatched=[Miss(text=text, candidates=[]) for text in named])
     other, misses = None, list[Miss]()
     match request.action:
-        case "retract" | "forget":
-            body, misses = _about_items(connection, request.action, topic, named)
+        case "retract":
+            body, misses = _retraction(connection, topic, named)
+        case "forget":
+            body, misses = _tombstone(connection, topic, named)
         case "rename" | "merge":
             body, other = _about_names(connection, request, topic)
         case "stage":
@@ -60,28 +66,38 @@ def _with_handoffs_as_items(connection: Connection, named: list[str]) -> list[st
     return [summary_id(each) if each in handoffs else each for each in named]
 
 
-def _topic_of_items(connection: Connection, named: list[str]) -> Summary | None:
+def _topic_of_items(connection: Connection, action: str, named: list[str]) -> Summary | None:
     ids = references.ids_among(named)
     if len(ids) < len(named):
         raise InvalidRequest("Add topic to name items by their text, or use their ids.", field="topic")
-    keys = {item.topic for item in state.items_with_ids(connection, ids)}
+    items = state.items_with_ids(connection, ids)
+    keys = {item.topic for item in items}
+    if action == "forget" and (rest := set(ids) - {item.id for item in items}):
+        # No index leads from such an id to its event, but few events have these lists.
+        holding = (
+            event
+            for event in events.with_lists(connection, OTHER_LISTS)
+            if any(slot.id in rest for slot in event.slots())
+        )
+        keys |= {topic.key for event in holding if (topic := state.topic_named(connection, event.topic))}
     if len(keys) > 1:
         raise InvalidRequest("These items are in different topics. Revise one topic in a call.", field="items")
     return state.topic_named(connection, keys.pop()) if keys else None
 
 
-def _about_items(connection: Connection, action: str, topic: Summary, named: list[str]) -> tuple[Body, list[Miss]]:
+def _retraction(connection: Connection, topic: Summary, named: list[str]) -> tuple[Body, list[Miss]]:
+    found = references.resolve(connection, topic.key, named, KINDS.values(), ("current", "done", "replaced"))
+    return {"items": found.ids} if found.ids else {}, found.misses
+
+
+def _tombstone(connection: Connection, topic: Summary, named: list[str]) -> tuple[Body, list[Miss]]:
+    own = events.of_topic(connection, topic.key)
     if not named:
-        return forgetting.whole_topic(events.of_topic(connection, topic.key)), []
-    if action == "forget":
-        found = references.resolve(
-            connection, topic.key, named, KINDS.values(), ("current", "done", "replaced", "retracted")
-        )
-        body = forgetting.some_items(events.of_topic(connection, topic.key), set(found.ids)) if found.ids else {}
-    else:
-        found = references.resolve(connection, topic.key, named, KINDS.values(), ("current", "done", "replaced"))
-        body = {"items": found.ids} if found.ids else {}
-    return body, found.misses
+        return forgetting.whole_topic(own), []
+    ids, missed = forgetting.named_text(own, named)
+    return forgetting.some_items(own, ids) if ids else {}, references.misses(
+        connection, topic.key, missed, KINDS.values()
+    )
 
 
 def _about_names(connection: Connection, request: Revise, topic: Summary) -> tuple[Body, Summary | None]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ai_workspace.contracts.memory import ItemState
 from workspace_memory.ledger.event import Event, summary_id
 
-# The kind of the items in each of an event's lists. Other lists hold text that is kept but is no fact of its own.
+# The kind of the items in each of an event's lists.
 KINDS = {
     "context": "context",
     "status": "status",
@@ -20,6 +20,8 @@ KINDS = {
     "next": "next",
     "summary": "handoff",
 }
+# These hold text that is kept but is no fact of its own.
+OTHER_LISTS = ("unmatched_done", "unmatched_replaces", "content", "action_items")
 # These pile up until they are closed. A status or a next step is replaced by the one after it.
 LASTING_KINDS = ("context", "decision", "todo", "failed_approach", "link")
 
