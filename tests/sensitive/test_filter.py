@@ -115,4 +115,13 @@ def test_findings_are_ordered_and_masking_keeps_the_rest(pieces):
         assert position <= finding.start < finding.end <= len(text)
         rebuilt += f"{text[position : finding.start]}[masked {finding.kind}]"
         position = finding.end
-    assert mask_all(text) == (rebuilt + text[position:], len(findings))
+    rebuilt += text[position:]
+    if not find_sensitive(rebuilt):
+        assert mask_all(text) == (rebuilt, len(findings))
+    assert find_sensitive(mask_all(text)[0]) == []
+
+
+def test_a_value_that_masking_uncovers_is_masked_too():
+    masked = "curl -u [masked e-mail address]:[masked credential] x"
+    assert mask_all("curl -u kim@corp.com:" + "Abc123x x") == (masked, 2)
+    assert find_sensitive(masked) == []

@@ -108,3 +108,14 @@ def test_an_aimemory_folder_has_every_tier_and_reads_back_as_the_same_briefing(h
 @pytest.mark.parametrize("zone", ["Seoul", "Asia", "a/" * 600, "__init__/a", "x" * 300])
 def test_what_is_no_time_zone_is_refused_by_name(hub, zone):
     assert hub.request("POST", "/import", {"records": [], "time_zone": zone}).json()["field"] == "time_zone"
+
+
+def test_a_chat_that_masking_makes_longer_still_imports_from_an_export(hub, empty):
+    def exported(server):
+        return [json.loads(line) for line in server.cli("export").stdout.split("\n") if '"grown"' in line]
+
+    chat = conversation("grown", "a@corp.com " + "word " * 39_997) | {"title": "a@corp.com " * 45}
+    hub.api("POST", "/history", chat)
+    [record] = exported(hub)
+    assert empty.api("POST", "/import", {"records": [record]})["skipped"] == []
+    assert exported(empty) == [record]

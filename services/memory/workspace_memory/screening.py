@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ai_workspace.errors import SensitiveContent
-from ai_workspace.sensitive import find_sensitive, mask_all
+from ai_workspace.sensitive import find_sensitive, mask_all, mask_with_kinds
 
 
 class Masker:
@@ -14,10 +14,19 @@ class Masker:
         self.kinds = Counter[str]()
 
     def __call__(self, text: str) -> str:
-        if not (findings := find_sensitive(text)):
-            return text
-        self.kinds.update(finding.kind for finding in findings)
-        return mask_all(text)[0]
+        masked, kinds = mask_with_kinds(text)
+        self.kinds.update(kinds)
+        return masked
+
+    def within(self, text: str, limit: int) -> str:
+        """Masked, and cut if it is then over the limit: a mask can be longer than its value."""
+        fitted = masked = self(text)
+        end = limit - 1
+        while len(fitted) > limit:
+            # What is left at a cut can look sensitive, and its mask needs room too.
+            fitted = mask_all(masked[:end] + "…")[0]
+            end = max(end - (len(fitted) - limit), 0)
+        return fitted
 
 
 def refuse_sensitive(fields: Mapping[str, str | Sequence[str] | None], prefix: str = "") -> None:

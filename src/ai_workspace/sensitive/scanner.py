@@ -10,6 +10,8 @@ from ai_workspace.sensitive.rule import Finding, Rule
 
 # Triggers are collected a block at a time, so that a text made of triggers needs little memory.
 _BLOCK = 1 << 16
+# Keeps masking linear, even for a chain of values in which each hides the next.
+_MAX_PASSES = 5
 
 
 class _Scanner:
@@ -85,4 +87,17 @@ def mask_document(text: str) -> tuple[str, int]:
 
 def mask_all(text: str) -> tuple[str, int]:
     """`text` with every kind of sensitive value masked, and how many were."""
-    return _masked(text, _EVERYTHING.find(text))
+    masked, kinds = mask_with_kinds(text)
+    return masked, len(kinds)
+
+
+def mask_with_kinds(text: str) -> tuple[str, list[str]]:
+    """Like `mask_all`, with the kind of each value."""
+    kinds: list[str] = []
+    # Masking one value can uncover its neighbour: an address before ":password" reads as a host until then.
+    for _ in range(_MAX_PASSES):
+        if not (findings := _EVERYTHING.find(text)):
+            break
+        text = _masked(text, findings)[0]
+        kinds += (finding.kind for finding in findings)
+    return text, kinds

@@ -1,6 +1,6 @@
 """Takes chats in."""
 
-from ai_workspace.contracts.history import Conversation, Stored
+from ai_workspace.contracts.history import MAX_MESSAGE_CHARACTERS, MAX_NAME_CHARACTERS, Conversation, Stored
 from ai_workspace.errors import NotAllowed
 from workspace_memory.context import Context, Memory
 from workspace_memory.history import store
@@ -17,12 +17,18 @@ def require_cold(settings: MemorySettings) -> None:
 def save(memory: Memory, conversation: Conversation, *, dry_run: bool = False) -> Stored:
     require_cold(memory.settings)
     mask = Masker()
-    title = conversation.title and mask(conversation.title)
+    # What is stored keeps to the limits of what is sent, so that an export can be imported.
+    title = conversation.title and mask.within(conversation.title, MAX_NAME_CHARACTERS)
     # Chats are no part of the ledger, so an import keeps no agent's write waiting.
     with memory.apart() as context:
         connection = context.connection
         lines = [
-            Line(each.id, mask(each.speaker), mask(each.text), context.read_time(each.at))
+            Line(
+                each.id,
+                mask.within(each.speaker, MAX_NAME_CHARACTERS),
+                mask.within(each.text, MAX_MESSAGE_CHARACTERS),
+                context.read_time(each.at),
+            )
             for each in conversation.messages
         ]
         is_written = bool(lines) and not dry_run

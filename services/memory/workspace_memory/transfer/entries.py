@@ -15,7 +15,10 @@ CUT = f"A handoff's content was cut to {_MAX_CONTENT:,} characters."
 
 def pieces(texts: Iterable[str], mask: Masker) -> list[str]:
     def split(text: str) -> list[str]:
-        return [text] if len(text) <= _MAX_TEXT else textwrap.wrap(text, _MAX_TEXT, break_on_hyphens=False)
+        if len(text) <= _MAX_TEXT:
+            return [text]
+        # A number that is parted from its label can look sensitive.
+        return [mask.within(piece, _MAX_TEXT) for piece in textwrap.wrap(text, _MAX_TEXT, break_on_hyphens=False)]
 
     return [piece for text in texts for piece in split(mask(text))]
 
@@ -44,9 +47,9 @@ def _handoff_body(handoff: EntryHandoff, mask: Masker) -> Body:
     refuse_sensitive({"to": handoff.to, "requires": handoff.requires})
     summary, content = mask(handoff.summary), mask(handoff.content)
     if len(summary) > _MAX_SUMMARY:
-        summary, content = summary[: _MAX_SUMMARY - 1] + "…", f"{summary}\n\n{content}".strip()
+        summary, content = mask.within(summary, _MAX_SUMMARY), f"{summary}\n\n{content}".strip()
     if len(content) > _MAX_CONTENT:
-        content = content[: _MAX_CONTENT - 1] + "…"
+        content = mask.within(content, _MAX_CONTENT)
     lists = {
         "summary": [summary],
         "content": [content] if content else [],
