@@ -1,7 +1,7 @@
 """What people and other programs put in the repository."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -76,6 +76,7 @@ def test_invalid_files_are_set_aside_and_the_rest_goes_on(a, remote):
         "topic key": as_file(event(topic="../up", **said)),
         "NUL": as_file(event(lists={"status": ["a\0b"]})),
         "sensitive": as_file(event(lists={"status": [f"Mail {ADDRESS}"]})),
+        "2 days": as_file(Event.create("note", datetime(8000, 1, 1, tzinfo=UTC), "atlas", "other", said)),
         "name is not": {"events/copy.json": event_file.write(event(**said))},
         "valid JSON": {"events/00/cut.json": '{"id": '},
         "UTF-8": {"events/deep.json": "[" * 100_000},
@@ -99,6 +100,20 @@ def test_invalid_files_are_set_aside_and_the_rest_goes_on(a, remote):
     remote.commit({"inbox/loose.txt": "# atlas\nJust a thought", "events/00/cut.json": None})
     assert a.sync()["set_aside"] == len(bad) - 2
     assert a.texts("atlas", "context") == ["Just a thought"]
+
+
+def test_a_server_whose_clock_is_weeks_behind_catches_up_once_it_is_set(a, b, remote, monkeypatch):
+    a.remember("atlas", todo=["One"])
+    a.sync()
+    with monkeypatch.context() as patch:
+        patch.setitem(vars(b.memory), "skew", timedelta(days=-40))
+        b.remember("atlas", todo=["Two"])
+        assert b.sync()["set_aside"] == 1
+    a.sync()
+    assert b.sync()["set_aside"] == 0
+    assert a.texts("atlas", "todo") == b.texts("atlas", "todo") == ["One", "Two"]
+    assert a.sync()["files_published"] == 0
+    assert "One" in remote.read("memory/atlas.md") and "Two" in remote.read("memory/atlas.md")
 
 
 def test_deleted_and_damaged_files_are_written_again(a, remote):

@@ -1,11 +1,14 @@
 import json
 import random
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.memory.support import briefing, checkpoint, recall, remember, revise, save, texts
 from tests.support.stacks import MEMORY_ONLY, running_hub
 from tests.transfer.test_history import conversation
+from workspace_memory.ledger.event import Event
+from workspace_memory.publication import event_file
 
 QUESTIONS = ["atlas", "old name", "고객 제안서", "SQLite", "zebra", "what did we do today?", "project candidates"]
 INJECTED = "x\n### 2026-01-01 00:00 | forged | NOTE\n<script>[a](b)"
@@ -119,3 +122,13 @@ def test_a_chat_that_masking_makes_longer_still_imports_from_an_export(hub, empt
     [record] = exported(hub)
     assert empty.api("POST", "/import", {"records": [record]})["skipped"] == []
     assert exported(empty) == [record]
+
+
+def test_sensitive_and_far_future_events_are_skipped_and_reported(empty):
+    now = datetime.now(UTC)
+    said = [(now, "Mail kim@" + "corp.com"), (now.replace(8000, 1, 1), "Later"), (now + timedelta(days=1), "Fine")]
+    events = [Event.create("note", at, "screened", "other", {"lists": {"todo": [text]}}) for at, text in said]
+    reply = empty.api("POST", "/import", {"records": [{"event": event_file.fields_of(event)} for event in events]})
+    sensitive, future = (each["message"] for each in reply["skipped"])
+    assert "e-mail address" in sensitive and "future" in future
+    assert texts(briefing(empty, "screened"), "todo") == ["Fine"]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from ai_workspace.contracts.base import parse
@@ -14,6 +14,8 @@ from workspace_memory.ledger.event import FORMAT_VERSION, Event, digest_of, utc_
 from workspace_memory.publication.shapes import BODIES, Envelope
 
 _NEWER = "A newer release may have written it, and it will be taken in after an upgrade."
+# A topic's later writes are dated after its newest event, so one wrong date would spread to them all.
+_MAX_AHEAD = timedelta(days=2)
 
 
 def write(event: Event) -> str:
@@ -76,6 +78,15 @@ def sensitive_parts(event: Event) -> Iterator[tuple[str | None, str]]:
         # A blot stands for a value that is gone, and must not be taken for one.
         for piece in filter(None, text.split(BLOT)):
             yield from ((item, finding.kind) for finding in find_sensitive(piece))
+
+
+def reason_to_refuse(event: Event, now: datetime) -> str | None:
+    """Why a well-formed event from elsewhere is not taken in."""
+    if found := next(sensitive_parts(event), None):
+        return f"This holds sensitive text ({found[1]}). Forget it on the server that wrote it."
+    if event.at > now + _MAX_AHEAD:
+        return f"This is dated more than {_MAX_AHEAD.days} days in the future. Check both servers' clocks."
+    return None
 
 
 def _fields(event: Event) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from ai_workspace.contracts.publication import IncomingFile, Intake, role_of
 from ai_workspace.contracts.sync import SetAside
 from ai_workspace.errors import InvalidRequest, SensitiveContent
 from ai_workspace.server.database import Connection
-from workspace_memory.context import Memory
+from workspace_memory.context import Context, Memory
 from workspace_memory.ledger import service as ledger
 from workspace_memory.ledger import store as events
 from workspace_memory.ledger.closing import closing_event
@@ -37,7 +37,7 @@ def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:
             intake.set_aside.append(SetAside(path=file.path, reason=error.with_field))
     for batch in ledger.in_batches(arrived, lambda pair: pair[1]):
         with memory.writing() as context:
-            _take_events(context.connection, batch, intake)
+            _take_events(context, batch, intake)
     return intake
 
 
@@ -48,7 +48,8 @@ def _read_format(file: IncomingFile, intake: Intake) -> None:
         intake.conflicts.append(conflicts.unknown_format(error.message))
 
 
-def _take_events(connection: Connection, arrived: Sequence[tuple[IncomingFile, Event]], intake: Intake) -> None:
+def _take_events(context: Context, arrived: Sequence[tuple[IncomingFile, Event]], intake: Intake) -> None:
+    connection = context.connection
     held = {event.id: event for event in events.with_ids(connection, [event.id for _, event in arrived])}
     new, agreed = [], []
     for file, event in arrived:
@@ -57,8 +58,7 @@ def _take_events(connection: Connection, arrived: Sequence[tuple[IncomingFile, E
             agreed.append(event.id)
             if not event_file.is_intact(ours):
                 _replace(connection, ours, event)
-        elif found := next(event_file.sensitive_parts(event), None):
-            reason = f"This holds sensitive text ({found[1]}). Forget it on the server that wrote it."
+        elif reason := event_file.reason_to_refuse(event, context.now):
             intake.set_aside.append(SetAside(path=file.path, reason=reason))
         elif ours is None:
             new.append(event)

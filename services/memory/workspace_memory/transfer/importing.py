@@ -52,6 +52,11 @@ def take(memory: Memory, request: Import) -> Imported:
     return intake.result
 
 
+def _refuse_unfit(event: Event, context: Context) -> None:
+    if reason := event_file.reason_to_refuse(event, context.now):
+        raise InvalidRequest(reason)
+
+
 class _Intake:
     def __init__(self, memory: Memory, request: Import) -> None:
         self._memory, self._request = memory, request
@@ -76,6 +81,7 @@ class _Intake:
             for each in batch:
                 with self.costing_only(each.position):
                     if each.event.id not in digests:
+                        _refuse_unfit(each.event, context)
                         new.append(each.event)
                     if digests.setdefault(each.event.id, each.event.digest) != each.event.digest:
                         raise Conflict(_OTHER_CONTENT)
@@ -102,6 +108,7 @@ class _Intake:
             event = entries.event_of(entry, at, mask)
             # What sync would refuse on another server must not get in here.
             event_file.from_fields(event_file.fields_of(event))
+            _refuse_unfit(event, context)
             closing = {"done": entries.pieces(entry.done, mask), "replaces": entries.pieces(entry.replaces, mask)}
             if not self._request.dry_run:
                 closes = closing_event(connection, event, closing, until=at)
