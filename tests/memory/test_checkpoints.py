@@ -60,6 +60,17 @@ def test_order_is_by_instant_whatever_the_offset_or_arrival(hub):
     assert texts(briefing(hub, topic), "status") == ["later"]
 
 
+def test_a_checkpoint_warns_of_what_its_old_stamp_keeps_from_being_current(hub):
+    topic, step = fresh(), {"next_context": "Ship"}
+    save(hub, topic, 2, status=["Newer"])
+    save(hub, topic, todo=["Unrelated"])
+    [warning] = save(hub, topic, 3, step, status=["Older"])["warnings"]
+    assert "a status dated after" in warning
+    [warning] = save(hub, topic, 4, step, todo=["More"])["warnings"]
+    assert "a next step dated after" in warning
+    assert save(hub, topic, 1, step, status=["Newest"])["warnings"] == []
+
+
 def test_a_note_comes_after_a_checkpoint_from_a_fast_clock(hub):
     topic = fresh()
     save(hub, topic, envelope={"stamp": ago(minutes=-4)}, status=["first"])

@@ -118,6 +118,8 @@ def _write(context: Context, draft: _Draft) -> tuple[Event, Receipt]:
     at = draft.at or ledger.stamp(context.now, topic)
     event = Event.create("note", at, written_key, draft.by, body, id=draft.id, session=draft.session)
     warnings = [] if topic and topic.has_text else _new_topic_warnings(connection, key)
+    if topic and event.order < topic.written:
+        warnings += _old_stamp_warnings(connection, key, event)
     ledger.append(connection, event, topic)
     conflicts = _conflicts(connection, key, event) if topic else []
     return event, Receipt(
@@ -167,3 +169,11 @@ def _conflicts(connection: Connection, topic: str, event: Event) -> list[ItemRef
 def _new_topic_warnings(connection: Connection, key: str) -> list[str]:
     similar = misspelt_names([key.replace("-", "")], state.all_names(connection)).values()
     return [f"This started a new topic. If you meant {other}, merge them with workspace_revise." for other in similar]
+
+
+def _old_stamp_warnings(connection: Connection, key: str, event: Event) -> list[str]:
+    return [
+        f"Saved as history: the topic has a {'next step' if kind == 'next' else kind} dated after this stamp, "
+        "which stays current. To replace it, send a new checkpoint stamped now."
+        for kind in store.superseded_kinds(connection, key, event)
+    ]

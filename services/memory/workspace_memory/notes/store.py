@@ -1,6 +1,7 @@
 from collections.abc import Collection
 
 from ai_workspace.server.database import Connection
+from workspace_memory.ledger.event import Event
 from workspace_memory.state.items import Item
 from workspace_memory.state.store import ITEM_COLUMNS, select_items
 
@@ -17,3 +18,15 @@ def decisions_sharing(connection: Connection, topic: str, terms: Collection[str]
         ) AS ranked, LATERAL (SELECT * FROM items WHERE number = item AND listed OFFSET 0) AS decision
         ORDER BY shared DESC, newest DESC LIMIT %(limit)s"""
     return select_items(connection, statement, {"terms": list(terms), "topic": topic, "limit": limit})
+
+
+def superseded_kinds(connection: Connection, topic: str, event: Event) -> list[str]:
+    """Which of the event's status and next step the topic has a later one of."""
+    rows = connection.execute(
+        """SELECT wanted FROM unnest(%s::text[]) AS wanted, LATERAL (
+               SELECT FROM items
+               WHERE topic = %s AND kind = wanted AND kind IN ('status', 'next') AND state <> 'retracted'
+                 AND (at, event) > (%s, %s) LIMIT 1) AS later""",
+        [[kind for kind in ("status", "next") if kind in event.lists], topic, event.at, event.id],
+    )
+    return [row["wanted"] for row in rows]
