@@ -2,6 +2,7 @@ import pytest
 
 from tests.memory.support import briefing, memory_of_stack, remember, revise, save
 from tests.support.hub import fresh
+from workspace_memory.ledger import store as events
 from workspace_memory.tick.service import tick
 
 LINKS = [f"https://example.net/{n}" for n in range(3)]
@@ -51,6 +52,17 @@ def test_a_later_session_promotes_earlier_checkpoints_and_what_touches_them(hub,
     assert refined_after_tick(memory, *earlier) == [False] * 5
     later = save(hub, topic, context=["Second session"])
     assert refined_after_tick(memory, *earlier, later) == [True] * 5 + [False]
+
+
+def test_a_tick_does_not_read_old_unpromoted_events_again(hub, memory, monkeypatch):
+    idle, active = fresh(), fresh()
+    old = [save(hub, idle, todo=["Alone"]), save(hub, active, status=["Never promoted"])]
+    tick(memory)
+    read, select = [], events.select
+    monkeypatch.setattr(events, "select", lambda *values: read.extend(found := select(*values)) or found)
+    new = remember(hub, active, status=["Promoted"])
+    assert refined_after_tick(memory, *old, new) == [False, False, True]
+    assert [event.id for event in read if event.topic in (idle, active)] == [new["id"]]
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ class Server:
 
     def wiped(self, folder, **settings):
         """As on its first day."""
-        kept = ["alembic_version", "derived_version", "card_basis"]
+        kept = ["alembic_version", "derived_version", "card_basis", "judged"]
         tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'memory' AND tablename <> ALL(%s)", kept)
         self.sql("; ".join(f"DELETE FROM {name}" for name in ("receipts", *(row["tablename"] for row in tables))))
         with connect(self.settings.conninfo) as connection:

@@ -19,6 +19,10 @@ CREATE INDEX events_by_target ON events USING gin (targets) WITH (fastupdate = o
 CREATE INDEX events_checkpoints ON events (session, at) WHERE body ? 'source';
 CREATE INDEX events_naming ON events (at) WHERE type IN ('rename', 'merge');
 CREATE INDEX events_unrefined ON events (topic) WHERE NOT refined;
+-- Without the checkpoints that no rule can promote, which pile up.
+CREATE INDEX events_promotable ON events (topic)
+    WHERE NOT refined AND (type <> 'note' OR targets <> '{}' OR body ? 'explicit'
+        OR body -> 'lists' ?| '{decisions,todo}' OR body ? 'repo' AND body -> 'lists' ? 'status');
 
 -- Requests that were answered with an event of another id, so that a retry gets the same answer.
 CREATE TABLE receipts (

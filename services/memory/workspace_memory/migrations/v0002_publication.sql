@@ -11,6 +11,10 @@ CREATE TRIGGER count_change BEFORE UPDATE ON events FOR EACH ROW EXECUTE FUNCTIO
 CREATE INDEX events_by_change ON events (change);
 CREATE INDEX events_published ON events (at) WHERE refined;
 
+-- The last change that promotion has looked at. A release with other rules sets it back to 0.
+CREATE TABLE judged (change bigint NOT NULL);
+INSERT INTO judged VALUES (0);
+
 -- Derived from the published events alone, and made anew by a rendering on another basis: pages version and time zone.
 CREATE TABLE card_basis (basis text NOT NULL);
 INSERT INTO card_basis VALUES ('');

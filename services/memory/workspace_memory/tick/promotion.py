@@ -22,6 +22,7 @@ def promoted(topic: Summary, waiting: Iterable[Event], *, is_refined: bool, refi
 
 
 def _qualifies(event: Event, topic: Summary, is_refined: bool, refined_items: Collection[str]) -> bool:
+    """A new way for a note to qualify must be added to `store.promotable` too."""
     if any(id in refined_items for id in event.targets):
         return True
     if event.type == "forget":

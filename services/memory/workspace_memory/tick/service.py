@@ -4,7 +4,9 @@ from workspace_memory.context import Context, Memory
 from workspace_memory.ledger import service as ledger
 from workspace_memory.ledger import store as events
 from workspace_memory.ledger.event import Event, digest_of
+from workspace_memory.publication import store as published
 from workspace_memory.state import store as state
+from workspace_memory.tick import store
 from workspace_memory.tick.promotion import promoted
 
 IDLE_FOR_ARCHIVE = timedelta(days=90)
@@ -21,16 +23,16 @@ def tick(memory: Memory) -> dict[str, int]:
         with memory.writing() as context:
             counts["archived"] += _archive(context, row["key"])
     with memory.reading() as context:
-        waiting = context.connection.execute(
-            "SELECT DISTINCT topic FROM names WHERE key IN (SELECT topic FROM events WHERE NOT refined)"
-        ).fetchall()
-    for row in waiting:
+        keys, last = store.unjudged_topics(context.connection), published.last_change(context.connection)
+    for key in keys:
         # Most unrefined events stay so. Finding that out needs no turn among the writers.
         with memory.reading() as context:
-            ids = to_promote(context, row["topic"])
+            ids = to_promote(context, key)
         if ids:
             with memory.writing() as context:
                 counts["promoted"] += events.mark_refined(context.connection, ids)
+    with memory.apart() as context:
+        store.mark_judged(context.connection, last)
     return counts
 
 
@@ -48,11 +50,9 @@ def _archive(context: Context, key: str) -> bool:
 def to_promote(context: Context, key: str) -> set[str]:
     connection = context.connection
     topic = state.topic_named(connection, key)
-    if topic is None:
+    if topic is None or not (waiting := store.promotable(connection, topic.key)):
         return set()
-    waiting = events.select(connection, f"NOT refined AND {events.UNDER_ANY_NAME}", topic.key)
-    is_refined = events.has_refined(connection, topic.key)
-    unrefined = {event.id for event in waiting}
-    targets = state.items_with_ids(connection, [id for event in waiting for id in event.targets])
-    refined_items = {item.id for item in targets if item.event not in unrefined}
+    # It matters to no note, and can take a walk through the topic's events.
+    is_refined = any(event.type != "note" for event in waiting) and events.has_refined(connection, topic.key)
+    refined_items = published.published_items(connection, [id for event in waiting for id in event.targets])
     return promoted(topic, waiting, is_refined=is_refined, refined_items=refined_items)
