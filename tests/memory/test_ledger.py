@@ -1,5 +1,6 @@
 """State is a function of the set of events: in the fold, and in the tables that follow it."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -163,6 +164,19 @@ def test_derived_tables_of_another_version_are_rebuilt(memory):
         projection.refold_if_outdated(context.connection)
         assert stored(context.connection) == replay([note])
         context.connection.rollback()
+
+
+def test_a_replica_that_starts_during_a_long_write_waits_for_it(hub, memory):
+    def start():
+        with memory_of_stack(hub.stack):
+            pass
+
+    with ThreadPoolExecutor() as threads:
+        with memory.writing():
+            started = threads.submit(start)
+            # Longer than an ordinary write waits.
+            assert not wait([started], timeout=9).done
+        started.result()
 
 
 def test_digests_and_item_ids_never_change():

@@ -32,7 +32,7 @@ _PLANNING = "-c plan_cache_mode=force_generic_plan -c enable_seqscan=off -c enab
 def open_memory(settings: MemorySettings) -> Memory:
     migrate(settings.conninfo, Path(__file__).with_name("migrations"))
     memory = Memory(open_pool(make_conninfo(settings.conninfo, options=_PLANNING)), settings)
-    with memory.writing() as context:
+    with memory.starting() as context:
         refold_if_outdated(context.connection)
         reindex_if_outdated(context)
     return memory

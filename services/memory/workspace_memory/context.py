@@ -15,7 +15,8 @@ from ai_workspace.server.database import Connection, Pool
 from workspace_memory.settings import MemorySettings
 
 # Writes take turns. Each sees all before it, which is what makes a claim or a repeat happen exactly once.
-_BEGIN_WRITE = "BEGIN; SET LOCAL lock_timeout = '8s'; SELECT pg_advisory_xact_lock(hashtext('memory ledger'))"
+_TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('memory ledger'))"
+_BEGIN_WRITE = f"BEGIN; SET LOCAL lock_timeout = '8s'; {_TAKE_TURN}"
 # A replica that freezes in its turn holds up the others only for as long as its own caller waits.
 _BEGIN_BRIEF_WRITE = f"{_BEGIN_WRITE}; SET LOCAL idle_in_transaction_session_timeout = '10s'"
 _WAIT_SECONDS = 8
@@ -66,6 +67,12 @@ class Memory:
                 yield context
         finally:
             self._turn.release()
+
+    @contextmanager
+    def starting(self) -> Iterator[Context]:
+        """A write with no caller to keep waiting, so it outwaits another replica's refold."""
+        with self._transaction(f"BEGIN; {_TAKE_TURN}") as context:
+            yield context
 
     @contextmanager
     def reading(self) -> Iterator[Context]:
