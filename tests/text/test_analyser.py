@@ -1,3 +1,4 @@
+import tracemalloc
 import unicodedata
 from collections import Counter
 
@@ -94,3 +95,15 @@ def test_long_runs_of_digits_and_separators_finish(unit):
 def test_rare_terms_and_short_texts_score_higher():
     assert idf(1, 100) > idf(50, 100) > idf(100, 100) > 0
     assert term_score(1, 2, 50, 100) > term_score(1, 1, 50, 100) > term_score(1, 1, 200, 100)
+
+
+def test_a_long_run_leaves_nothing_in_the_caches():
+    run = "".join(chr(0xAC00 + number % 11_000) for number in range(50_000))
+    tracemalloc.start()
+    try:
+        for read in (analyse, tally, query_words):
+            read(f"{run} word")
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < len(run)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import regex
 
@@ -15,6 +15,8 @@ from ai_workspace.text import english, korean, numbers
 ANALYSER_VERSION = 1
 
 _MAX_TERM_LENGTH = 40
+# The caches count entries and not bytes. A longer token seldom comes again, and can have thousands of terms.
+_MAX_CACHED_LENGTH = 20
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[\p{{Hangul}}{_UNSPACED}]]"
 _NUMBER = rf"(?=\d+[-/.,'’_ 년])(?:{numbers.PATTERN})"
@@ -52,7 +54,10 @@ class Word:
 
 def analyse(text: str) -> list[str]:
     """The terms of a text, in order and with repeats."""
-    return list(chain.from_iterable(map(_terms, _tokens(text))))
+    terms: list[str] = []
+    for token in _tokens(text):
+        terms += _cached_terms(token) if len(token) <= _MAX_CACHED_LENGTH else _terms(token)
+    return terms
 
 
 def tally(text: str) -> tuple[dict[str, int], set[str]]:
@@ -60,14 +65,17 @@ def tally(text: str) -> tuple[dict[str, int], set[str]]:
     counts: dict[str, int] = {}
     tokens = Counter(_tokens(text))
     for token, count in tokens.items():
-        for term in _terms(token):
+        for term in _cached_terms(token) if len(token) <= _MAX_CACHED_LENGTH else _terms(token):
             counts[term] = counts.get(term, 0) + count
     return counts, set(filter(None, map(spelling, tokens)))
 
 
-@lru_cache(maxsize=20_000)
 def spelling(token: str) -> str:
     """A word in the form in which typos are compared. Empty for one that is never corrected, such as a number."""
+    return _cached_spelling(token) if len(token) <= _MAX_CACHED_LENGTH else _spelling(token)
+
+
+def _spelling(token: str) -> str:
     if not token.isalpha() or _UNSPACED_RUN.match(token):
         return ""
     word = korean.without_suffix(token) if _HANGUL.match(token) else _fold(token)
@@ -76,14 +84,14 @@ def spelling(token: str) -> str:
 
 def query_words(query: str) -> list[Word]:
     """The distinct words of a query that carry meaning."""
-    words = (_word(token) for token in _tokens(query))
+    words = (_cached_word(token) if len(token) <= _MAX_CACHED_LENGTH else _word(token) for token in _tokens(query))
     return list({word.terms: word for word in words if word.terms}.values())
 
 
 def clear_caches() -> None:
     """Frees what analysing many texts has left behind."""
-    _terms.cache_clear()
-    spelling.cache_clear()
+    _cached_terms.cache_clear()
+    _cached_spelling.cache_clear()
 
 
 def _tokens(text: str) -> list[str]:
@@ -95,7 +103,6 @@ def _tokens(text: str) -> list[str]:
     return tokens
 
 
-@lru_cache(maxsize=5_000)
 def _word(token: str) -> Word:
     terms = _terms(token)
     if numbers.is_separated(token):
@@ -105,7 +112,6 @@ def _word(token: str) -> Word:
     return Word(token, terms, _bigrams(korean.without_suffix(token)))
 
 
-@lru_cache(maxsize=20_000)
 def _terms(token: str) -> tuple[str, ...]:
     if _HANGUL.match(token):
         if token in korean.PARTICLES:
@@ -124,6 +130,11 @@ def _terms(token: str) -> tuple[str, ...]:
     if parts := _NAME_AND_NUMBER.fullmatch(word):
         return (word, *(english.stem(part) for part in parts.groups() if part))
     return (word,)
+
+
+_cached_spelling = lru_cache(maxsize=20_000)(_spelling)
+_cached_word = lru_cache(maxsize=5_000)(_word)
+_cached_terms = lru_cache(maxsize=20_000)(_terms)
 
 
 def _bigrams(run: str) -> tuple[str, ...]:
