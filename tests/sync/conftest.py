@@ -7,10 +7,9 @@ from tests.support.stacks import running_hub
 from tests.sync.outside import running_outside
 from tests.sync.servers import Remote, running_server
 
-# As far apart as clocks may be before a server sets another's events aside.
 CLOCKS = {
     "a": ("Asia/Seoul", timedelta()),
-    "b": ("America/Los_Angeles", timedelta(hours=-17)),
+    "b": ("America/Los_Angeles", timedelta(days=-40, hours=-7)),
     "c": ("UTC", timedelta(hours=30)),
 }
 

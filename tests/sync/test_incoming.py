@@ -76,7 +76,7 @@ def test_invalid_files_are_set_aside_and_the_rest_goes_on(a, remote):
         "topic key": as_file(event(topic="../up", **said)),
         "NUL": as_file(event(lists={"status": ["a\0b"]})),
         "sensitive": as_file(event(lists={"status": [f"Mail {ADDRESS}"]})),
-        "2 days": as_file(Event.create("note", datetime(8000, 1, 1, tzinfo=UTC), "atlas", "other", said)),
+        "a year": as_file(Event.create("note", datetime(8000, 1, 1, tzinfo=UTC), "atlas", "other", said)),
         "name is not": {"events/copy.json": event_file.write(event(**said))},
         "valid JSON": {"events/00/cut.json": '{"id": '},
         "UTF-8": {"events/deep.json": "[" * 100_000},
@@ -102,11 +102,11 @@ def test_invalid_files_are_set_aside_and_the_rest_goes_on(a, remote):
     assert a.texts("atlas", "context") == ["Just a thought"]
 
 
-def test_a_server_whose_clock_is_weeks_behind_catches_up_once_it_is_set(a, b, remote, monkeypatch):
+def test_a_server_whose_clock_is_years_behind_catches_up_once_it_is_set(a, b, remote, monkeypatch):
     a.remember("atlas", todo=["One"])
     a.sync()
     with monkeypatch.context() as patch:
-        patch.setitem(vars(b.memory), "skew", timedelta(days=-40))
+        patch.setitem(vars(b.memory), "skew", timedelta(days=-800))
         b.remember("atlas", todo=["Two"])
         assert b.sync()["set_aside"] == 1
     a.sync()

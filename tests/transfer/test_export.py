@@ -124,11 +124,11 @@ def test_a_chat_that_masking_makes_longer_still_imports_from_an_export(hub, empt
     assert exported(empty) == [record]
 
 
-def test_sensitive_and_far_future_events_are_skipped_and_reported(empty):
+def test_a_sensitive_event_is_reported_and_a_far_future_one_skipped(empty):
     now = datetime.now(UTC)
     said = [(now, "Mail kim@" + "corp.com"), (now.replace(8000, 1, 1), "Later"), (now + timedelta(days=1), "Fine")]
     events = [Event.create("note", at, "screened", "other", {"lists": {"todo": [text]}}) for at, text in said]
     reply = empty.api("POST", "/import", {"records": [{"event": event_file.fields_of(event)} for event in events]})
-    sensitive, future = (each["message"] for each in reply["skipped"])
+    sensitive, future = (each["message"] for each in reply["notices"] + reply["skipped"])
     assert "e-mail address" in sensitive and "future" in future
-    assert texts(briefing(empty, "screened"), "todo") == ["Fine"]
+    assert texts(briefing(empty, "screened"), "todo") == ["Fine", said[0][1]]

@@ -15,7 +15,7 @@ from workspace_memory.publication.shapes import BODIES, Envelope
 
 _NEWER = "A newer release may have written it, and it will be taken in after an upgrade."
 # A topic's later writes are dated after its newest event, so one wrong date would spread to them all.
-_MAX_AHEAD = timedelta(days=2)
+_MAX_AHEAD = timedelta(days=366)
 
 
 def write(event: Event) -> str:
@@ -84,8 +84,12 @@ def reason_to_refuse(event: Event, now: datetime) -> str | None:
     """Why a well-formed event from elsewhere is not taken in."""
     if found := next(sensitive_parts(event), None):
         return f"This holds sensitive text ({found[1]}). Forget it on the server that wrote it."
+    return wrong_date(event, now)
+
+
+def wrong_date(event: Event, now: datetime) -> str | None:
     if event.at > now + _MAX_AHEAD:
-        return f"This is dated more than {_MAX_AHEAD.days} days in the future. Check both servers' clocks."
+        return "This is dated more than a year in the future. Check both servers' clocks."
     return None
 
 

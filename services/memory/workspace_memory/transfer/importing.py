@@ -52,11 +52,6 @@ def take(memory: Memory, request: Import) -> Imported:
     return intake.result
 
 
-def _refuse_unfit(event: Event, context: Context) -> None:
-    if reason := event_file.reason_to_refuse(event, context.now):
-        raise InvalidRequest(reason)
-
-
 class _Intake:
     def __init__(self, memory: Memory, request: Import) -> None:
         self._memory, self._request = memory, request
@@ -81,7 +76,7 @@ class _Intake:
             for each in batch:
                 with self.costing_only(each.position):
                     if each.event.id not in digests:
-                        _refuse_unfit(each.event, context)
+                        self._screen(each, context)
                         new.append(each.event)
                     if digests.setdefault(each.event.id, each.event.digest) != each.event.digest:
                         raise Conflict(_OTHER_CONTENT)
@@ -96,6 +91,14 @@ class _Intake:
                 for answer in record.answers or ():
                     events.record_answer(connection, answer.key, answer.fingerprint, event)
 
+    def _screen(self, arrived: _Arrived, context: Context) -> None:
+        if reason := event_file.wrong_date(arrived.event, context.now):
+            raise InvalidRequest(reason)
+        # Not refused: an export must open whole, even under a filter that has learnt more since.
+        for item, kind in event_file.sensitive_parts(arrived.event):
+            advice = f"Forget the item {item}" if item else "Forget its topic"
+            self._notice(arrived.position, f"This holds sensitive text ({kind}). {advice}, or sync will stop at it.")
+
     def take_entry(self, position: int, entry: Entry) -> None:
         with self._transaction() as context:
             connection, mask = context.connection, Masker()
@@ -108,7 +111,8 @@ class _Intake:
             event = entries.event_of(entry, at, mask)
             # What sync would refuse on another server must not get in here.
             event_file.from_fields(event_file.fields_of(event))
-            _refuse_unfit(event, context)
+            if reason := event_file.reason_to_refuse(event, context.now):
+                raise InvalidRequest(reason)
             closing = {"done": entries.pieces(entry.done, mask), "replaces": entries.pieces(entry.replaces, mask)}
             if not self._request.dry_run:
                 closes = closing_event(connection, event, closing, until=at)
