@@ -10,7 +10,7 @@ from ai_workspace.text import ANALYSER_VERSION
 from workspace_search.catalogue.terms import Analysis, analyse_passages
 from workspace_search.extraction import Extraction
 
-_COLUMNS = "id, recipe, title, ocr, ocr_pending, redactions, characters, passages"
+_COLUMNS = "id, title, ocr, ocr_pending, redactions, characters"
 
 
 class ContentKey(NamedTuple):
@@ -22,13 +22,11 @@ class ContentKey(NamedTuple):
 @dataclass(frozen=True)
 class Content:
     id: int
-    recipe: str
     title: str
     ocr: bool
     ocr_pending: bool
     redactions: int
     characters: int
-    passages: int
 
 
 def find(connection: Connection, key: ContentKey) -> Content | None:

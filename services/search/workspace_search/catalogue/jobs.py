@@ -23,7 +23,6 @@ _CLAIMABLE = "not_before <= now() AND (claimed_by IS NULL OR claimed_by NOT IN (
 class Job:
     file_key: int
     step: Step
-    queued_at: datetime
     deaths: int
     seconds_waiting: float
 
@@ -44,7 +43,7 @@ def claim(connection: Connection, step: Step, indexer: str) -> Job | None:
             SELECT file_key FROM jobs WHERE step = %(step)s AND {_CLAIMABLE}
             ORDER BY not_before LIMIT 1 FOR UPDATE SKIP LOCKED
         )
-        RETURNING file_key, step, queued_at, deaths, extract(epoch FROM now() - queued_at)::float AS seconds_waiting"""
+        RETURNING file_key, step, deaths, extract(epoch FROM now() - queued_at)::float AS seconds_waiting"""
     return connection.cursor(row_factory=class_row(Job)).execute(query, {"step": step, "indexer": indexer}).fetchone()
 
 

@@ -1,8 +1,7 @@
 """What Postgres knows of the index."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from psycopg.rows import class_row
@@ -10,8 +9,7 @@ from psycopg.rows import class_row
 from ai_workspace.server.database import Connection, one
 from workspace_search.catalogue import files, jobs
 from workspace_search.engine import layout
-
-_LOCK = "hashtext('search publisher')"
+from workspace_search.locks import session_lock
 
 
 @dataclass(frozen=True)
@@ -35,15 +33,9 @@ class Change:
         return f"{self.content_id}/{self.modified}/{self.root_id}/{self.path}"
 
 
-@contextmanager
-def sole_publisher(connection: Connection) -> Iterator[bool]:
+def sole_publisher(connection: Connection) -> AbstractContextManager[bool]:
     """Whether this connection is now the only one that may write to the index."""
-    held = one(connection.execute(f"SELECT pg_try_advisory_lock({_LOCK}) AS held"))["held"]
-    try:
-        yield held
-    finally:
-        if held and not connection.closed:
-            connection.execute(f"SELECT pg_advisory_unlock({_LOCK})")
+    return session_lock(connection, "search publisher", wait=False)
 
 
 def marker(connection: Connection) -> str:

@@ -1,8 +1,6 @@
 """Takes one file from the queue and records its text, or the reason that it has none."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import psycopg
 
@@ -13,6 +11,7 @@ from workspace_search.catalogue.jobs import Job
 from workspace_search.catalogue.refresh import Outcome, Skipped
 from workspace_search.context import Context
 from workspace_search.extraction import Extractor, ocr_available
+from workspace_search.locks import session_lock
 from workspace_search.roots import availability, disk
 
 _MAX_DEATHS = 3
@@ -89,7 +88,8 @@ class FileWorker:
     def _refresh(self, connection: Connection, file: File, snapshot: disk.Snapshot) -> bool:
         settings, ocr = self._context.settings, self._step == "ocr"
         key = refresh.content_key(file, snapshot, settings.recipe)
-        with _alone_with(connection, f"{self._step} {key.sha256}"):
+        # The holder of an identical file waits, and then finds its text stored.
+        with session_lock(connection, f"{self._step} {key.sha256}"):
             outcome: Outcome = None
             if snapshot.data is None:
                 outcome = refresh.too_large(settings.max_file_bytes)
@@ -104,14 +104,3 @@ class FileWorker:
         with connection.transaction():
             if not refresh.give_up(connection, file, why, keep_text=keep_text, retry_at_next_scan=retry):
                 jobs.release(connection, job)
-
-
-@contextmanager
-def _alone_with(connection: Connection, name: str) -> Iterator[None]:
-    """Makes the holder of an identical file wait, and then find its text stored."""
-    connection.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [name])
-    try:
-        yield
-    finally:
-        if not connection.closed:
-            connection.execute("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", [name])

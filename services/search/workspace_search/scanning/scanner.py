@@ -15,6 +15,7 @@ from workspace_search.catalogue import jobs
 from workspace_search.context import Context
 from workspace_search.engine.client import EngineError
 from workspace_search.engine.publisher import check_index
+from workspace_search.locks import session_lock
 from workspace_search.scanning import service, store
 from workspace_search.scanning.dispatcher import Dispatcher
 from workspace_search.scanning.watcher import Watcher
@@ -23,7 +24,6 @@ _POLL_SECONDS = 10
 # However busy the folders are, scans that nobody asked for take about a tenth of the time.
 _REST_PER_SECOND_SCANNED = 9
 _LONGEST_REST_SECONDS = 60
-_LOCK = "hashtext('search scanner')"
 
 log = logging.getLogger(__name__)
 
@@ -85,22 +85,18 @@ class Scanner:
             self._wake.wait(max(self._rested_at - now, 0) if self._hinted else poll)
 
     def _turn(self) -> None:
-        with self._context.pool.connection() as connection:
-            # Replicas take turns.
-            connection.execute(f"SELECT pg_advisory_lock({_LOCK})")
-            try:
-                requested = store.requested_scans(connection)
-                due = self._hinted and time.monotonic() >= self._rested_at
-                if requested or due or (not self._hinted and service.has_news(self._context)):
-                    self._scan(connection, requested)
-                    self._has_grown = True
-                elif not self._hinted:
-                    self._check_index(connection)
-                    if self._has_grown:
-                        footprint.shrink()
-                    self._has_grown = False
-            finally:
-                connection.execute(f"SELECT pg_advisory_unlock({_LOCK})")
+        # Replicas take turns.
+        with self._context.pool.connection() as connection, session_lock(connection, "search scanner"):
+            requested = store.requested_scans(connection)
+            due = self._hinted and time.monotonic() >= self._rested_at
+            if requested or due or (not self._hinted and service.has_news(self._context)):
+                self._scan(connection, requested)
+                self._has_grown = True
+            elif not self._hinted:
+                self._check_index(connection)
+                if self._has_grown:
+                    footprint.shrink()
+                self._has_grown = False
         self._dispatcher.wake()
 
     def _scan(self, connection: Connection, requested: list[str]) -> None:

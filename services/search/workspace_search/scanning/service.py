@@ -76,7 +76,7 @@ def judge(context: Context, entry: Entry) -> Skipped | None:
     if why := context.exclusions.of_file(names.displayed(entry.raw_path)):
         return Skipped("excluded", why)
     if not is_supported(entry.raw_path):
-        return Skipped("unsupported", "Files of this type are not read. docs/documents.md lists those that are.")
+        return Skipped("unsupported", "Files of this type are not read. docs/formats.md lists those that are.")
     limit = context.settings.max_file_bytes
     return too_large(limit) if entry.signature.size > limit else None
 
