@@ -2,6 +2,8 @@
 
 import os
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -96,3 +98,27 @@ def test_a_hung_share_costs_one_thread_and_recovers(tmp_path, monkeypatch):
     assert [state() for _ in range(5)] == ["not_responding"] * 5 and len(calls) <= 1
     answers.set()
     eventually(lambda: state() == "available")
+
+
+def test_a_walk_that_stalls_is_given_up_and_a_slow_one_is_not(tmp_path, monkeypatch):
+    write(tmp_path, {f"{number}/a.txt": "x" for number in range(15)})
+    root, answers, real = Root("nas", tmp_path, str(tmp_path)), threading.Event(), os.listdir
+
+    def listdir(folder):
+        answers.wait(30)
+        time.sleep(0.05)
+        return real(folder)
+
+    monkeypatch.setattr(os, "listdir", listdir)
+    monkeypatch.setattr(availability, "_STALL_SECONDS", 0.5)
+    with pytest.raises(availability.Offline, match="not_responding"):
+        availability.entries(root, Exclusions(""))
+    with pytest.raises(availability.Offline, match="not_responding"):
+        availability.probe(root)
+    answers.set()
+
+    def listed():
+        with suppress(availability.Offline):
+            return availability.entries(root, Exclusions(""))
+
+    eventually(lambda: len(listed() or ()) == 30)

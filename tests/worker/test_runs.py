@@ -1,11 +1,15 @@
 import os
 import signal
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
+from ai_workspace.errors import HubError
 from tests.memory.support import briefing, save
 from tests.support.hub import eventually, fresh
 from tests.support.stacks import running_hub
+from workspace_worker.runs import jobs
 
 
 def test_a_tick_promotes_and_then_looks_for_changed_documents(hub):
@@ -48,3 +52,14 @@ def test_beat_starts_ticks_by_itself():
 )
 def test_bad_input(hub, method, path, body, code):
     assert hub.request(method, path, body).json()["code"] == code
+
+
+def test_a_tick_ends_although_its_scan_does_not(monkeypatch):
+    def peer(reply):
+        return lambda settings: nullcontext(SimpleNamespace(post=lambda path: reply, get=lambda path: reply))
+
+    monkeypatch.setattr(jobs, "memory_client", peer({"counts": {}}))
+    monkeypatch.setattr(jobs, "search_client", peer({"id": "a", "state": "scanning"}))
+    monkeypatch.setattr(jobs, "_TICK_SCAN_SECONDS", 0.1)
+    with pytest.raises(HubError, match="has not ended"):
+        list(jobs.tick(None))

@@ -2,19 +2,23 @@
 
 import os
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ai_workspace.contracts.documents import OfflineReason
 from ai_workspace.server.database import Pool
 from workspace_search.roots import disk, store
 from workspace_search.roots.config import Root
 from workspace_search.roots.exclusions import Exclusions
-from workspace_search.roots.walk import walk
+from workspace_search.roots.walk import Entry, walk
 
 # Long enough for a sleeping disk to spin up.
 _PROBE_SECONDS = 15
+# Long enough to list one very large folder on a slow share.
+_STALL_SECONDS = 60
 _SAMPLE = 20
 
 ADVICE: dict[OfflineReason, str] = {
@@ -25,7 +29,7 @@ ADVICE: dict[OfflineReason, str] = {
     "not_responding": "Its disk or share does not answer. It comes back by itself when it does.",
 }
 
-_hung: dict[Path, Future[str]] = {}
+_hung: dict[Path, Future[Any]] = {}
 
 
 class Offline(Exception):
@@ -40,8 +44,7 @@ class Offline(Exception):
 
 def probe(root: Root) -> str:
     """The identity of the root's folder. A dead network mount blocks for ever, so a thread is risked on it, once."""
-    if (earlier := _hung.get(root.path)) and not earlier.done():
-        raise Offline("not_responding")
+    _refuse_if_hung(root)
     answer: Future[str] = Future()
     threading.Thread(target=_identify, args=(root.path, answer), daemon=True).start()
     try:
@@ -64,12 +67,44 @@ def confirm(pool: Pool, root: Root, known: store.KnownRoot) -> str:
     return identity
 
 
+def entries(root: Root, exclusions: Exclusions, until: Callable[[Entry], bool] | None = None) -> list[Entry]:
+    """A walk may take any time while it advances. One that stalls is left to its thread, as a probe is."""
+    _refuse_if_hung(root)
+    met: list[Entry] = []
+    ended: Future[None] = Future()
+    abandoned = threading.Event()
+
+    def collect() -> None:
+        try:
+            for entry in walk(root.path, exclusions):
+                met.append(entry)
+                if abandoned.is_set() or (until and until(entry)):
+                    break
+        except Exception as error:
+            ended.set_exception(Offline.because(error) if isinstance(error, OSError) else error)
+        else:
+            ended.set_result(None)
+
+    threading.Thread(target=collect, daemon=True).start()
+    while True:
+        count = len(met)
+        with suppress(TimeoutError):
+            ended.result(_STALL_SECONDS)
+            return met
+        if len(met) == count:
+            abandoned.set()
+            _hung[root.path] = ended
+            raise Offline("not_responding")
+
+
 def confirm_not_empty(root: Root, exclusions: Exclusions) -> None:
-    try:
-        if not any(entry.shows_life for entry in walk(root.path, exclusions)):
-            raise Offline("empty")
-    except OSError as error:
-        raise Offline.because(error) from None
+    if not any(entry.shows_life for entry in entries(root, exclusions, until=lambda entry: entry.shows_life)):
+        raise Offline("empty")
+
+
+def _refuse_if_hung(root: Root) -> None:
+    if (earlier := _hung.get(root.path)) and not earlier.done():
+        raise Offline("not_responding")
 
 
 def _in_doubt(known: store.KnownRoot) -> bool:

@@ -16,7 +16,7 @@ from workspace_search.roots.availability import Offline
 from workspace_search.roots.config import Root
 from workspace_search.roots.exclusions import RULES_VERSION
 from workspace_search.roots.store import KnownRoot
-from workspace_search.roots.walk import Entry, walk
+from workspace_search.roots.walk import Entry
 from workspace_search.scanning import store
 from workspace_search.scanning.plan import Plan, compare
 
@@ -97,10 +97,7 @@ def _scan_root(context: Context, root: Root, known: KnownRoot, findings: Finding
     with context.pool.connection() as connection:
         before = store.known_files(connection, known.id)
         had_documents = roots.has_documents(connection, known.id)
-    try:
-        met = list(walk(root.path, context.exclusions))
-    except OSError as error:
-        raise Offline.because(error) from None
+    met = availability.entries(root, context.exclusions)
     findings.folders |= {root.path, *(root.path / entry.raw_path for entry in met if entry.kind == "folder")}
     rules = _rules(context)
     rules_changed = rules != known.rules

@@ -1,5 +1,6 @@
 """What each kind of run does. The rules live in memory and search; a job calls them and reports counts."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -17,6 +18,8 @@ from workspace_worker.sync.exchange import exchange
 Job = Callable[[WorkerSettings], Iterator[Mapping[str, int]]]
 
 _DAMAGED_IDS_NAMED = 10
+# Sync, backups and alerts start when a tick ends, so it must end whatever the disks do.
+_TICK_SCAN_SECONDS = 300
 
 
 def tick(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
@@ -25,7 +28,7 @@ def tick(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
             yield patiently(lambda: memory.post("/tick"))["counts"]
     finally:
         # Documents are kept fresh even while memory is down.
-        yield from _scan(settings, until=("extracting", "done"))
+        yield from _scan(settings, until=("extracting", "done"), seconds=_TICK_SCAN_SECONDS)
 
 
 def index(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
@@ -60,13 +63,16 @@ JOBS: Mapping[RunKind, Job] = {
 }
 
 
-def _scan(settings: WorkerSettings, until: tuple[str, ...]) -> Iterator[Mapping[str, int]]:
+def _scan(settings: WorkerSettings, until: tuple[str, ...], seconds: float = math.inf) -> Iterator[Mapping[str, int]]:
+    deadline = time.monotonic() + seconds
     with search_client(settings) as search:
         scan = Scan(**patiently(lambda: search.post("/scans")))
         path, pause = f"/scans/{scan.id}", 0.02
         while scan.state not in until:
             if scan.state == "failed":
                 raise HubError(scan.error or "The scan failed.")
+            if time.monotonic() > deadline:
+                raise HubError("The scan has not ended yet, and goes on. A disk or share may be slow or hung.")
             yield scan.counts
             time.sleep(pause)
             pause = min(pause * 1.3, 1)
