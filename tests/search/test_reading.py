@@ -6,10 +6,13 @@ import threading
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from ai_workspace.server.database import connect
 from tests.search.library import QUOTATION, write
 from tests.search.opens import files_opened
 from tests.support import documents
-from workspace_search.extraction import ocr_available
+from workspace_search.catalogue import contents, refresh
+from workspace_search.extraction import Extraction, ocr_available
+from workspace_search.extraction.model import Passage
 from workspace_search.roots import disk
 
 
@@ -131,3 +134,12 @@ def test_swapping_a_link_in_never_leads_outside(tmp_path):
     assert seen <= {b"inside"}
     with pytest.raises(disk.NotAFile):
         disk.snapshot(root, "../outside/a.txt", 100)
+
+
+def test_the_fullest_unfinished_ocr_is_the_text_that_is_kept(library):
+    key = contents.ContentKey("0" * 64, "pdf", library.settings.recipe)
+    with connect(library.settings.conninfo) as connection, connection.transaction(force_rollback=True):
+        for text in ("One page", "One page, two pages, three", "One page, two"):
+            partial = refresh.analysed(Extraction(text, "", [Passage(0, len(text), "")], ocr=True, ocr_pending=True))
+            contents.store(connection, key, partial.extraction, partial.analysis)
+        assert contents.text_range(connection, contents.find(connection, key).id, 0, 99).endswith("three")

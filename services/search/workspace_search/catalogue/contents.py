@@ -31,7 +31,8 @@ class Content:
 
 def find(connection: Connection, key: ContentKey) -> Content | None:
     """The most complete text that is stored for these bytes."""
-    query = f"SELECT {_COLUMNS} FROM contents WHERE (sha256, type, recipe) = (%s, %s, %s) ORDER BY ocr_pending LIMIT 1"
+    query = f"""SELECT {_COLUMNS} FROM contents WHERE (sha256, type, recipe) = (%s, %s, %s)
+                ORDER BY ocr_pending, characters DESC LIMIT 1"""
     return connection.cursor(row_factory=class_row(Content)).execute(query, key).fetchone()
 
 

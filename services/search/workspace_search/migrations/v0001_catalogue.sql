@@ -28,7 +28,8 @@ CREATE TABLE contents (
     analyser integer NOT NULL,
     length bigint NOT NULL,
     spellings text NOT NULL,
-    UNIQUE (sha256, type, recipe, ocr_pending)
+    -- OCR that ran out of time leaves a pending text, beside which a fuller one must fit.
+    UNIQUE (sha256, type, recipe, ocr_pending, characters)
 );
 
 -- A content's passages cover its text from end to end.
