@@ -143,3 +143,14 @@ def test_the_fullest_unfinished_ocr_is_the_text_that_is_kept(library):
             partial = refresh.analysed(Extraction(text, "", [Passage(0, len(text), "")], ocr=True, ocr_pending=True))
             contents.store(connection, key, partial.extraction, partial.analysis)
         assert contents.text_range(connection, contents.find(connection, key).id, 0, 99).endswith("three")
+
+
+def test_the_id_of_a_deleted_file_is_forgotten_after_a_year(library, folder):
+    library.index(folder, {"old.txt": "Dodo", "new.txt": "Moa", "kept.txt": "Kiwi"})
+    old, new = library.id_of("dodo", folder), library.id_of("moa", folder)
+    (folder / "old.txt").unlink()
+    library.index()
+    library.sql("UPDATE departed SET departed_at = now() - interval '13 months' WHERE id = %s", old)
+    (folder / "new.txt").unlink()
+    library.index()
+    assert [library.read(each)["status"] for each in (old, new)] == ["not_found", "source_unavailable"]

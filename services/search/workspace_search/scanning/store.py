@@ -27,6 +27,7 @@ def remove(connection: Connection, keys: list[int], *, still_allowed: bool) -> N
     """Only the id and the name of a deleted file remain, and of one that is no longer allowed, only the id."""
     if not keys:
         return
+    connection.execute("DELETE FROM departed WHERE departed_at < now() - interval '1 year'")
     connection.execute("DELETE FROM jobs WHERE file_key = ANY(%s) AND step <> 'publish'", [keys])
     connection.execute(
         f"""WITH removed AS (DELETE FROM files WHERE key = ANY(%(keys)s) RETURNING *), remembered AS (
