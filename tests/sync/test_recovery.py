@@ -11,8 +11,9 @@ import httpx2
 import pytest
 
 from ai_workspace.errors import HubError
+from ai_workspace.server.database import connect
 from tests.sync.servers import git
-from workspace_worker.sync import store
+from workspace_worker.sync import service, store
 from workspace_worker.sync.exchange import exchange
 
 # The git commands that change nothing: a kill after one is the same as a kill after the step before it.
@@ -105,3 +106,26 @@ def test_servers_that_push_at_once_all_get_through(a, b, c, remote):
             list(pool.map(lambda server: server.sync(), (a, b, c)))
     assert remote.read("memory/atlas.md").count("- Task") == 6
     assert not git(remote.path, "rev-list", "--merges", "HEAD")
+
+
+def test_a_sync_that_outlasts_an_unbind_removes_the_clone(a, remote):
+    a.sync()
+    remote.commit({"inbox/a.md": "# atlas\n## TODO\n- Remote"})
+    running = exchange(a.settings)
+    next(running)
+    with connect(a.settings.conninfo) as connection:
+        service.unbind(a.settings, connection)
+    with pytest.raises(HubError, match="changed during this sync"):
+        list(running)
+    assert not list(a.settings.sync_dir.glob("clone-*"))
+
+
+def test_a_clone_that_only_receives_is_packed(a, remote):
+    a.sync()
+    [clone] = a.settings.sync_dir.glob("clone-*")
+    git(clone, "config", "fetch.unpackLimit", "1")
+    git(clone, "config", "gc.autoPackLimit", "1")
+    for number in range(4):
+        remote.commit({"README.md": f"Edit {number}"})
+        a.run("restore")
+    assert len(list(clone.glob("objects/pack/*.pack"))) <= 2

@@ -54,6 +54,7 @@ def _with_the_clone(settings: WorkerSettings, connection: Connection, mode: Mode
     with locked(folder, _LOCK_WAIT_SECONDS) as lock, memory_client(settings, timeout=1800) as memory:
         binding = store.get(connection)
         if binding is None:
+            remove_clones(folder)
             raise InvalidRequest(NOT_CONFIGURED)
         clone = folder / f"clone-{binding.id}"
         remove_clones(folder, keep=clone)
@@ -70,6 +71,10 @@ def _with_the_clone(settings: WorkerSettings, connection: Connection, mode: Mode
             with suppress(Conflict):
                 store.update(connection, binding, error=error.message)
             raise
+        finally:
+            # An unbind does not wait for a long sync, and leaves the clone to it.
+            if store.get(connection) is None:
+                remove_clones(folder)
 
 
 @dataclass

@@ -128,7 +128,6 @@ class Repository:
                 return False
             raise RemoteFailed(self._git.explain(done))
         self._git.run("update-ref", _FETCHED, commit)
-        self._git.attempt("gc", "--auto", "--quiet")
         return True
 
     def _prepare(self) -> None:
@@ -140,6 +139,8 @@ class Repository:
         for pattern in ("*.lock", "refs/**/*.lock", "objects/info/**/*.lock", "gc.pid"):
             for stale in folder.glob(pattern):
                 stale.unlink()
+        # Here, since fetches and drafts that are never pushed add objects too. The lock makes pruning at once safe.
+        self._git.attempt("gc", "--auto", "--quiet", "--prune=now")
 
     def _unborn_branch(self) -> str:
         """An empty repository tells only a clone which branch it means to start with."""
