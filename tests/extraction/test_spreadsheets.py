@@ -1,4 +1,5 @@
 import io
+import struct
 
 import pytest
 from xlsxwriter import Workbook
@@ -40,6 +41,7 @@ def workbook(fill, **options):
         (1.75, "# ?/?", "1 3/4"),
         (12345, "0.00E+00", "1.23E+04"),
         (7, ";;;", "7"),
+        (7, "0ſ", "7ſ"),
         (46146, 'yyyy"년" m"월" d"일" (aaa)', "2026년 5월 4일 (월)"),
         (46146, 31, "2026-05-04"),
         (46146, 14, "2026-05-04"),
@@ -110,3 +112,9 @@ def test_ods_expands_repeats_that_hold_something(text_of):
     )
     text = text_of(builders.opendocument("spreadsheet", body), "a.ods")
     assert text == "[sheet 견적]\n\n15% | 15%\n15% | 15%\n\n[sheet 둘째]\n\n7"
+
+
+def test_xls_whose_sectors_form_a_circle_is_damaged(refusal):
+    data = builders.compound({"Workbook": bytes(192)})
+    circular = data.replace(struct.pack("<3i", 1, 2, -2), struct.pack("<3i", 1, 2, 0))
+    assert "circle" in refusal(circular, "a.xls").message

@@ -13,7 +13,7 @@ _PLAIN = {"text", "markdown", "json", "csv"}
 _SAVED_AS_TEXT = {"xls": "csv", "xlsx": "csv", "doc": "text", "rtf": "text", "html": "html", "eml": "eml", "msg": "eml"}
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL)
 _DRM = re.compile(rb"SCDSA\d|.{0,4}DRMONE|<DOCUMENT SAFER|<## NASCA DRM", re.DOTALL)
-_HTML = re.compile(r"<(!doctype html|html|head|body|table|meta|div|style|p)[\s>]", re.IGNORECASE)
+_HTML = re.compile(r"<(!doctype html|html|head|body|table|meta|div|style|p)[\s>]", re.IGNORECASE | re.ASCII)
 _ZIP_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx", "Contents/section": "hwpx"}
 _OLE_STREAMS = {
     "FileHeader": "hwp",
@@ -67,7 +67,7 @@ def _by_text(data: bytes, claimed: str) -> str:
             return "html"
         if claimed not in ("html", "eml"):
             raise ExtractionError("unsupported", "The file holds markup that is not what its extension says.")
-    if re.match(r"(?i)mime-version:", start):
+    if re.match(r"(?ai)mime-version:", start):
         return "eml"
     if claimed in _SAVED_AS_TEXT:
         return _SAVED_AS_TEXT[claimed]

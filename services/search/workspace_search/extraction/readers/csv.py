@@ -14,7 +14,7 @@ from .grid import Grid
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: commas are common inside the values of the others.
 _SAMPLE_ROWS = 200
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE | re.ASCII)
 _KEEP_AS_TEXT = re.compile(r'="([^"]*)"')  # How exports stop Excel from dropping a leading zero.
 _GROUPED_NUMBER = re.compile(r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 

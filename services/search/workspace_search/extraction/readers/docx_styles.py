@@ -14,7 +14,7 @@ _ALPHABETS = {
     "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
 }
 _ROMAN = {"C": 100, "XC": 90, "L": 50, "XL": 40, "X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
-_HEADING = re.compile(r"heading \d|title", re.IGNORECASE)
+_HEADING = re.compile(r"heading \d|title", re.IGNORECASE | re.ASCII)
 
 
 def value(node: Node | None, *path: str) -> str:

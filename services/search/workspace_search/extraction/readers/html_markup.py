@@ -20,9 +20,9 @@ _UNSEEN = ("title", "script", "style", "template", "del", "rt", "rp", "xml", "da
 _TROUBLE = re.compile(
     r"</(?:body|html)\s*>|<\?xml[^>]*>"
     r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[0-8bcef]|1[\da-f]);",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
-_EMPTY_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
+_EMPTY_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>", re.IGNORECASE | re.ASCII)
 
 
 def parse_markup(markup: str) -> Node:

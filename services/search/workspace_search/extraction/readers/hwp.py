@@ -19,7 +19,7 @@ _LOCKED = 0x10 | 0x100 | 0x400  # The header's flags for DRM, certificate encryp
 # These controls take eight code units, whose middle six are binary data; the rest take one.
 _CONTROL = re.compile(r"[\x01-\x09\x0b\x0c\x0e-\x17].{0,7}|[\x00-\x1f]", re.DOTALL)
 _SHOWN = {"\t": "\t", "\n": "\n", "\r": "\n", "\x18": "-", "\x1e": " ", "\x1f": " "}
-_PICTURE = re.compile(r"BinData/.*\.(png|jpe?g|bmp)", re.IGNORECASE)
+_PICTURE = re.compile(r"BinData/.*\.(png|jpe?g|bmp)", re.IGNORECASE | re.ASCII)
 _PICTURE_MARK = "[그림]"
 
 

@@ -18,7 +18,7 @@ def parse(reader: Any, data: bytes, draft: Draft) -> Any:
         document = reader.read(f"/dev/fd/{file.fileno()}")
     # It raises nothing: what went wrong is only in this list.
     failures = [error for error in document.errors if error.startswith("ERR")]
-    if any(re.search("암호|encrypt", error, re.IGNORECASE) for error in failures):
+    if any(re.search("암호|encrypt", error, re.IGNORECASE | re.ASCII) for error in failures):
         raise password_protected()
     if failures:
         raise damaged("its streams cannot be read")

@@ -40,9 +40,10 @@ BUILT_IN = {
 }
 
 _TOKEN = re.compile(
-    r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|g/표준|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|a{3,4}|.', re.IGNORECASE | re.DOTALL
+    r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|g/표준|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|a{3,4}|.',
+    re.IGNORECASE | re.ASCII | re.DOTALL,
 )
-_DATE = re.compile(r"y+|m+|d+|h+|s+|a{3,4}|am/pm|a/p|\[(h+|m+|s+)\]", re.IGNORECASE)
+_DATE = re.compile(r"y+|m+|d+|h+|s+|a{3,4}|am/pm|a/p|\[(h+|m+|s+)\]", re.IGNORECASE | re.ASCII)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?[\d.]+)\]")
 _COMPARE = {
     "<": operator.lt,

@@ -23,7 +23,7 @@ from . import read_pasted_scans
 Node: TypeAlias = Any  # An lxml element.
 
 _SAFE = {"resolve_entities": False, "no_network": True, "huge_tree": True, "remove_comments": True, "remove_pis": True}
-_PICTURE = re.compile(r"(?:.*/media|Pictures|BinData)/[^/]+\.(?:png|jpe?g|tiff?|bmp)", re.IGNORECASE)
+_PICTURE = re.compile(r"(?:.*/media|Pictures|BinData)/[^/]+\.(?:png|jpe?g|tiff?|bmp)", re.IGNORECASE | re.ASCII)
 
 
 class Link(NamedTuple):

@@ -11,7 +11,7 @@ import xlrd
 from ai_workspace.decoding import decode
 
 from ..draft import Draft
-from ..model import password_protected
+from ..model import damaged, password_protected
 from .grid import Grid
 from .number_format import BUILT_IN, format_number
 
@@ -20,6 +20,7 @@ _FIRST_CUSTOM_FORMAT = 164
 
 
 def read(data: bytes, draft: Draft) -> None:
+    _refuse_endless_stream(data)
     try:
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
@@ -44,6 +45,21 @@ def read(data: bytes, draft: Draft) -> None:
             if text not in comments:
                 draft.add(text)
         book.unload_sheet(index)
+
+
+def _refuse_endless_stream(data: bytes) -> None:
+    """xlrd follows the sectors of a small workbook without noticing a circle, until memory runs out."""
+    if not data.startswith(olefile.MAGIC):
+        return
+    container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
+    for entry in container.dirlist:
+        if entry.name.lower() in ("workbook", "book") and entry.tot_size < container.min_size_std_stream:
+            sector, seen = entry.first_SID, set()
+            while 0 <= sector < len(container.SSAT):
+                if sector in seen:
+                    raise damaged("its sectors form a circle")
+                seen.add(sector)
+                sector = container.SSAT[sector]
 
 
 def _format_code(book: Any, key: int) -> str:
