@@ -3,6 +3,7 @@
 import functools
 import operator
 import re
+from collections import Counter
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -45,6 +46,7 @@ _TOKEN = re.compile(
 )
 _DATE = re.compile(r"y+|m+|d+|h+|s+|a{3,4}|am/pm|a/p|\[(h+|m+|s+)\]", re.IGNORECASE | re.ASCII)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?[\d.]+)\]")
+_SIGN = re.compile(r"[-−(△▲▼▽]")
 _COMPARE = {
     "<": operator.lt,
     "<=": operator.le,
@@ -92,7 +94,9 @@ def _compile(code: str, from_1904: bool) -> Render:
     conditions = [next(filter(None, map(_CONDITION.fullmatch, tokens)), None) for tokens in sections]
     conditional = any(conditions)
     # A negative section that differs only by colour shows no sign, and text has no colour.
-    signed = [bool(re.search(r"[-−(△▲▼▽]", "".join(map(_literal, tokens)))) for tokens in sections]
+    # What the first section has too, such as the bracket of "원(VAT)", is no sign.
+    marks = [Counter(_SIGN.findall(_text(tokens))) for tokens in sections]
+    signed = [bool(each - marks[0]) for each in marks]
 
     def render(value: float) -> str:
         if conditional:
@@ -103,7 +107,7 @@ def _compile(code: str, from_1904: bool) -> Render:
         else:
             index = 1 if value < 0 and len(renders) > 1 else 2 if value == 0 and len(renders) > 2 else 0
         text = renders[index](abs(value)).strip()
-        return f"-{text}" if value < 0 and text and not (index and signed[index]) else text
+        return f"-{text}" if value < 0 and text and not (signed[index] or (index and text[0] == "-")) else text
 
     return render
 
