@@ -121,3 +121,26 @@ def test_xls_whose_sectors_form_a_circle_is_damaged(refusal):
     data = builders.compound({"Workbook": bytes(192)})
     circular = data.replace(struct.pack("<3i", 1, 2, -2), struct.pack("<3i", 1, 2, 0))
     assert "circle" in refusal(circular, "a.xls").message
+
+
+def test_formatting_on_part_of_a_cell_is_shown(text_of):
+    def fill(book, sheet):
+        sheet.write_rich_string("A1", "2,500", book.add_format({"font_script": 1}), "1")
+        sheet.write_rich_string("B1", book.add_format({"font_strikeout": True}), "400", "300")
+
+    assert text_of(workbook(fill), "a.xlsx").endswith("2,500^1 | ~~400~~300")
+
+
+def test_xls_superscript(text_of):
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def begin(part):
+        return record(0x809, struct.pack("<4H8x", 0x600, part, 0, 0))
+
+    fonts = b"".join(record(0x31, struct.pack("<8xH4x", script) + b"\1\0A") for script in (0, 1))
+    strings = record(0xFC, struct.pack("<IIHBH6sHH", 1, 1, 6, 8, 1, b"2,5001", 5, 1))
+    head = begin(5) + fonts + record(0xE0, struct.pack("<4xH14x", 0xFFF4)) + strings
+    head += record(0x85, struct.pack("<IH", len(head) + 17, 0) + b"\1\0S") + record(0x0A)
+    sheet = begin(0x10) + record(0xFD, bytes(10)) + record(0x0A)
+    assert text_of(builders.compound({"Workbook": head + sheet}), "a.xls") == "[sheet S]\n\n2,500^1"

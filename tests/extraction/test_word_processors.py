@@ -144,3 +144,13 @@ def test_hwpx_reads_with_its_changes_accepted(text_of):
         f"<p><run><tbl><tr>{cells}</tr></tbl></run></p>"
     )
     assert text_of(builders.hwpx(body), "a.hwpx") == "대금은 820만원\n\n[footnote] 세금\t별도\n\n교육 |  | 350"
+
+
+def test_hwpx_and_hwpml_superscript(text_of):
+    parts = builders.parts_of(builders.hwpx('<p><run><t>2,500</t></run><run charPrIDRef="7"><t>1</t></run></p>'))
+    styles = {"Contents/header.xml": '<head><charPr id="7"><supscript/></charPr></head>'}
+    hwpml = (
+        '<?xml version="1.0"?><HWPML><HEAD><CHARSHAPE Id="7"><SUPERSCRIPT/></CHARSHAPE></HEAD><BODY><P>'
+        '<TEXT><CHAR>2,500</CHAR></TEXT><TEXT CharShape="7"><CHAR>1</CHAR></TEXT></P></BODY></HWPML>'
+    )
+    assert text_of(builders.archive(parts | styles), "a.hwpx") == text_of(hwpml, "a.hwp") == "2,500^1"

@@ -3,14 +3,14 @@
 from typing import ClassVar
 
 from ..draft import Block, Draft
-from .flow import Flow
+from .flow import Flow, raised
 from .package import Node, local, parse_file
 
 
 def read(data: bytes, draft: Draft) -> None:
     document = parse_file(data)
     draft.title = document.findtext("HEAD/DOCSUMMARY/TITLE") or ""
-    draft.extend(_Hwpml().blocks(document.iterfind("BODY")))
+    draft.extend(_Hwpml(document).blocks(document.iterfind("BODY")))
 
 
 class _Hwpml(Flow):
@@ -18,10 +18,15 @@ class _Hwpml(Flow):
     TABLE, ROW, CELLS = "TABLE", "ROW", frozenset({"CELL"})
     SYMBOLS: ClassVar = {"TAB": "\t", "LINEBREAK": "\n", "NBSPACE": " ", "FWSPACE": " ", "HYPEN": "-"}
 
+    def __init__(self, document: Node) -> None:
+        self._superscript = {shape.get("Id", "") for shape in document.iterfind("HEAD//CHARSHAPE[SUPERSCRIPT]")}
+
     def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
         if name == "CHAR":
             marks = (self.SYMBOLS.get(local(mark.tag), "") + (mark.tail or "") for mark in node)
             return (node.text or "") + "".join(marks)
+        if name == "TEXT" and node.get("CharShape") in self._superscript:
+            return raised(self.text(node, anchored))
         if name == self.TABLE:
             anchored += self.blocks(node.iterfind("SHAPEOBJECT/CAPTION"))
         return super().inline(node, name, anchored)

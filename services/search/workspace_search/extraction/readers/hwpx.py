@@ -7,10 +7,11 @@ from typing import ClassVar
 from ..draft import Block, Draft
 from ..model import damaged
 from .drawing import chart
-from .flow import Flow, labelled
-from .package import Node, Package, attribute, child, local
+from .flow import Flow, labelled, raised
+from .package import Node, Package, attribute, child, local, parse
 
 _SECTION = re.compile(r"Contents/section(\d+)\.xml")
+_STYLES = "Contents/header.xml"
 _LABELS = {"header": "header", "footer": "footer", "footNote": "footnote", "endNote": "endnote", "memo": "comment"}
 
 
@@ -33,11 +34,14 @@ class _Hwpx(Flow):
 
     def __init__(self, package: Package) -> None:
         self._package = package
+        self._superscript = _superscript_styles(package)
         self._deleting = False  # A deletion is a pair of markers, and can run over paragraphs and tables.
 
     def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
         if name == "t":
             return self._characters(node, anchored)
+        if name == "run" and node.get("charPrIDRef") in self._superscript:
+            return raised(self.text(node, anchored))
         if name in ("deleteBegin", "deleteEnd"):
             self._deleting = name == "deleteBegin"
         elif name in _LABELS:
@@ -69,6 +73,13 @@ class _Hwpx(Flow):
 
     def column(self, cell: Node) -> int:
         return min(int(attribute(child(cell, "cellAddr"), "colAddr", "0")), 1024)
+
+
+def _superscript_styles(package: Package) -> set[str]:
+    styles = package.read(_STYLES) if _STYLES in package else b""
+    if b"supscript" not in styles:
+        return set()
+    return {mark.getparent().get("id", "") for mark in parse(styles).iter("{*}supscript")}
 
 
 def _control_text(node: Node, name: str) -> str:

@@ -12,11 +12,13 @@ from ai_workspace.decoding import decode
 
 from ..draft import Draft
 from ..model import damaged, password_protected
+from .flow import raised
 from .grid import Grid
 from .number_format import BUILT_IN, format_number
 
 _BEGIN, _END, _SHEET, _TEXT_OBJECT, _CONTINUE = 0x809, 0x0A, 0x85, 0x1B6, 0x3C
 _FIRST_CUSTOM_FORMAT = 164
+_SUPERSCRIPT = 1
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -28,6 +30,7 @@ def read(data: bytes, draft: Draft) -> None:
     except xlrd.XLRDError as error:
         raise password_protected() if "encrypted" in str(error) else error from None
     formats = {index: _format_code(book, style.format_key) for index, style in enumerate(book.xf_list)}
+    superscript = {index for index, font in enumerate(book.font_list) if font.escapement == _SUPERSCRIPT}
     notes = _text_objects(data) if book.biff_version >= 80 else []
     for index in range(book.nsheets):
         sheet = book.sheet_by_index(index)
@@ -35,8 +38,12 @@ def read(data: bytes, draft: Draft) -> None:
         if sheet.visibility:
             draft.remark("hidden sheet")
         grid = Grid(draft)
-        for row in sheet.get_rows():
-            grid.add_row(enumerate(_shown(cell, formats.get(cell.xf_index, ""), book) for cell in row))
+        runs = sheet.rich_text_runlist_map if superscript else {}
+        for number, row in enumerate(sheet.get_rows()):
+            cells = [_shown(cell, formats.get(cell.xf_index, ""), book) for cell in row]
+            if runs:
+                cells = [_with_raised(text, runs.get((number, at), []), superscript) for at, text in enumerate(cells)]
+            grid.add_row(enumerate(cells))
         grid.write()
         comments = {note.text: xlrd.cellname(*cell) for cell, note in sheet.cell_note_map.items()}
         for cell, note in sheet.cell_note_map.items():
@@ -80,6 +87,14 @@ def _shown(cell: Any, code: str, book: Any) -> str:
     if book.encoding == "iso-8859-1" and not cell.value.isascii():  # An old file that names no code page.
         return decode(cell.value.encode("latin-1"))
     return str(cell.value)
+
+
+def _with_raised(text: str, runs: list[tuple[int, int]], superscript: set[int]) -> str:
+    """Each run is its offset and its font."""
+    for start, font in reversed(runs):
+        if font in superscript:
+            text = text[:start] + raised(text[start:])
+    return text
 
 
 def _text_objects(data: bytes) -> list[list[str]]:

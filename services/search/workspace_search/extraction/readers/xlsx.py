@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..draft import Block, Draft
 from ..model import damaged
 from .drawing import Shapes, graphics
-from .flow import labelled
+from .flow import labelled, raised
 from .grid import Grid
 from .number_format import BUILT_IN, format_number
 from .package import Link, Node, Package, attribute, child, link_id, local
@@ -65,7 +65,9 @@ class _Cells:
             column = _column(reference.rstrip("0123456789")) if reference else column + 1
             if len(cell):
                 text = self._shown(cell)
-                yield column, f"~~{text}~~" if self._struck and text and cell.get("s") in self._struck else text
+                # Runs that mark their own strikes overrule the cell's font.
+                struck = self._struck and text and cell.get("s") in self._struck and text.count("~~") < 2
+                yield column, f"~~{text}~~" if struck else text
 
     def _shown(self, cell: Node) -> str:
         stored = formula = None
@@ -101,7 +103,19 @@ def _rich_text(node: Node) -> str:
     """Without `rPh`, the pronunciation guide that Japanese Excel stores beside a name."""
     if len(node) == 1 and not len(node[0]):
         return _unescape(node[0].text or "")
-    return _unescape("".join(run.text or "" for run in node.iter("{*}t") if local(run.getparent().tag) != "rPh"))
+    runs = (_run_text(text) for text in node.iter("{*}t") if local(text.getparent().tag) != "rPh")
+    return "".join(runs).replace("~~~~", "")
+
+
+def _run_text(node: Node) -> str:
+    text, style = _unescape(node.text or ""), node.getprevious()
+    if style is not None and text.strip():
+        for setting in style.iterchildren("{*}strike", "{*}vertAlign"):
+            if setting.get("val") == "superscript":
+                text = raised(text)
+            elif local(setting.tag) == "strike" and setting.get("val") not in ("0", "false"):
+                text = f"~~{text}~~"
+    return text
 
 
 def _unescape(text: str) -> str:
