@@ -6,6 +6,7 @@ import pytest
 from compressed_rtf import compress
 
 from tests.extraction import builders
+from tests.extraction.test_pdf_and_scans import saved, scan
 from tests.support import documents
 
 
@@ -99,3 +100,20 @@ def test_outlook_message_with_a_file_and_a_message_attached(text_of):
         *("Subject: 견적 송부\nCc: 김민준 <k@example.com>", "첨부를 보세요", "[attachment 단가.csv]", "a | b\n1 | 2"),
         *("[attachment 전달]", "Subject: 지난 메일", "Earlier fee 900"),
     ]
+
+
+def test_a_scan_pasted_into_an_attachment_waits_for_ocr(extract):
+    pasted = builders.archive(builders.parts_of(builders.word("")) | {"word/media/a.png": saved(scan())})
+    mail = EmailMessage()
+    mail.set_content("The signed order is attached. " * 5)
+    mail.add_attachment(pasted, "application", "octet-stream", filename="a.docx")
+    found = extract(mail.as_bytes(), "a.eml")
+    assert found.ocr_pending and found.text.endswith("[attachment a.docx, picture 1]\n\n[scan not read: needs OCR]")
+
+
+def test_an_inline_file_is_read_and_a_style_sheet_is_not(text_of):
+    mail = EmailMessage()
+    mail.set_content("Prices")
+    mail.add_attachment("a,b\n1,2", subtype="csv", filename="p.csv", disposition="inline", cid="<p>")
+    mail.add_attachment("p {}", subtype="css", filename="s.css", disposition="inline", cid="<s>")
+    assert text_of(mail.as_bytes(), "a.eml") == "Prices\n\n[attachment p.csv]\n\na | b\n1 | 2"

@@ -57,6 +57,7 @@ class Draft:
         self.deadline = time.monotonic() + limits.time_allowed(ocr=ocr)
         self.title = ""
         self.text_characters = 0  # The file's own, without marks and remarks.
+        self.outer_characters = 0  # How many of those came before the enclosed file being read.
         self.used_ocr = False
         self.ocr_pending = False
         self.depth = 0  # Of files within files.

@@ -22,7 +22,8 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
     if draft.depth >= _MAX_DEPTH:
         draft.remark("not read: nested too deeply")
         return
-    title = draft.title
+    title, outer = draft.title, draft.outer_characters
+    draft.outer_characters = draft.text_characters
     draft.depth += 1
     try:
         read_file(data, filename, draft)
@@ -33,14 +34,15 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
         draft.remark(f"not read: {error}")
     finally:
         draft.depth -= 1
-        draft.title = title
+        draft.title, draft.outer_characters = title, outer
 
 
 def read_pasted_scans(pictures: Iterable[tuple[str, bytes]], draft: Draft) -> None:
     """A document with pictures and next to no words is a scan that someone pasted in."""
-    if draft.text_characters >= FEW_CHARACTERS:
+    own_characters = draft.text_characters - draft.outer_characters
+    if own_characters >= FEW_CHARACTERS:
         return
-    smallest = _LOGO_BYTES if draft.has_text else 0
+    smallest = _LOGO_BYTES if own_characters else 0
     for number, (name, data) in enumerate(pictures, 1):
         if len(data) > smallest:
             draft.place(f"picture {number}")

@@ -10,6 +10,7 @@ from email.message import Message
 from email.policy import Compat32
 
 from ai_workspace.decoding import decode
+from ai_workspace.formats import is_supported
 
 from ..draft import Draft
 from ..model import ExtractionError
@@ -74,6 +75,8 @@ def _has_words(part: Message) -> bool:
 def _is_decoration(part: Message, *, has_body: bool) -> bool:
     """Logos, style sheets and signatures. A picture that is the whole message is not."""
     if part.get_content_disposition() != "attachment" and (part["Content-ID"] or part["Content-Location"]):
+        if part.get_content_maintype() == "text" and part.get_content_subtype() not in ("css", "javascript"):
+            return has_body and not (part.get_filename() or is_supported(_filename(part)))
         return has_body and part.get_content_maintype() in ("image", "text", "font")
     return bool(_SIGNATURE.fullmatch(part.get_content_type()))
 
