@@ -117,3 +117,20 @@ def test_an_inline_file_is_read_and_a_style_sheet_is_not(text_of):
     mail.add_attachment("a,b\n1,2", subtype="csv", filename="p.csv", disposition="inline", cid="<p>")
     mail.add_attachment("p {}", subtype="css", filename="s.css", disposition="inline", cid="<s>")
     assert text_of(mail.as_bytes(), "a.eml") == "Prices\n\n[attachment p.csv]\n\na | b\n1 | 2"
+
+
+@pytest.mark.parametrize(
+    ("page", "shown"),
+    [
+        ('<span style="DISPLAY: none">9<b>9</b></span>500', "[hidden: 99]500"),
+        ("<p>1<i hidden>99</i><i hidden> </i>500", "1[hidden: 99] 500"),
+        ('<span style="color:red;text-decoration:line-through"><s>400</s></span>300', "~~400~~300"),
+        ('<table><tr><td colspan="2" style="text-decoration: line-through">400<td>300</table>', "~~400~~ |  | 300"),
+        ('<body style="display:none"><p style="backface-visibility:hidden">500', "500"),
+        ('<ol><li value="7">x<li>y</ol>', "7. x\n\n8. y"),
+        ('<ol type="a"><li>x<li type="I">y</ol>', "a. x\n\nII. y"),
+        ("<ol reversed><li>x<li>y</ol>", "2. x\n\n1. y"),
+    ],
+)
+def test_html_styles_and_list_numbers(text_of, page, shown):
+    assert text_of(page, "a.html") == shown

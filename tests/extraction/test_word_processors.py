@@ -154,3 +154,9 @@ def test_hwpx_and_hwpml_superscript(text_of):
         '<TEXT><CHAR>2,500</CHAR></TEXT><TEXT CharShape="7"><CHAR>1</CHAR></TEXT></P></BODY></HWPML>'
     )
     assert text_of(builders.archive(parts | styles), "a.hwpx") == text_of(hwpml, "a.hwp") == "2,500^1"
+
+
+def test_hidden_text_is_left_out(text_of):
+    body = "<w:p>" + run("99", "<w:vanish/>") + run("500", '<w:vanish w:val="0"/>') + "</w:p>"
+    assert text_of(word(body), "a.docx") == "500"
+    assert text_of(rb"{\rtf1{\v 99}5\v 9\v0 0\v 9\plain 0}", "a.rtf") == "500"

@@ -1,4 +1,4 @@
-"""Word documents, as they read with every tracked change accepted."""
+"""Word documents, as they read with every tracked change accepted and hidden text left out."""
 
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
@@ -74,11 +74,13 @@ class _Word(Flow):
     def _run(self, run: Node, anchored: list[Block]) -> str:
         text = self.text(run, anchored)
         if text.strip() and local(run[0].tag) == "rPr":
-            for style in run[0].iterchildren("{*}strike", "{*}dstrike", "{*}vertAlign"):
+            for style in run[0].iterchildren("{*}strike", "{*}dstrike", "{*}vertAlign", "{*}vanish"):
                 setting = attribute(style, "val")
                 if setting == "superscript":
                     text = raised(text)
                 elif local(style.tag) != "vertAlign" and setting not in _OFF:
+                    if local(style.tag) == "vanish":
+                        return ""
                     text = f"~~{text}~~"
         return text
 

@@ -85,7 +85,7 @@ class Styles:
         def numeral(slot: re.Match[str]) -> str:
             depth = int(slot[1]) - 1
             legal = child(levels[level], "isLgl") is not None
-            return _numeral(counters.get(depth, start(depth)), "" if legal else value(levels.get(depth), "numFmt"))
+            return spell_number(counters.get(depth, start(depth)), "" if legal else value(levels.get(depth), "numFmt"))
 
         counters[level] = counters.get(level, start(level) - 1) + 1
         for deeper in [depth for depth in counters if depth > level and value(levels.get(depth), "lvlRestart") != "0"]:
@@ -106,7 +106,7 @@ class Styles:
         return levels
 
 
-def _numeral(number: int, kind: str) -> str:
+def spell_number(number: int, kind: str) -> str:
     if kind == "none":
         return ""
     if 0 < number <= len(_ALPHABETS.get(kind, "")):

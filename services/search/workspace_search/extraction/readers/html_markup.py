@@ -6,6 +6,7 @@ from lxml import etree
 
 from ..draft import one_line, row_text
 from ..model import damaged
+from .docx_styles import spell_number
 from .flow import raised
 from .package import Node
 
@@ -23,6 +24,9 @@ _TROUBLE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _EMPTY_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>", re.IGNORECASE | re.ASCII)
+_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE | re.ASCII)
+_HIDDEN = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE | re.ASCII)
+_NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 def parse_markup(markup: str) -> Node:
@@ -35,7 +39,11 @@ def parse_markup(markup: str) -> Node:
 
 def simplify(root: Node) -> None:
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
-    for node in list(root.iter("input", "select", "img", "sup", "s", "strike", "button", "label", "textarea", "text")):
+    styled = root.xpath("*/descendant::*[@style or @hidden or self::s or self::strike]")
+    _enclose([node for node in styled if _is_struck(node)], "~~", "~~")
+    # Marked and not dropped, since a page hides the tabs and answers that a click shows.
+    _enclose([node for node in styled if _is_hidden(node)], "[hidden: ", "]")
+    for node in list(root.iter("input", "select", "img", "sup", "button", "label", "textarea", "text")):
         _spell_out(node)
     for items in root.iter("ol"):
         _number(items)
@@ -55,13 +63,32 @@ def plain_text(node: Node) -> str:
     return "\n".join(filter(None, parts))
 
 
+def _is_struck(node: Node) -> bool:
+    return node.tag in ("s", "strike") or bool(_STRUCK.search(node.get("style", "")))
+
+
+def _is_hidden(node: Node) -> bool:
+    return node.get("hidden") is not None or bool(_HIDDEN.search(node.get("style", "")))
+
+
+def _enclose(nodes: list[Node], opening: str, closing: str) -> None:
+    """Puts marks around the text of the outermost of these, and leaves their cells and paragraphs in place."""
+    marked = set(nodes)
+    for node in nodes:
+        if not marked.isdisjoint(node.iterancestors()):
+            continue
+        walk = etree.iterwalk(node, events=("start", "end"))
+        slots = [(each, "text" if event == "start" else "tail") for event, each in walk][:-1]
+        if filled := [slot for slot in slots if (getattr(*slot) or "").strip()]:
+            setattr(*filled[0], opening + getattr(*filled[0]))
+            setattr(*filled[-1], getattr(*filled[-1]) + closing)
+
+
 def _spell_out(node: Node) -> None:
     """Put what a control, a picture or a style shows into the text."""
     text = "".join(node.itertext())
     if node.tag == "sup":
         shown = raised(text)
-    elif node.tag in ("s", "strike"):
-        shown = f"~~{text}~~" if text.strip() else text
     elif node.tag == "select":
         chosen = node.xpath(".//option[@selected]") or node.xpath("(.//option)[1]")
         shown = f" {' '.join(option.text or '' for option in chosen)} "
@@ -83,9 +110,20 @@ def _input_text(node: Node) -> str:
 
 
 def _number(items: Node) -> None:
-    for number, item in enumerate(items.iterchildren("li"), _count(items, "start")):
+    entries = list(items.iterchildren("li"))
+    step = 1 if items.get("reversed") is None else -1
+    number = _ordinal(items, "start", 1 if step > 0 else len(entries))
+    for item in entries:
+        number = _ordinal(item, "value", number)
+        label = spell_number(number, _NUMERALS.get(item.get("type") or items.get("type"), ""))
         first = item[0] if len(item) and item[0].tag in ("p", "div") and not (item.text or "").strip() else item
-        first.text = f"{number}. {first.text or ''}"
+        first.text = f"{label}. {first.text or ''}"
+        number += step
+
+
+def _ordinal(node: Node, name: str, default: int) -> int:
+    found = re.match(r"\s*([-+]?[0-9]{1,9})", node.get(name, ""))
+    return int(found[1]) if found else default
 
 
 def _count(node: Node, name: str) -> int:

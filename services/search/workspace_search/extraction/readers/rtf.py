@@ -1,4 +1,4 @@
-"""RTF, with its tables, headers, notes and text boxes, and without tracked deletions."""
+"""RTF, with its tables, headers, notes and text boxes, and without tracked deletions or hidden text."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -53,6 +53,7 @@ class _Group:
     story: _Story
     hidden: bool = False
     deleted: bool = False
+    invisible: bool = False  # Formatted as hidden, where `hidden` is a group that holds no text.
     in_table: bool = False
     superscript: bool = False
     struck: bool = False
@@ -118,7 +119,7 @@ class _Parser:
 
     def _write(self, text: str) -> None:
         group = self._groups[-1]
-        if not (group.hidden or group.deleted):
+        if not (group.hidden or group.deleted or group.invisible):
             text = raised(text) if group.superscript else text
             group.story.pending.append(f"~~{text}~~" if group.struck else text)
 
@@ -169,6 +170,8 @@ class _Parser:
     def _set_format(self, word: str, number: int, group: _Group) -> None:
         if word == "deleted":
             group.deleted = bool(number)
+        elif word == "v":
+            group.invisible = bool(number)
         elif word in ("intbl", "pard"):
             group.in_table = word == "intbl"
         elif word in ("super", "nosupersub"):
@@ -176,5 +179,5 @@ class _Parser:
         elif word in ("strike", "striked"):
             group.struck = bool(number)
         elif word == "plain":
-            group.deleted = group.superscript = group.struck = False
+            group.deleted = group.invisible = group.superscript = group.struck = False
             group.font = None
