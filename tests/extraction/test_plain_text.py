@@ -65,7 +65,11 @@ def test_csv_is_the_same_with_any_separator(text_of, separator, encoding, title)
         ("width,height\n100,200\n", "width | height\n100 | 200"),
         ('code,n\n="007",1\n', "code | n\n007 | 1"),
         ('a,b\n"two\nlines",3\n', "a | b\ntwo lines | 3"),
-        ('a,b\n"open,1\nnext,"2,000"\nlast,3\n', "a | b\nopen,1\nnext | 2,000\nlast | 3"),
+        ('a,b\n"open,1\nnext,"2,000"\nlast,3\n', 'a | b\n"open,1\nnext | 2,000\nlast | 3'),
+        ('a,b\n"Big" box,"1,000"\n', 'a | b\n"Big" box | 1,000'),
+        ('A\t"Big" box\nB\t"x\nC\t5"\n', 'A | "Big" box\nB | "x\nC | 5"'),
+        ('a\tb\n"open\t1\n', 'a | b\n"open | 1'),
+        ('a\tb\n"two\nlines"\t"27"" wide"\n', 'a | b\ntwo lines | 27" wide'),
         ('a,b\n27" monitor,"1,000"\n', 'a | b\n27" monitor | 1,000'),
     ],
 )

@@ -59,15 +59,26 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
     """A row with an unmatched quote is read by itself, so that it cannot swallow the rows after it."""
     if '"' in text and separator != "\0":
         text = re.sub(f'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+    quoted_tabs = separator == "\t" and '"' in text
     lines = io.StringIO(text)
     while True:
         start = lines.tell()
         try:
             for row in csv.reader(iter(lines.readline, ""), delimiter=separator, skipinitialspace=True, strict=True):
+                # Most tab-separated files quote nothing: two stray quotes are likelier than a value with both of these.
+                if quoted_tabs and any("\n" in field and "\t" in field for field in row):
+                    raise csv.Error
                 start = lines.tell()
                 yield row
         except csv.Error:
             lines.seek(start)
-            yield next(csv.reader([lines.readline().rstrip("\n")], delimiter=separator, skipinitialspace=True))
+            yield _loose_row(lines.readline().rstrip("\n"), separator)
         else:
             return
+
+
+def _loose_row(line: str, separator: str) -> list[str]:
+    """Quotes that do not enclose a whole value are part of it. An open one takes the commas after it, but no tab."""
+    gap, opening = re.escape(separator), '"[^"]*"' if separator == "\t" else '"[^"]*"?'
+    fields = re.findall(f'{gap} *(?:"((?:[^"]|"")*)"(?={gap}|$)|((?:{opening})?[^{gap}]*))', separator + line)
+    return [quoted.replace('""', '"') or plain for quoted, plain in fields]
