@@ -1,4 +1,5 @@
 import re
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -36,6 +37,13 @@ def test_a_file_keeps_its_mode_encoding_and_line_ends(hub, encoding, mark, end):
     assert job["resultHash"] == sha256(project.bytes("a.txt"))
     project.change("file_propose", "a.txt", content=TEXT)
     assert tree(project) == {"a.txt": (saved(TEXT), 0o100750)}
+
+
+def test_a_patch_leaves_the_other_characters_of_a_cp949_file_alone(hub):
+    text = TEXT + "\uf90a 10\u2126 5\u212b\n"
+    project = Project(hub, files={"a.txt": text.encode("cp949")})
+    project.patch("감사합니다", unicodedata.normalize("NFD", "고맙습니다"), "a.txt")
+    assert project.bytes("a.txt") == text.replace("감사합니다", "고맙습니다").encode("cp949")
 
 
 def test_mixed_line_ends_stay_with_their_lines(hub):

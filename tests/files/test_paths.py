@@ -137,3 +137,12 @@ def test_names_from_a_mac_are_found_by_their_composed_form(hub):
     job = project.propose("file_propose", path="문서/견적.md", content="omega", expectedHash=sha256(b"alpha"))
     assert (job["state"], project.bytes(on_disk)) == ("done", b"omega")
     assert project.run(f"cat '{on_disk}'")["output"] == "omega"
+
+
+@pytest.mark.parametrize(("tool", "more"), [("file_delete", {}), ("file_move", {"destination": "계약.md"})])
+def test_undoing_gives_a_name_from_a_mac_back_as_it_was(hub, tool, more):
+    on_disk = unicodedata.normalize("NFD", "견적.md")
+    project = Project(hub, files={on_disk: "alpha"})
+    job = project.propose(tool, path="견적.md", expectedHash=sha256(b"alpha"), **more)
+    assert project.decide(job, "undo")["state"] == "done"
+    assert [each.name for each in project.folder.iterdir()] == [on_disk]

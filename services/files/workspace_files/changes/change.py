@@ -14,6 +14,8 @@ class Change(BaseModel, frozen=True):
     destination: str | None = None
     # For a file that is made. One that is replaced keeps the mode that it has.
     mode: int | None = None
+    # The name on the disk of a file that is removed or moved, so that undoing gives a Mac's name back.
+    spelling: str | None = None
 
     @property
     def paths(self) -> list[str]:
@@ -32,5 +34,5 @@ class Change(BaseModel, frozen=True):
                 return Change(action="remove_folder", path=self.path)
             case "remove_folder":
                 return Change(action="make_folder", path=self.path)
-        action: Literal["put", "remove"] = "put" if self.before else "remove"
-        return Change(action=action, path=self.path, before=self.after, after=self.before, mode=self.mode)
+        action = "put" if self.before else "remove"
+        return self.model_copy(update={"action": action, "before": self.after, "after": self.before})

@@ -37,7 +37,8 @@ def patch(project: Project, request: PatchFile) -> Plan:
 def delete(project: Project, request: DeleteFile) -> Plan:
     path = _approved(project, request.path)
     current = _current(project, path, request.expected_hash)
-    return Plan(Change(action="remove", path=path, before=current.hash, mode=current.status.st_mode), [current.data])
+    change = Change(action="remove", path=path, before=current.hash, mode=current.status.st_mode, spelling=current.name)
+    return Plan(change, [current.data])
 
 
 def create_folder(project: Project, request: PathProposal) -> Plan:
@@ -46,8 +47,12 @@ def create_folder(project: Project, request: PathProposal) -> Plan:
 
 def move(project: Project, request: TransferFile) -> Plan:
     path, destination = _approved(project, request.path), _approved(project, request.destination, "destination")
-    moved = _current(project, path, request.expected_hash).hash
-    return Plan(Change(action="move", path=path, destination=destination, before=moved, after=moved))
+    moved = _current(project, path, request.expected_hash)
+    return Plan(
+        Change(
+            action="move", path=path, destination=destination, before=moved.hash, after=moved.hash, spelling=moved.name
+        )
+    )
 
 
 def copy(project: Project, request: TransferFile) -> Plan:

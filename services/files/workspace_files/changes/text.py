@@ -14,6 +14,9 @@ from ai_workspace.errors import InvalidRequest
 from workspace_files.beneath import composed
 from workspace_files.changes.lines import LINE_END, compare, lines_of
 
+# Composing anything else would swap characters that CP949 has, such as the ohm sign, for their look-alikes.
+_HANGUL_LETTERS = re.compile("[가-힣]?[\u1100-\u11ff]+")
+
 
 def text_in(data: bytes) -> str | None:
     try:
@@ -79,10 +82,10 @@ class TextFile:
         return LINE_END.sub(ends[0], text) if ends else text
 
     def _encoded(self, text: str, field: str) -> bytes:
+        if not self.encoding.startswith("utf"):
+            text = _HANGUL_LETTERS.sub(lambda letters: composed(letters[0]), text)
         try:
-            return (self.byte_order_mark + (text if self.encoding.startswith("utf") else composed(text))).encode(
-                self.encoding
-            )
+            return (self.byte_order_mark + text).encode(self.encoding)
         except UnicodeEncodeError as error:
             character = f"U+{ord(error.object[error.start]):04X}"
             raise WouldLose(

@@ -42,6 +42,7 @@ class Revision:
     data: bytes
     hash: str
     status: os.stat_result
+    name: str
 
 
 def hash_of(data: bytes) -> str:
@@ -107,7 +108,7 @@ class Tree:
             raise Conflict("The file is being written by another program. Try again in a moment.")
         if _PRIVATE_KEY.match(data):
             raise NotAllowed("This file is a private key, and those are always blocked.", field="path")
-        return Revision(data, hash_of(data), status)
+        return Revision(data, hash_of(data), status, place.name)
 
     def _check(self, status: os.stat_result) -> os.stat_result:
         if stat.S_ISDIR(status.st_mode):

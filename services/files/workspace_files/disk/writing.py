@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from ai_workspace.errors import Conflict, HubError, NotAllowed, NotFound
+from workspace_files.beneath import composed
 from workspace_files.changes.change import Change
 from workspace_files.disk.paths import DRAFT_PREFIX
 from workspace_files.disk.tree import Place, Revision, Tree
@@ -33,11 +34,11 @@ def apply(tree: Tree, change: Change, content: bytes, job_id: str) -> None:
                 with _draft(place, job_id, content, current.status if current else None, change.mode) as draft:
                     # Writing takes time, and the owner's editor takes no lock.
                     _expect_untouched(place, current)
-                    _rename(draft, place, replacing=current is not None)
+                    _rename(draft, _spelt(place, change), replacing=current is not None)
             case "move":
                 assert change.destination
                 with tree.place(change.destination) as destination:
-                    _rename(place, destination, replacing=False)
+                    _rename(place, _spelt(destination, change), replacing=False)
                     _flush(destination)
             case "remove":
                 _expect_untouched(place, current)
@@ -58,6 +59,12 @@ def has_happened(tree: Tree, change: Change, job_id: str) -> bool | None:
             check(tree, possible)
             return happened
     return None
+
+
+def _spelt(place: Place, change: Change) -> Place:
+    return (
+        place._replace(name=change.spelling) if change.spelling and composed(change.spelling) == place.name else place
+    )
 
 
 def _expect(tree: Tree, place: Place, change: Change) -> Revision | None:
