@@ -105,6 +105,18 @@ def test_text_is_replaced_across_runs_and_the_rest_is_kept(hub):
     assert project.bytes("a.docx") == before
 
 
+def test_a_diff_says_when_masks_may_hide_the_change(hub):
+    project = Project(hub, "review", {"a.docx": documents.docx("Pay by card 4539 1488 0343 6467\nDue in May")})
+
+    def notices(*swaps):
+        edits = [{"oldText": old, "newText": new} for old, new in swaps]
+        job = project.change("document_edit", "a.docx", operation="replace_text", edits=edits)
+        return " ".join(hub.api("GET", f"/jobs/{job['id']}/diff")["notices"])
+
+    card = ("4539 1488 0343 6467", "4556 7375 8689 9855")
+    assert "cannot show the change" in notices(card) and "masked" in notices(card, ("May", "June"))
+
+
 def test_any_split_into_runs_gives_the_same_text():
     chance = random.Random(1)
     for _ in range(40):

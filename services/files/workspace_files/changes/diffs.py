@@ -11,6 +11,9 @@ from workspace_files.jobs.store import Job
 from workspace_files.reading.documents import is_document
 
 _PAGE_CHARACTERS = 100_000
+_TEXT_ONLY = "Only the document's text is compared."
+_SAME_TEXT = "The file changes, but its text reads the same, so this diff cannot show the change."
+_MASKED = "Credentials, card numbers and resident numbers are masked. A change to one of them does not show here."
 
 
 def diff_of(files: Files, job: Job, offset: int) -> Diff:
@@ -33,13 +36,19 @@ def _described(files: Files, change: Change) -> tuple[str, list[str]]:
         before, after = (journal.content(connection, each) for each in (change.before, change.after))
     header = f"--- {f'a/{change.path}' if change.before else '/dev/null'}\n"
     header += f"+++ {f'b/{change.path}' if change.after else '/dev/null'}\n"
-    notices = []
+    notices: list[str] = []
     if is_document(change.path):
         try:
-            texts = (files.documents.text_of(change.path, each).text + "\n" if each else "" for each in (before, after))
-            return header + "".join(hunks(*texts)), ["Only the document's text is compared."]
+            texts = [files.documents.text_of(change.path, each).text + "\n" if each else "" for each in (before, after)]
+            if body := "".join(hunks(*texts)):
+                return header + body, [_TEXT_ONLY, *_masks_in(texts)]
+            notices = [_SAME_TEXT, *_masks_in(texts)] if before != after else []
         except HubError as error:
             notices.append(error.message)
     elif (old := text_in(before)) is not None and (new := text_in(after)) is not None:
         return header + "".join(hunks(old, new)), []
     return f"{header}Binary: {len(before):,} bytes before, {len(after):,} after\n", notices
+
+
+def _masks_in(texts: list[str]) -> list[str]:
+    return [_MASKED] if any("[masked " in text for text in texts) else []
