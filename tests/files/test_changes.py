@@ -1,4 +1,5 @@
 import re
+import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
@@ -176,6 +177,13 @@ def test_search_finds_names_and_lines_in_any_encoding_and_counts_what_it_skips(h
 
 def test_a_tool_has_a_rest_twin(project):
     assert project.agent.api("POST", "/files/file_read", {"projectId": project.id, "path": "plan.md"}) == project.read()
+
+
+def test_a_long_diff_with_every_other_line_changed_is_quick_and_exact():
+    old, new = ("".join(f"line {n}{mark * (n % 2)}\n" for n in range(20_000)) for mark in ("", "!"))
+    started = time.process_time()
+    signs = [line[0] for line in hunks(old, new)]
+    assert time.process_time() - started < 3 and signs.count("-") == signs.count("+") == 10_000
 
 
 LINES = st.lists(st.sampled_from(["a\n", "b\n", "c\r\n", "\n", "-\n", "@@ d\x0c\n"]), max_size=30)

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from rapidfuzz.distance import Indel
+
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 # What differs, and where in the old lines and in the new.
 Step = tuple[str, int, int, int, int]
 
 _CONTEXT = 3
-# difflib can take time with the square of the length. Past this many lines, all between two changes counts as changed.
+# Comparing takes a bit for each pair of lines. Past this many, all between two changes counts as changed.
 _MAX_COMPARED = 20_000
 
 
@@ -26,9 +28,21 @@ def compare(old: Sequence[str], new: Sequence[str]) -> list[Step]:
     old_end, new_end = len(old) - tail, len(new) - tail
     middle: Sequence[Step] = [("replace", 0, old_end - head, 0, new_end - head)]
     if max(old_end, new_end) - head <= _MAX_COMPARED:
-        middle = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
+        middle = list(_steps(old[head:old_end], new[head:new_end]))
     shifted = [(tag, a + head, b + head, c + head, d + head) for tag, a, b, c, d in middle]
     return [("equal", 0, head, 0, head), *shifted, ("equal", old_end, len(old), new_end, len(new))]
+
+
+def _steps(old: Sequence[str], new: Sequence[str]) -> Iterator[Step]:
+    # Given the lines themselves, rapidfuzz would take equal hashes for equal lines.
+    numbers = {line: number for number, line in enumerate({*old, *new})}
+    old_at = new_at = 0
+    for same in Indel.editops([numbers[line] for line in old], [numbers[line] for line in new]).as_matching_blocks():
+        if (old_at, new_at) != (same.a, same.b):
+            yield "replace", old_at, same.a, new_at, same.b
+        old_at, new_at = same.a + same.size, same.b + same.size
+        if same.size:
+            yield "equal", same.a, old_at, same.b, new_at
 
 
 class _Compared(SequenceMatcher[str]):
