@@ -82,6 +82,7 @@ def test_a_disconnected_project_is_hidden_and_comes_back_with_no_grant(project):
 
 
 def test_a_folder_that_takes_a_removed_projects_name_gets_none_of_its_grants(hub, project):
+    Project(hub, None)
     shutil.rmtree(project.folder)
     assert project.id not in str(project.agent.tool("projects_list"))
     assert Project(hub, None, name=project.folder.name).read()["code"] == "not_allowed"

@@ -110,6 +110,27 @@ def test_the_journal_keeps_the_newest_changes_within_its_limits(hub, project):
     assert project.job(stale)["state"] == "cancelled"
 
 
+def test_neither_a_declined_change_nor_a_shared_content_pushes_history_out(hub, project):
+    hub.api("DELETE", "/jobs")
+    made = [project.propose("file_propose", path=f"{n}.txt", content="same" * 100_000) for n in range(4)]
+    project.grant(approvalMode="review")
+    declined = project.decide(project.propose("file_propose", path="large.txt", content="x" * 900_000), "decline")
+    kill(hub, "files")
+    eventually(lambda: hub.request("GET", f"/jobs/{declined['id']}/diff").status_code == 404)
+    assert all(project.job(job)["undoable"] for job in made)
+
+
+def test_grants_outlast_a_share_that_is_not_mounted_for_a_while(project):
+    root = project.folder.parent
+    aside = root.rename(root.with_name("unmounted"))
+    root.mkdir()
+    try:
+        assert project.agent.tool("projects_list")["results"] == []
+    finally:
+        aside.replace(root)
+    assert project.patch()["state"] == "done"
+
+
 def test_files_work_without_search_and_the_runner(hub):
     project = Project(hub, files={"plan.md": "alpha", "a.pdf": "%PDF-"})
     assert (project.read("a.pdf")["code"], project.read("a.pdf")["hash"]) == ("unavailable", sha256(b"%PDF-"))

@@ -122,15 +122,21 @@ def clear(connection: Connection, where: LiteralString, *values: object) -> int:
 
 
 def clear_past(connection: Connection, days: int, max_bytes: int) -> int:
-    """The oldest go first, and the newest change stays whatever its size."""
+    """Changes that were never made go first, and then the oldest. The newest one stays whatever its size.
+
+    A content counts once, for the job that would keep it longest.
+    """
     return clear(
         connection,
         """(finished_at < now() - make_interval(days => %s) OR id IN (
-            SELECT id FROM (
-                SELECT jobs.id, sum(sum(length(content))) OVER newer AS bytes, rank() OVER newer
-                FROM jobs JOIN journal ON hash = ANY(contents) WHERE finished_at IS NOT NULL
-                GROUP BY jobs.id WINDOW newer AS (ORDER BY finished_at DESC)
-            ) AS sized WHERE bytes > %s AND rank > 1))""",
+            WITH ranked AS (
+                SELECT id, contents, row_number() OVER (ORDER BY state = 'done' DESC, finished_at DESC) AS rank
+                FROM jobs WHERE finished_at IS NOT NULL AND contents <> '{}'
+            ), counted AS (
+                SELECT hash, min(rank) AS rank FROM ranked, unnest(contents) AS hash GROUP BY hash
+            ), sized AS (
+                SELECT rank, sum(length(content)) OVER (ORDER BY rank) AS bytes FROM counted JOIN journal USING (hash)
+            ) SELECT id FROM ranked WHERE rank > 1 AND rank >= (SELECT min(rank) FROM sized WHERE bytes > %s)))""",
         days,
         max_bytes,
     )

@@ -20,7 +20,8 @@ def list_projects(files: Files, *, for_owner: bool = False) -> Projects:
     with files.changing() as connection:
         store.register(connection, present)
         known = store.every(connection)
-        for gone in (each for each in known if each.id not in present and each != without_grants(each)):
+        # With no project at all, the disk is more likely unmounted than emptied.
+        for gone in (each for each in known if present and each.id not in present and each != without_grants(each)):
             # Another folder may be given its name.
             _regrant(files, connection, gone, without_grants(gone))
         paused = store.is_paused(connection)
