@@ -72,6 +72,34 @@ def test_a_pause_stops_everything_but_the_owners_undo(hub, reviewed):
     assert reviewed.read()["content"] == "alpha beta beta\n"
 
 
+def test_output_is_withheld_while_paused_and_once_a_folder_is_withdrawn(hub):
+    project = Project(hub, files={"docs/a.md": "alpha", "src/b.md": "beta"})
+    same = {"requestId": fresh(), "command": "cat docs/a.md"}
+    job, task = project.propose("command_propose", **same), project.ask("task_create", title="Ship")
+
+    def outputs():
+        return {
+            project.agent.tool("job_get", jobId=job["id"])["output"],
+            project.ask("command_propose", **same)["output"],
+        }
+
+    hub.api("PUT", "/pause", {"paused": True})
+    try:
+        assert outputs() == {""} and "paused" in project.ask("task_create", title="More")["message"]
+        assert "paused" in project.agent.attempt("task_update", taskId=task["id"], status="done")["message"]
+    finally:
+        hub.api("PUT", "/pause", {"paused": False})
+    assert outputs() == {"alpha"}
+    project.grant(approvedFolders=["src"])
+    assert outputs() == {""} and project.job(job)["output"] == "alpha"
+
+
+def test_a_diff_is_not_given_under_another_projects_id(project, reviewed):
+    job = project.patch()
+    assert project.ask("file_diff", jobId=job["id"])["ok"]
+    assert reviewed.ask("file_diff", jobId=job["id"])["code"] == "not_found"
+
+
 def test_a_disconnected_project_is_hidden_and_comes_back_with_no_grant(project):
     job = project.patch()
     project.grant(connected=False)

@@ -81,6 +81,7 @@ def test_listing_and_searching_leave_them_out_and_say_so(walled):
         "ID_RSA",
         "Server.PEM",
         "Credentials.json",
+        "credentials-prod.json",
         "secrets.YAML",
         ".ſſh",
     ],
@@ -90,7 +91,9 @@ def test_a_blocked_name_is_blocked_in_any_spelling(walled, name):
     assert walled.propose("folder_create", path=name)["code"] == "not_allowed"
 
 
-@pytest.mark.parametrize("name", [".gitignore", "environment.md", "tokenomics.txt", "keyboard.py", "a b; $(c).txt"])
+@pytest.mark.parametrize(
+    "name", [".gitignore", "environment.md", "tokenomics.txt", "keyboard.py", "credentials_view.py", "a b; $(c).txt"]
+)
 def test_a_name_that_only_resembles_one_is_not(project, name):
     assert project.propose("file_propose", path=name, content="x")["state"] == "done"
 

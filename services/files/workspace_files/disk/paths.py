@@ -13,6 +13,7 @@ _BLOCKED = re.compile(
     r"\.(?:git|hg|svn|ssh|aws|azure|gcloud|gnupg|kube|docker|password-store|terraform)"
     r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token|s3cfg|boto|my\.cnf)"
     rf"|\.env.*|\.?(?:credentials|secrets)(?:\..*)?|.*\.(?:p8|gpg|tfstate\.backup)|{re.escape(DRAFT_PREFIX)}.*"
+    r"|\.?(?:credentials|secrets).*\.(?:json|ya?ml|toml|ini|cfg|conf|properties|env|xml|csv|txt|bak)"
     # Windows shares and FAT disks also know a file by a short name, such as ENV~1.
     r"|[^.]{1,6}~\d+(?:\.[^.]{0,3})?",
     re.DOTALL,

@@ -78,6 +78,7 @@ def _start(files: Files, connection: Connection, job: Job) -> None:
         store.finish(connection, job.id, "done")
         return
     folders, seconds = project.grants.approved_folders, files.settings.command_seconds
+    store.note_folders(connection, job.id, folders)
     order = Order(project.grants.name, folders, job.command or "", seconds, bool(job.confined))
     files.commands[job.id] = Command(job.project_id, order)
     Thread(target=_see_through, args=(files, job.id), daemon=True).start()

@@ -15,7 +15,7 @@ from workspace_files.disk.paths import file_path, folder_path
 from workspace_files.disk.tree import hash_of
 from workspace_files.jobs import store
 from workspace_files.jobs.store import Draft, Job
-from workspace_files.jobs.waiting import awaited
+from workspace_files.jobs.waiting import awaited_by_agent
 from workspace_files.projects.project import Project
 from workspace_files.projects.service import open_project
 from workspace_files.tasks import store as tasks
@@ -101,7 +101,7 @@ def _propose(files: Files, by: str, kind: JobKind, request: Proposal, prepare: P
             if not (earlier := _earlier(connection, draft)):
                 raise
         job_id = earlier.id
-    return awaited(files, job_id)
+    return awaited_by_agent(files, job_id)
 
 
 def _admit(files: Files, draft: Draft, prepare: Prepare) -> str:

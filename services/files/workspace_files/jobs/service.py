@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from ai_workspace.contracts.jobs import AboutJob, Cleared, Diff, JobReply, Jobs, ListJobs, ReadDiff
 from ai_workspace.contracts.tokens import OWNER
-from ai_workspace.errors import Conflict
+from ai_workspace.errors import Conflict, NotFound
 from ai_workspace.server.database import Connection
 from workspace_files.changes import journal
 from workspace_files.changes.diffs import diff_of
@@ -12,19 +12,21 @@ from workspace_files.context import Files
 from workspace_files.jobs import stopping, store
 from workspace_files.jobs.proposals import fill_undoing
 from workspace_files.jobs.store import Draft, Job
-from workspace_files.jobs.waiting import awaited, current
+from workspace_files.jobs.waiting import awaited, awaited_by_agent, current
 from workspace_files.projects.service import approve_folder, connected_project, open_project, owners_project
 
 
 def get_job(files: Files, request: AboutJob) -> JobReply:
     with files.pool.connection() as connection:
         connected_project(files, connection, store.get(connection, request.job_id).project_id)
-    return awaited(files, request.job_id)
+    return awaited_by_agent(files, request.job_id)
 
 
 def read_diff(files: Files, request: ReadDiff) -> Diff:
     with files.pool.connection() as connection:
         job = store.get(connection, request.job_id)
+        if request.project_id not in (None, job.project_id):
+            raise NotFound("This project has no such job.", field="jobId")
         project = open_project(files, connection, job.project_id)
     for path in job.change.paths if job.change else ():
         project.approved(path, "jobId")

@@ -33,6 +33,7 @@ class Job(Draft):
     project: str
     state: JobState
     automatic: bool
+    folders: list[str]
     output: str
     exit_code: int | None
     message: str
@@ -96,6 +97,10 @@ def insert(connection: Connection, draft: Draft, state: JobState, *, automatic: 
 
 def advance(connection: Connection, job_id: str, state: JobState) -> None:
     connection.execute("UPDATE jobs SET state = %s WHERE id = %s", [state, job_id])
+
+
+def note_folders(connection: Connection, job_id: str, folders: list[str]) -> None:
+    connection.execute("UPDATE jobs SET folders = %s WHERE id = %s", [folders, job_id])
 
 
 def finish(

@@ -5,6 +5,10 @@ import time
 from ai_workspace.contracts.jobs import WAIT_SECONDS, JobReply
 from workspace_files.context import Files
 from workspace_files.jobs import store
+from workspace_files.projects import store as projects
+from workspace_files.projects.project import covers
+
+_WITHHELD = "Its output is withheld: access is paused, or a folder that it could read is no longer approved."
 
 
 def current(files: Files, job_id: str) -> JobReply:
@@ -22,3 +26,18 @@ def awaited(files: Files, job_id: str) -> JobReply:
             if not files.turn.wait(deadline - time.monotonic()):
                 return current(files, job_id)
     return job
+
+
+def awaited_by_agent(files: Files, job_id: str) -> JobReply:
+    """An agent may always learn how a job ended. The grants are looked at after the wait, which a pause ends."""
+    reply = awaited(files, job_id)
+    if reply.output and not _may_read_output(files, job_id):
+        reply.output, reply.message = "", f"{reply.message} {_WITHHELD}".strip()
+    return reply
+
+
+def _may_read_output(files: Files, job_id: str) -> bool:
+    with files.pool.connection() as connection:
+        job = store.get(connection, job_id)
+        grants = projects.get(connection, job.project_id)
+        return bool(grants and not projects.is_paused(connection) and all(covers(grants, each) for each in job.folders))

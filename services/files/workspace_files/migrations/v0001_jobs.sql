@@ -51,6 +51,8 @@ CREATE TABLE jobs (
     destination text,
     command     text,
     confined    boolean,
+    -- The folders that were approved when a command started, and that its output may quote.
+    folders     text[] NOT NULL DEFAULT '{}',
     restores    text REFERENCES jobs,
     change      jsonb,
     contents    text[] NOT NULL,

@@ -2,7 +2,7 @@ from ai_workspace.contracts.jobs import CreateTask, ListTasks, TaskReply, Tasks,
 from ai_workspace.errors import HubError
 from ai_workspace.server.database import Connection
 from workspace_files.context import Files
-from workspace_files.projects.service import connected_project
+from workspace_files.projects.service import connected_project, open_project
 from workspace_files.tasks import store
 from workspace_files.tasks.notes import note_on
 
@@ -19,7 +19,7 @@ def list_tasks(files: Files, wanted: ListTasks) -> Tasks:
 
 def create_task(files: Files, by: str, request: CreateTask) -> TaskReply:
     with files.changing() as connection:
-        connected_project(files, connection, request.project_id)
+        open_project(files, connection, request.project_id)
         task_id = store.insert(connection, request)
         _record(connection, task_id, by, "todo", "")
     return _delivered(files, task_id)
@@ -28,7 +28,7 @@ def create_task(files: Files, by: str, request: CreateTask) -> TaskReply:
 def update_task(files: Files, by: str, request: UpdateTask) -> TaskReply:
     with files.changing() as connection:
         task = store.get(connection, request.task_id)
-        connected_project(files, connection, task.project_id)
+        open_project(files, connection, task.project_id)
         if (task.status, task.summary) != (request.status, request.summary):
             _record(connection, task.id, by, request.status, request.summary)
     return _delivered(files, task.id)
