@@ -1,4 +1,6 @@
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
@@ -70,6 +72,19 @@ def test_a_pause_stops_everything_but_the_owners_undo(hub, reviewed):
     finally:
         hub.api("PUT", "/pause", {"paused": False})
     assert reviewed.read()["content"] == "alpha beta beta\n"
+
+
+def test_a_busy_agent_holds_up_neither_the_pause_nor_another_agent(hub, project, reviewed):
+    asking = {"jobId": reviewed.start("echo started; sleep 100")["id"]}
+    with ThreadPoolExecutor(65) as pool:
+        calls = [pool.submit(reviewed.agent.request, "POST", "/files/job_get", asking) for _ in range(65)]
+        assert next(as_completed(calls)).result().status_code == 429
+        started = time.monotonic()
+        try:
+            assert project.read()["ok"] and hub.api("PUT", "/pause", {"paused": True})["paused"]
+            assert time.monotonic() - started < 8
+        finally:
+            hub.api("PUT", "/pause", {"paused": False})
 
 
 def test_output_is_withheld_while_paused_and_once_a_folder_is_withdrawn(hub):

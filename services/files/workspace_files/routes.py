@@ -21,6 +21,7 @@ from workspace_files.jobs.waiting import current
 from workspace_files.projects import service as projects
 from workspace_files.reading import service as reading
 from workspace_files.reading.search import search_files
+from workspace_files.sharing import Shares
 from workspace_files.tasks import service as tasks
 
 _READS: dict[str, tuple[type[BaseModel], Callable[[Files, Any], BaseModel]]] = {
@@ -58,10 +59,13 @@ class _ToolCall(BaseModel):
 
 
 def tool_routes(files: Files) -> APIRouter:
-    router = APIRouter()
+    router, shares = APIRouter(), Shares()
 
     @router.post("/tools/{name}")
-    def call_tool(name: str, call: _ToolCall) -> Any:
+    async def call_tool(name: str, call: _ToolCall) -> Any:
+        return await shares.run(call.by, partial(answer, name, call))
+
+    def answer(name: str, call: _ToolCall) -> BaseModel:
         if name in _READS:
             shape, read = _READS[name]
             return read(files, parse(shape, call.request))

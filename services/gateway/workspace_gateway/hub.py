@@ -21,17 +21,14 @@ class Hub:
     search: Upstream
     worker: Upstream
     files: Upstream | None
+    file_tools: Upstream | None
 
 
 @asynccontextmanager
 async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
-    # The limit is for each service, so that one that hangs cannot take the others' connections. A restarted
-    # container may have a new address, so names are not cached.
-    connector = aiohttp.TCPConnector(limit=0, limit_per_host=64, use_dns_cache=False)
-    async with (
-        async_pool(settings.conninfo) as pool,
-        aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http,
-    ):
+    # The limit is for each service, so that one that hangs cannot take the others' connections. File tools wait for
+    # their jobs, so they have connections apart from the owner's, bounded by each agent's share of open calls.
+    async with async_pool(settings.conninfo) as pool, _session(64) as http, _session(0) as unlimited:
         secret = settings.internal_secret
         yield Hub(
             settings,
@@ -42,4 +39,11 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
             search=Upstream("search", settings.search_url, secret, http),
             worker=Upstream("worker", settings.worker_url, secret, http),
             files=Upstream("files", settings.files_url, secret, http) if settings.projects else None,
+            file_tools=Upstream("files", settings.files_url, secret, unlimited) if settings.projects else None,
         )
+
+
+def _session(limit_per_host: int) -> aiohttp.ClientSession:
+    # A restarted container may have a new address, so names are not cached.
+    connector = aiohttp.TCPConnector(limit=0, limit_per_host=limit_per_host, use_dns_cache=False)
+    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())

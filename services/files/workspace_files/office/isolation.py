@@ -10,8 +10,10 @@ from ai_workspace.client import Json
 from ai_workspace.contracts.documents import ExtractionFailed
 from ai_workspace.contracts.office import EditDocument
 from ai_workspace.errors import HubError
+from workspace_files.sharing import Busy
 
 _SECONDS = 40
+_QUEUE_SECONDS = 15
 _at_once = BoundedSemaphore(2)
 
 
@@ -25,21 +27,24 @@ def preview(data: bytes) -> tuple[Json, bytes]:
 
 def _ask(order: Json, data: bytes) -> tuple[Json, bytes]:
     """Each way, a line of JSON and then the file."""
+    if not _at_once.acquire(timeout=_QUEUE_SECONDS):
+        raise Busy("Other documents and images are being worked on. Try again shortly.")
     try:
-        with _at_once:
-            done = subprocess.run(
-                [sys.executable, "-P", "-m", f"{__package__}.child"],
-                input=json.dumps(order).encode() + b"\n" + data,
-                # Libraries quote the file in their warnings.
-                capture_output=True,
-                env={name: value for name, value in os.environ.items() if not name.startswith("AIW_")},
-                timeout=_SECONDS,
-                check=True,
-            )
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", f"{__package__}.child"],
+            input=json.dumps(order).encode() + b"\n" + data,
+            # Libraries quote the file in their warnings.
+            capture_output=True,
+            env={name: value for name, value in os.environ.items() if not name.startswith("AIW_")},
+            timeout=_SECONDS,
+            check=True,
+        )
     except subprocess.SubprocessError:
         raise ExtractionFailed(
             "The file needs more time or memory than the limits allow. Nothing was changed."
         ) from None
+    finally:
+        _at_once.release()
     line, _, result = done.stdout.partition(b"\n")
     reply = json.loads(line)
     if "error" in reply:

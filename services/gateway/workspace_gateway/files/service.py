@@ -19,7 +19,7 @@ _SECONDS = 58
 
 async def call_tool(name: str, call: Call, request: BaseModel) -> Json:
     body = {"by": call.caller.name, "request": request.model_dump(mode="json", exclude_unset=True)}
-    return await _files(call).post(f"/tools/{name}", body, timeout=_SECONDS)
+    return await _if_on(call.hub.file_tools).post(f"/tools/{name}", body, timeout=_SECONDS)
 
 
 async def projects(call: Call) -> Json:
@@ -55,6 +55,10 @@ async def clear_history(call: Call, request: ClearJobs) -> Json:
 
 
 def _files(call: Call) -> Upstream:
-    if not call.hub.files:
+    return _if_on(call.hub.files)
+
+
+def _if_on(files: Upstream | None) -> Upstream:
+    if not files:
         raise NotFound("The files service is off. The owner turns it on with AIW_PROJECTS: see docs/files.md.")
-    return call.hub.files
+    return files
