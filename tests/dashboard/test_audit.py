@@ -27,6 +27,15 @@ def test_the_log_has_who_what_and_outcome_and_no_text(hub):
     assert "workspace_remember" in failures and "workspace_recall" not in failures
 
 
+def test_a_request_that_mcp_refuses_is_logged(hub):
+    agent = hub.agent()
+    assert agent.http.get("/mcp").status_code == 405
+    assert agent.http.post("/mcp", content="{", headers={"Content-Type": "application/json"}).status_code == 400
+    with gateway_database(hub) as database:
+        own = "SELECT channel, action, outcome FROM audit WHERE caller = %s"
+        assert eventually(lambda: database.execute(own, [agent.name]).fetchall()) == [("mcp", "unknown", "http_400")]
+
+
 def test_a_call_does_not_wait_for_the_log_and_none_is_lost(hub):
     agent = hub.agent()
     with gateway_database(hub) as database:

@@ -2,8 +2,10 @@
 
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
+import httpx2
 import psycopg
 import pytest
 
@@ -34,6 +36,11 @@ def kill(hub, name):
     os.kill(process, signal.SIGKILL)
     eventually(lambda: hub.stack.supervisor.call("getProcessInfo", name)["pid"] not in (0, process))
     hub.stack.wait_until_ready()
+
+
+def answers(hub):
+    with suppress(httpx2.TransportError):
+        return hub.http.get("/livez").is_success
 
 
 def approve_unanswered(hub, job):
@@ -129,6 +136,19 @@ def test_grants_outlast_a_share_that_is_not_mounted_for_a_while(project):
     finally:
         aside.replace(root)
     assert project.patch()["state"] == "done"
+
+
+def test_a_hung_service_is_unavailable_even_to_a_gateway_that_never_reached_it(hub):
+    supervisor = hub.stack.supervisor
+    process = supervisor.call("getProcessInfo", "files")["pid"]
+    os.kill(process, signal.SIGSTOP)
+    try:
+        supervisor.call("stopProcess", "gateway")
+        supervisor.call("startProcess", "gateway")
+        eventually(lambda: answers(hub))
+        assert "files" in hub.api("GET", "/health")["unavailable"]
+    finally:
+        os.kill(process, signal.SIGCONT)
 
 
 def test_files_work_without_search_and_the_runner(hub):

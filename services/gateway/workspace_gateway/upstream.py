@@ -50,9 +50,7 @@ class Upstream:
             ) as reply:
                 content = await reply.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            self.has_existed |= isinstance(error, aiohttp.ClientOSError) and not isinstance(
-                error, aiohttp.ClientConnectorDNSError
-            )
+            self.has_existed |= not isinstance(error, aiohttp.ClientConnectorDNSError)
             raise Unavailable.service(self.name) from None
         self.has_existed = True
         return read_reply(reply.status, content, otherwise=Unavailable.service(self.name))

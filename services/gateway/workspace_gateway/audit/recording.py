@@ -43,8 +43,9 @@ class Audited:
         try:
             await self._app(scope, receive, watch)
         finally:
-            if channel != "mcp" or status in (401, 403):
-                action = getattr(scope.get("route"), "name", UNKNOWN)
+            # A tool call records itself. 405 answers the stream that MCP clients try on every connection.
+            if channel != "mcp" or (status >= 400 and status != 405):
+                action = UNKNOWN if channel == "mcp" else getattr(scope.get("route"), "name", UNKNOWN)
                 # A page has no error body, so it leaves its outcome in the request's state.
                 _record(scope, channel, action, scope["state"].get("outcome", outcome))
 
