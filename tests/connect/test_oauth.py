@@ -19,7 +19,7 @@ def owner(public_hub):
 @pytest.fixture
 def app(public_hub, owner):
     yield App(public_hub, owner)
-    sql(public_hub, "DELETE FROM oauth_attempts")
+    sql(public_hub, "DELETE FROM attempts")
 
 
 def refusal(reply):
@@ -62,6 +62,19 @@ def test_a_grant_has_the_owners_name_and_scopes_and_opens_only_mcp(app):
 def test_what_real_clients_send_is_accepted(app, changes):
     registered = App(app.hub, app.owner, scope="openid offline_access")
     assert registered.works(registered.tokens(**changes))
+
+
+def test_a_full_disk_locks_no_client_out(app):
+    tokens = app.tokens()
+    sql(
+        app.hub,
+        """CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+           CREATE TRIGGER no_room BEFORE UPDATE ON tokens FOR EACH ROW EXECUTE FUNCTION no_room()""",
+    )
+    try:
+        assert app.works(tokens)
+    finally:
+        sql(app.hub, "DROP FUNCTION no_room CASCADE")
 
 
 def test_a_reused_code_is_refused_and_revokes_its_tokens(app):
@@ -238,7 +251,7 @@ def test_rate_limits_slow_strangers_and_spare_a_good_grant(app):
     failures = [app.refresh({"refresh_token": "guess"}).status_code for _ in range(MAX_FAILURES)]
     assert (failures[0], failures[-1]) == (400, 429)
     assert app.refresh(tokens).status_code == 200
-    sql(app.hub, "UPDATE oauth_attempts SET since = since - interval '6 minutes'")
+    sql(app.hub, "UPDATE attempts SET since = since - interval '6 minutes'")
     assert App(app.hub, app.owner).id
 
 

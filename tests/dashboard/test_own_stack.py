@@ -84,7 +84,7 @@ def test_sessions_the_attempt_limit_and_the_audit_log_outlive_the_process(hub):
         assert owner.get("/new-topic").status_code == 200
         assert guesser.post("/sign-in", data={"token": hub.token}).status_code == 429
         assert signed_in(hub).get("/new-topic").status_code == 200
-        database.execute("UPDATE sign_in_attempts SET since = since - interval '5 minutes'")
+        database.execute("UPDATE attempts SET since = since - interval '5 minutes'")
         assert guesser.post("/sign-in", data={"token": hub.token}).status_code == 303
 
 

@@ -11,7 +11,7 @@ def is_foreign(headers: Headers) -> bool:
     # A proxy may rewrite Host. No page can set Sec-Fetch-Site, nor send X-Forwarded-Host to another site unasked.
     if origin is None or headers.get("Sec-Fetch-Site") == "same-origin":
         return False
-    own = {_first(headers, "Host"), _first(headers, "X-Forwarded-Host")} - {""}
+    own = {first_value(headers, "Host"), first_value(headers, "X-Forwarded-Host")} - {""}
     try:
         return urlsplit(origin).netloc.lower() not in own
     except ValueError:
@@ -21,7 +21,7 @@ def is_foreign(headers: Headers) -> bool:
 def is_https(headers: Headers) -> bool:
     if origin := headers.get("Origin"):
         return origin.startswith("https://")
-    return _first(headers, "X-Forwarded-Proto") == "https"
+    return first_value(headers, "X-Forwarded-Proto") == "https"
 
 
 def local_path(wanted: str | None, otherwise: str = "/") -> str:
@@ -29,5 +29,6 @@ def local_path(wanted: str | None, otherwise: str = "/") -> str:
     return wanted if wanted and re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", wanted) else otherwise
 
 
-def _first(headers: Headers, name: str) -> str:
+def first_value(headers: Headers, name: str) -> str:
+    """In lower case. Each proxy adds its own after a comma."""
     return headers.get(name, "").partition(",")[0].strip().lower()

@@ -5,6 +5,8 @@ from contextvars import ContextVar
 
 from starlette.requests import Request
 
+from workspace_gateway.access.origins import first_value
+
 # Set by the MCP endpoint, whose tools are not handed the request.
 mcp_request: ContextVar[Request] = ContextVar("mcp_request")
 
@@ -13,19 +15,15 @@ _HOST = re.compile(r"(?:[A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])(?::\d{1,5
 
 def own_address(request: Request) -> str:
     """Built from headers that the caller controls, so it is only ever shown back to that caller."""
-    host = _first(request, "X-Forwarded-Host") or _first(request, "Host")
+    host = first_value(request.headers, "X-Forwarded-Host") or first_value(request.headers, "Host")
     public_url: str | None = request.state.hub.settings.public_url
-    if public_url and public_url.partition("://")[2] == host.lower():
+    if public_url and public_url.partition("://")[2] == host:
         return public_url
     if not _HOST.fullmatch(host):
         return public_url or "http://localhost:8765"
-    return f"{'https' if _first(request, 'X-Forwarded-Proto') == 'https' else 'http'}://{host}"
+    return f"{'https' if first_value(request.headers, 'X-Forwarded-Proto') == 'https' else 'http'}://{host}"
 
 
 def dashboard_address(request: Request) -> str:
     settings = request.state.hub.settings
     return settings.dashboard_url or settings.public_url or own_address(request)
-
-
-def _first(request: Request, header: str) -> str:
-    return request.headers.get(header, "").partition(",")[0].strip()

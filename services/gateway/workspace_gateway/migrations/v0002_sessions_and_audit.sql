@@ -4,10 +4,12 @@ CREATE TABLE sessions (
     expires_at timestamptz NOT NULL
 );
 
-CREATE TABLE sign_in_attempts (
-    address  text PRIMARY KEY,
+CREATE TABLE attempts (
+    action   text,
+    address  text,
     since    timestamptz NOT NULL,
-    attempts integer NOT NULL
+    attempts integer NOT NULL,
+    PRIMARY KEY (action, address)
 );
 
 -- Who called what, and how it ended. Never a query, an argument or any other text of the caller's.

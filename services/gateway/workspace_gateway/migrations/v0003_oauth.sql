@@ -40,11 +40,3 @@ CREATE TABLE oauth_tokens (
     spent      boolean NOT NULL DEFAULT false
 );
 CREATE INDEX oauth_tokens_by_expiry ON oauth_tokens (expires_at);
-
-CREATE TABLE oauth_attempts (
-    action   text,
-    address  text,
-    since    timestamptz NOT NULL,
-    attempts integer NOT NULL,
-    PRIMARY KEY (action, address)
-);

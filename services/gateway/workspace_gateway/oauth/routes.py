@@ -4,7 +4,6 @@ import base64
 import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import timedelta
 from urllib.parse import parse_qsl, unquote_plus
 
 from fastapi import APIRouter, Request, Response
@@ -13,13 +12,13 @@ from psycopg.rows import DictRow
 
 from ai_workspace.client import Json
 from ai_workspace.errors import NotFound
-from workspace_gateway.oauth import rules, service, store
+from workspace_gateway.access import attempts
+from workspace_gateway.oauth import rules, service
 from workspace_gateway.oauth.rules import OAuthError
 from workspace_gateway.tokens import store as tokens
 
 router = APIRouter(include_in_schema=False)
 
-WINDOW = timedelta(minutes=5)
 MAX_REGISTRATIONS = 30
 MAX_FAILURES = 60
 
@@ -107,14 +106,17 @@ async def _answer(request: Request, operation: Callable[[], Awaitable[Json]], st
             raise
     except OAuthError as error:
         request.state.outcome = error.error
-        more = {401: {"WWW-Authenticate": 'Basic realm="OAuth client"'}, 429: {"Retry-After": str(WINDOW.seconds)}}
+        more = {
+            401: {"WWW-Authenticate": 'Basic realm="OAuth client"'},
+            429: {"Retry-After": str(attempts.WINDOW.seconds)},
+        }
         return JSONResponse(error.body(), error.status, headers | more.get(error.status, {}))
 
 
 async def _count(request: Request, action: str, limit: int) -> None:
     # Not X-Forwarded-For, which anyone can send.
     address = request.client.host if request.client else ""
-    if await store.count_attempt(request.state.hub.pool, action, address, WINDOW) > limit:
+    if await attempts.count(request.state.hub.pool, action, address) > limit:
         raise OAuthError("temporarily_unavailable", "Too many attempts. Wait five minutes, then try again.", 429)
 
 

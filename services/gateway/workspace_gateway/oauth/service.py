@@ -12,6 +12,7 @@ from ai_workspace.errors import NotFound
 from workspace_gateway.hub import Hub
 from workspace_gateway.oauth import rules, store
 from workspace_gateway.oauth.rules import OAuthError
+from workspace_gateway.tokens.store import digest, new_secret
 
 Form = Mapping[str, str]
 
@@ -40,7 +41,7 @@ async def register(hub: Hub, metadata: Any) -> Json:
             "invalid_client_metadata", f"Use one of these to authenticate: {', '.join(rules.AUTH_METHODS)}."
         )
     name = one_line(str(metadata.get("client_name") or "")[:_MAX_NAME_CHARACTERS]) or rules.destination(uris[0])
-    secret = None if method == "none" else store.new_secret()
+    secret = None if method == "none" else new_secret()
     client = await store.add_client(hub.pool, name, uris, secret)
     return {
         "client_id": client["id"],
@@ -56,7 +57,7 @@ async def register(hub: Hub, metadata: Any) -> Json:
 
 async def authenticate(hub: Hub, client_id: str, secret: str) -> DictRow:
     client = await store.find_client(hub.pool, client_id)
-    if client and (not client["secret_digest"] or hmac.compare_digest(client["secret_digest"], store.digest(secret))):
+    if client and (not client["secret_digest"] or hmac.compare_digest(client["secret_digest"], digest(secret))):
         return client
     raise OAuthError("invalid_client", "The client is unknown, or its secret is wrong. Register again.", 401)
 

@@ -3,13 +3,13 @@
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
-from hashlib import sha256
 from typing import NamedTuple
 
 from psycopg.rows import DictRow
 
 from ai_workspace.server.database import AsyncPool
 from workspace_gateway.database import query
+from workspace_gateway.tokens.store import digest, new_secret, use_where
 
 ACCESS_LIFETIME = timedelta(hours=1)
 _REFRESH_LIFETIME = timedelta(days=90)
@@ -20,15 +20,6 @@ _UNAPPROVED_LIFETIME = timedelta(days=7)
 class Pair(NamedTuple):
     access: str
     refresh: str
-
-
-def new_secret() -> str:
-    """In the form of every other token, which memory refuses to store."""
-    return "aiw_" + secrets.token_hex(32)
-
-
-def digest(secret: str) -> bytes:
-    return sha256(secret.encode(errors="replace")).digest()
 
 
 async def add_client(pool: AsyncPool, name: str, redirect_uris: Sequence[str], secret: str | None) -> DictRow:
@@ -112,33 +103,16 @@ async def end_grant(pool: AsyncPool, token_id: str) -> None:
 
 
 async def use(pool: AsyncPool, access_token: bytes, resource: str) -> DictRow | None:
-    """The grant's row of tokens. It is looked up on every request, so that revoking takes effect at once."""
-    statement = """WITH found AS (
-                       SELECT tokens.* FROM oauth_tokens JOIN oauth_grants USING (token_id) JOIN tokens ON id = token_id
-                       WHERE oauth_tokens.digest = %s AND kind = 'access' AND expires_at > now()
-                         AND resource = %s AND revoked_at IS NULL
-                   ), noted AS (
-                       UPDATE tokens SET last_used_at = now() FROM found
-                       WHERE tokens.id = found.id AND coalesce(found.last_used_at < now() - interval '1 minute', true)
-                   ) SELECT name, scopes, vendor, capabilities FROM found"""
-    return _only(await query(pool, statement, [sha256(access_token).digest(), resource]))
+    """The grant's row of tokens."""
+    where = """id = (SELECT token_id FROM oauth_tokens JOIN oauth_grants USING (token_id)
+                     WHERE digest = %s AND kind = 'access' AND expires_at > now() AND resource = %s)"""
+    return await use_where(pool, where, digest(access_token), resource)
 
 
 async def client_names(pool: AsyncPool) -> dict[str, str]:
     """For each token that is a grant, what its client calls itself."""
     rows = await query(pool, "SELECT token_id, name FROM oauth_grants JOIN oauth_clients ON id = client_id")
     return {row["token_id"]: row["name"] for row in rows}
-
-
-async def count_attempt(pool: AsyncPool, action: str, address: str, window: timedelta) -> int:
-    await query(pool, "DELETE FROM oauth_attempts WHERE since < now() - %s", [window])
-    [row] = await query(
-        pool,
-        """INSERT INTO oauth_attempts AS earlier VALUES (%s, %s, now(), 1)
-           ON CONFLICT (action, address) DO UPDATE SET attempts = earlier.attempts + 1 RETURNING attempts""",
-        [action, address],
-    )
-    return int(row["attempts"])
 
 
 def _values_of(pair: Pair) -> dict[str, object]:

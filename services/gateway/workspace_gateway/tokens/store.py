@@ -1,6 +1,7 @@
 import secrets
 from contextlib import suppress
 from hashlib import sha256
+from typing import LiteralString
 
 from psycopg.errors import DiskFull
 from psycopg.rows import DictRow
@@ -11,15 +12,24 @@ from ai_workspace.server.database import AsyncPool
 from workspace_gateway.database import query
 
 
+def new_secret() -> str:
+    """In the one form that memory knows, and refuses to store."""
+    return "aiw_" + secrets.token_hex(32)
+
+
+def digest(secret: str | bytes) -> bytes:
+    return sha256(secret.encode(errors="replace") if isinstance(secret, str) else secret).digest()
+
+
 async def create(pool: AsyncPool, request: CreateToken) -> NewToken:
-    token = "aiw_" + secrets.token_hex(32)
+    token = new_secret()
     [row] = await query(
         pool,
         """INSERT INTO tokens (id, digest, name, scopes, vendor, capabilities)
            VALUES (%s, %s, %s, %s, %s, %s) RETURNING *""",
         [
             secrets.token_hex(6),
-            sha256(token.encode()).digest(),
+            digest(token),
             request.name,
             sorted(set(request.scopes)),
             request.vendor,
@@ -30,12 +40,16 @@ async def create(pool: AsyncPool, request: CreateToken) -> NewToken:
 
 
 async def use(pool: AsyncPool, token: bytes) -> DictRow | None:
+    return await use_where(pool, "digest = %s", digest(token))
+
+
+async def use_where(pool: AsyncPool, where: LiteralString, *values: object) -> DictRow | None:
     """Looks a token up on every request, so that revoking it takes effect at once on every replica."""
     rows = await query(
         pool,
-        """SELECT id, name, scopes, vendor, capabilities, last_used_at > now() - interval '1 minute' AS used_lately
-           FROM tokens WHERE digest = %s AND revoked_at IS NULL""",
-        [sha256(token).digest()],
+        f"""SELECT id, name, scopes, vendor, capabilities, last_used_at > now() - interval '1 minute' AS used_lately
+            FROM tokens WHERE revoked_at IS NULL AND {where}""",
+        values,
     )
     if rows and not rows[0]["used_lately"]:
         # Agents can still read.

@@ -30,12 +30,12 @@ async def sign_in(request: Request, form: Fields) -> Response:
     # Not X-Forwarded-For, which anyone can send.
     address = request.client.host if request.client else ""
     try:
-        await attempts.count(hub.pool, address)
+        await attempts.count_sign_in(hub.pool, address)
         if not is_owner_token(hub, form.get("token", "").encode()):
             raise Unauthorized("That is not the owner token. An agent's token does not sign in.")
     except HubError as error:
         return render(request, "sign_in.html", error=error, next=next)
-    await attempts.clear(hub.pool, address)
+    await attempts.clear_sign_ins(hub.pool, address)
     request.state.caller = THE_OWNER
     response = redirect(next)
     await sessions.start(hub, request, response)
