@@ -23,6 +23,7 @@ def test_from_a_grant_through_proposal_and_approval_to_undo(hub, page):
     page.get_by_role("link", name="for your approval").click()
     proposal = page.locator(f"#job-{job['id']}")
     expect(proposal.locator(".diff")).to_contain_text(f"-alpha beta beta\n+{MARKUP} beta beta")
+    expect(proposal.locator(".diff .bad")).to_have_text("-alpha beta beta")
     proposal.get_by_role("button", name="Approve").click()
     expect(page.get_by_text("Approved, and done.")).to_be_visible()
     assert project.bytes().startswith(MARKUP.encode())
