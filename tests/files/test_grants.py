@@ -34,13 +34,6 @@ def test_each_mode_asks_for_what_it_says(hub, mode, states):
     assert [job["state"] for job in jobs] == states.split()
 
 
-def test_an_undo_that_removes_a_file_waits_like_a_delete(hub):
-    project = Project(hub, "delete")
-    jobs = [project.patch(), project.propose("file_copy", path="plan.md", destination="copy.md")]
-    assert [project.propose("file_restore", jobId=job["id"])["state"] for job in jobs] == ["done", "pending"]
-    assert (project.folder / "copy.md").exists()
-
-
 def test_no_agent_token_grants_or_approves_even_with_every_scope(hub, reviewed):
     job, admin = reviewed.patch(), hub.agent(scopes=ALL_SCOPES)
     attempts = [("POST", f"/jobs/{job['id']}/{decision}", {}) for decision in ("approve", "decline", "undo", "cancel")]

@@ -115,7 +115,7 @@ def _admit(files: Files, draft: Draft, prepare: Prepare) -> str:
         if earlier := _earlier(connection, draft):
             return earlier.id
         project = _permitted(files, connection, draft)
-        automatic = project.runs_unasked(draft.kind, draft.change)
+        automatic = project.runs_unasked(draft.kind)
         if automatic and draft.confined is False:
             raise NotAllowed(
                 "This server cannot confine commands, so none runs automatically. "

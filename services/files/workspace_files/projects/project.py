@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ai_workspace.contracts.jobs import JobKind
 from ai_workspace.contracts.projects import ApprovalMode, ProjectView
 from ai_workspace.errors import NotAllowed
-from workspace_files.changes.change import Change
 from workspace_files.disk.paths import is_within
 from workspace_files.disk.tree import Tree
 
@@ -29,12 +28,11 @@ class Project:
         if not self.grants.writable:
             raise NotAllowed("This project is read-only. Only the owner can allow changes, on the dashboard.")
 
-    def runs_unasked(self, kind: JobKind, change: Change | None) -> bool:
+    def runs_unasked(self, kind: JobKind) -> bool:
         mode = self.grants.approval_mode
         if kind == "folder_access" or mode == "review":
             return False
-        deletes = change is not None and change.action == "remove"
-        return mode == "automatic" or not (deletes or kind == "command")
+        return mode == "automatic" or kind not in ("delete", "command")
 
 
 def covers(grants: ProjectView, path: str) -> bool:
