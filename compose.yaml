@@ -84,7 +84,7 @@ services:
   indexer:
     <<: *search
     networks: [default]
-    cpu_shares: 128 # Agents' calls come first when the processor is busy.
+    cpu_shares: 512 # Agents' calls come first when the processor is busy.
     command: python -m workspace_search.indexer
     healthcheck: {<<: *health, test: python -m workspace_search.indexer --check, interval: 30s, timeout: 20s}
 
@@ -146,7 +146,6 @@ services:
     <<: *service
     image: ${AIW_MEILISEARCH_IMAGE:-getmeili/meilisearch:v1.53.2}
     user: "1000:1000"
-    cpu_shares: 256
     command: [sh, -c, "export MEILI_MASTER_KEY=$$(cat /run/secrets/meilisearch_key) && exec meilisearch"]
     environment:
       <<: *environment
@@ -187,7 +186,7 @@ services:
     user: ${PUID:-1000}:${PGID:-1000}
     network_mode: none
     mem_limit: 4g
-    cpu_shares: 256
+    cpu_shares: 512
     tmpfs: ["/tmp:exec,mode=1777"]
     environment:
       <<: *environment

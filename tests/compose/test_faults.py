@@ -24,6 +24,9 @@ EVERY_FAULT = [(fault, service) for fault in (kill, pause, cut) for service in S
 # In the full run, a fault outlasts every time limit on a call or a connection.
 FAULT_SECONDS = 25 if FULL else 3
 
+only_in_full = pytest.mark.skipif(not FULL, reason="`make test-faults` runs it")
+alone_and_replicated = pytest.mark.parametrize("replicas", [(), ("gateway", "memory")], ids=["alone", "replicated"])
+
 
 @contextmanager
 def under_load(stack, writes=0):
@@ -75,20 +78,21 @@ def endure(stack, load, faults):
 
 
 def test_no_fault_loses_or_doubles_a_write(stack):
-    faults = EVERY_FAULT if FULL else [(kill, "postgres"), (kill, "memory"), (cut, "postgres"), *WIPES]
+    faults = EVERY_FAULT if FULL else [(kill, "postgres"), (kill, "memory"), (pause, "memory"), (cut, "postgres"), *WIPES]
     with under_load(stack, writes=10_000 if FULL else 0) as load:
         endure(stack, load, faults)
 
 
+@only_in_full
 def test_nor_with_two_replicas_of_gateway_and_memory(stack):
-    faults = EVERY_FAULT if FULL else [(kill, "gateway"), (pause, "memory")]
-    with stack.replicated("gateway", "memory"), under_load(stack, writes=10_000 if FULL else 0) as load:
-        endure(stack, load, faults)
+    with stack.replicated("gateway", "memory"), under_load(stack, writes=10_000) as load:
+        endure(stack, load, EVERY_FAULT)
         with pause(stack.containers()["memory"]):
             load.wait_for_every_client()
 
 
-@pytest.mark.parametrize("replicas", [(), ("gateway", "memory")] if FULL else [()], ids=len)
+@only_in_full
+@alone_and_replicated
 def test_a_full_disk_refuses_writes_until_there_is_room(throwaway, replicas):
     stack = throwaway
     small = {"type": "tmpfs", "device": "tmpfs", "o": "size=400m,uid=999,gid=999"}
@@ -114,7 +118,8 @@ def test_a_full_disk_refuses_writes_until_there_is_room(throwaway, replicas):
         assert stack.owner().finish("backup")
 
 
-@pytest.mark.parametrize("replicas", [(), ("gateway", "memory")] if FULL else [()], ids=len)
+@only_in_full
+@alone_and_replicated
 def test_a_migration_that_is_killed_is_done_again(throwaway, replicas, tmp_path):
     stack = throwaway
     package = stack.inside("memory", "python", "-c", "import workspace_memory as m; print(*m.__path__)")
