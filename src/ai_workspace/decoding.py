@@ -38,9 +38,9 @@ def decode(data: bytes, declared: str | None = None) -> str:
     return text
 
 
-def decode_start(data: bytes) -> str:
+def decode_start(data: bytes, limit: int | None = 4096) -> str:
     """Enough of the start to recognise ASCII markup."""
-    start = data[:4096]
+    start = data[:limit]
     return start.decode(_wide_encoding(start) or "utf-8", "replace").lstrip("\ufeff")
 
 

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ai_workspace.errors import SetupError
+from ai_workspace.paths import write_whole
 
 DATABASE_SERVICES = ("memory", "search", "gateway", "worker", "files")
 
@@ -67,17 +68,9 @@ def _generate_once(path: Path) -> str:
 
 
 def _write(path: Path, value: str) -> None:
-    if path.exists() and path.read_text() == value:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    with draft.open("w") as file:
-        file.write(value)
-        file.flush()
-        os.fsync(file.fileno())
-    # Readable by any user id: what guards a secret is who can reach its folder.
-    draft.chmod(0o644)
-    draft.replace(path)
+    if not (path.exists() and path.read_text() == value):
+        # Readable by any user id: what guards a secret is who can reach its folder.
+        write_whole(path, value.encode(), mode=0o644, keep_mode=False)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def login(
         credentials.login_file().unlink(missing_ok=True)
         return show({"ok": True}, lambda _: say("Logged out."))
     url = connection.checked_url(url, "Give") if url else connection.gateway_url()
-    token = (os.environ.get("AIW_TOKEN") or _read_token()).strip()
+    token = (os.environ.get("AIW_TOKEN") or connection.read_token("Owner token")).strip()
     if not (token and token.isascii() and token.isprintable()):
         raise InvalidRequest("Give the owner token. `make token` prints it on the server.", field="token")
     try:
@@ -110,10 +110,6 @@ def hook(
 
     server = partial(credentials.require, credentials.agent_file(client)) if client else connection.server
     run_hook(moment, client or "", server, timeout)
-
-
-def _read_token() -> str:
-    return str(typer.prompt("Owner token", hide_input=True, err=True)) if sys.stdin.isatty() else sys.stdin.readline()
 
 
 def _offer(hooks: bool | None, instructions: bool | None, file_name: str | None) -> tuple[bool, bool]:

@@ -5,12 +5,15 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import typer
+
 from ai_workspace.client import Client
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
-from ai_workspace.errors import SetupError
+from ai_workspace.decoding import decode_start
+from ai_workspace.errors import InvalidRequest, SetupError
 
-_CONTAINER_TOKEN = Path("/run/secrets/owner_token")
+_CONTAINER_SECRETS = Path("/run/secrets")
 
 
 def named_url() -> str | None:
@@ -38,12 +41,25 @@ def checked_url(url: str, advice: str) -> str:
 
 
 def in_container() -> bool:
-    return _CONTAINER_TOKEN.exists()
+    """Whether this runs in one of the stack's own containers."""
+    return (_CONTAINER_SECRETS / "internal_secret").exists()
 
 
 def owner_token() -> str | None:
     """The owner token of the stack that runs here, if one does."""
-    return _CONTAINER_TOKEN.read_text() if in_container() else _local_stack()[1]
+    mounted = _CONTAINER_SECRETS / "owner_token"
+    return mounted.read_text() if mounted.exists() else _local_stack()[1]
+
+
+def read_token(prompt: str) -> str:
+    """Typed or piped in. Never an argument, which other users and the shell's history would see."""
+    if sys.stdin.isatty():
+        given = str(typer.prompt(prompt, hide_input=True, err=True))
+    else:
+        given = decode_start(sys.stdin.buffer.read(), limit=None)
+    if not (token := given.strip("\ufeff \t\r\n")):
+        raise InvalidRequest(f"Type the {prompt.lower()}, or send it on standard input.", field="token")
+    return token
 
 
 def server(url: str | None = None) -> Credentials:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ai_workspace.cli.connection import in_container
 from ai_workspace.cli.output import JsonOption, errors, plain, say, show, table
 from ai_workspace.client import Client, Json
 from ai_workspace.errors import HubError, InvalidRequest, NotFound, SetupError
+from ai_workspace.paths import expanded
 
 if TYPE_CHECKING:
     from ai_workspace.contracts.documents import AllowedRoot
-
-_CONTAINER_SECRETS = Path("/run/secrets/internal_secret")
 
 
 def allow_root(
@@ -40,7 +40,7 @@ def allow_root(
 
     home, has_compose_file = Home.from_environment(), Path("compose.yaml").exists()
     if compose is None:
-        compose = _CONTAINER_SECRETS.exists() or (has_compose_file and not home.running_url())
+        compose = in_container() or (has_compose_file and not home.running_url())
     if compose and not has_compose_file and not print_only:
         raise SetupError('Run this beside compose.yaml (see "More folders" in docs/documents.md), or add --print.')
     store = ComposeOverride(Path.cwd()) if compose else RootsFile(home.roots_file)
@@ -50,7 +50,7 @@ def allow_root(
         path = _absolute(folder)
         disk = _mount_point(path, mount_point) if compose and (removable or mount_point) else None
         store.add(_label(store.roots, path, label), path, disk)
-        if not _CONTAINER_SECRETS.exists() and not path.exists():
+        if not in_container() and not path.exists():
             errors.print(plain(f"{path} is not there now. The root is offline until it is.", "yellow"), soft_wrap=True)
     if print_only:
         print(store.render(), end="")
@@ -69,21 +69,21 @@ def allow_root(
 def _absolute(folder: str) -> Path:
     if not folder.strip() or re.search("[\x00-\x1f\ud800-\udfff]", folder):
         raise InvalidRequest("Give a folder whose path is plain UTF-8 text.", field="folder")
-    if _CONTAINER_SECRETS.exists() and not folder.startswith("/"):
+    if in_container() and not folder.startswith("/"):
         raise InvalidRequest("Give the folder's absolute path on the server.", field="folder")
     # Links stay as they are: the owner may point one at another disk later.
-    return Path(os.path.normpath(Path(folder).expanduser().absolute()))
+    return Path(os.path.normpath(expanded(folder).absolute()))
 
 
 def _label(roots: "list[AllowedRoot]", path: Path, label: str | None) -> str:
     from ai_workspace.contracts.documents import DEFAULT_ROOT
 
-    if path == path.parent or (not _CONTAINER_SECRETS.exists() and path.exists() and not path.is_dir()):
+    if path == path.parent or (not in_container() and path.exists() and not path.is_dir()):
         raise InvalidRequest("Give a folder, and not the whole file system.", field="folder")
     folders = {root.label: Path(root.host_path or root.path) for root in roots}
     same = next((name for name, other in folders.items() if other == path), None)
     if documents := os.environ.get("AIW_DOCUMENTS"):
-        folders[DEFAULT_ROOT] = Path(documents).expanduser().absolute()
+        folders[DEFAULT_ROOT] = expanded(documents).absolute()
     for name, other in folders.items():
         if name != same and (path.is_relative_to(other) or other.is_relative_to(path)):
             raise InvalidRequest(f"It overlaps the root {name}, so files would be found twice.", field="folder")
@@ -98,7 +98,7 @@ def _label(roots: "list[AllowedRoot]", path: Path, label: str | None) -> str:
 
 def _mount_point(path: Path, given: str | None) -> Path:
     """A folder that is not there now is taken for the mount point itself."""
-    visible = path.exists() and not _CONTAINER_SECRETS.exists()
+    visible = path.exists() and not in_container()
     mounted = (each for each in (path, *path.parents[:-2]) if visible and each.is_mount())
     disk = _absolute(given) if given else next(mounted, path)
     if not path.is_relative_to(disk) or len(disk.parents) < 2:
@@ -109,7 +109,7 @@ def _mount_point(path: Path, given: str | None) -> Path:
 
 def _chosen(roots: "list[AllowedRoot]", name: str) -> "AllowedRoot":
     for root in roots:
-        if name == root.label or Path(name).expanduser().absolute() == Path(root.host_path or root.path):
+        if name == root.label or expanded(name).absolute() == Path(root.host_path or root.path):
             return root
     raise NotFound("No added root has this label or folder. `documents` is changed through AIW_DOCUMENTS.")
 

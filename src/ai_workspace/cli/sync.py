@@ -2,13 +2,12 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ai_workspace.cli.connection import gateway
+from ai_workspace.cli.connection import gateway, in_container, read_token
 from ai_workspace.cli.output import JsonOption, errors, say, show, table
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.client import Client, Json
@@ -32,7 +31,7 @@ def bind_github(
     _: JsonOption = False,
 ) -> None:
     """Keep refined memory in a private GitHub repository: over SSH with a deploy key, or over HTTPS with a token."""
-    request = {"github": repository, "token": _read_token() if token else None}
+    request = {"github": repository, "token": read_token("Token") if token else None}
     with gateway() as client:
         show(client.request("PUT", "/sync", body=request), _show_binding)
 
@@ -55,7 +54,7 @@ def sync(
     with gateway() as client:
         if bind is not None:
             request = {"remote": bind, "confirm_private": confirm_private, "username": username}
-            request["token"] = _read_token() if token else None
+            request["token"] = read_token("Token") if token else None
             show(client.request("PUT", "/sync", body=request), _show_binding)
         elif status or unbind:
             show(client.request("DELETE" if unbind else "GET", "/sync"), _show_status)
@@ -96,14 +95,6 @@ def verify(_: JsonOption = False) -> None:
         show(_run(client, "verify"), lambda run: say(f"Done. {_counted(run['counts'])}"))
 
 
-def _read_token() -> str:
-    """Never an argument, which other users and the shell's history would see."""
-    token: str = typer.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read()
-    if not (token := token.strip("\ufeff \t\r\n")):
-        raise InvalidRequest("Type the token, or send it on standard input.", field="token")
-    return token
-
-
 def _run(client: Client, kind: str) -> Json:
     with errors.status(f"Running {kind}") as spinner:
         return finish_run(client, kind, lambda run: spinner.update(f"Running {kind}. {_counted(run['counts'])}"))
@@ -119,7 +110,7 @@ def _run_and_show(client: Client, kind: str) -> None:
 
 
 def _restore_backup(name: str) -> None:
-    if Path("/run/secrets/owner_token").exists():
+    if in_container():
         raise SetupError("With Docker, stop the stack and run: docker compose run --rm restore NAME")
     from ai_workspace.cli.serve import owner_settings
     from ai_workspace.local.home import Home

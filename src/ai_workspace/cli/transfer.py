@@ -16,6 +16,7 @@ from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, errors, say, show, table
 from ai_workspace.client import Json
 from ai_workspace.errors import InvalidRequest, SetupError
+from ai_workspace.paths import expanded
 from ai_workspace.transfer import exporting, sending
 from ai_workspace.transfer.entries import Located
 from ai_workspace.transfer.report import Report
@@ -76,7 +77,7 @@ def export(
     _: JsonOption = False,
 ) -> None:
     """Export all of memory as JSONL that `import` reads back, or as an AIMemory folder."""
-    target = Path(path).expanduser()
+    target = expanded(path)
     try:
         if format == "aimemory":
             _export_folder(Path() if path == "-" else target, topic)

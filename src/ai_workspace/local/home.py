@@ -9,6 +9,7 @@ from typing import IO, Self
 from platformdirs import user_data_path
 
 from ai_workspace.errors import SetupError
+from ai_workspace.paths import expanded
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> Self:
-        return cls(Path(os.environ.get("AIW_HOME") or user_data_path("ai-workspace")).expanduser().resolve())
+        return cls(expanded(os.environ.get("AIW_HOME") or user_data_path("ai-workspace")).resolve())
 
     @property
     def secrets(self) -> Path:

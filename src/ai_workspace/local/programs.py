@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from ai_workspace.local import binaries
 from ai_workspace.local.home import Home
+from ai_workspace.paths import expanded
 
 SERVERS = ("postgres", "redis", "meilisearch")
 # The module that each service runs, and the audience whose secrets it gets.
@@ -82,18 +83,18 @@ class Layout:
     @property
     def documents(self) -> Path:
         if given := self.settings.get("AIW_DOCUMENTS"):
-            return Path(given).expanduser().absolute()
+            return expanded(given).absolute()
         examples = Path("examples/documents").absolute()
         return examples if examples.is_dir() else self.home.path / "documents"
 
     @property
     def projects(self) -> Path | None:
         given = self.settings.get("AIW_PROJECTS")
-        return Path(given).expanduser().absolute() if given else None
+        return expanded(given).absolute() if given else None
 
     @property
     def backups(self) -> Path:
-        return Path(self.settings.get("AIW_BACKUPS") or self.home.path / "backups").expanduser().absolute()
+        return expanded(self.settings.get("AIW_BACKUPS") or self.home.path / "backups").absolute()
 
     def program(self, name: str, secrets: Mapping[str, str]) -> Program:
         if name == "postgres":

@@ -2,9 +2,7 @@
 
 import io
 import json
-import os
 from collections.abc import MutableMapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ from ruamel.yaml.scalarstring import SingleQuotedScalarString
 from ai_workspace.contracts.base import parse
 from ai_workspace.contracts.documents import AllowedRoot, AllowedRoots
 from ai_workspace.errors import InvalidRequest, SetupError
+from ai_workspace.paths import write_whole
 
 _SERVICES = ("search", "indexer")
 _SETTING = "AIW_ROOTS"
@@ -109,20 +108,10 @@ class ComposeOverride:
 
 def save(path: Path, text: str) -> None:
     """Replaces the file in one step. It keeps its permissions, as the owner may have put secrets in it."""
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.new")
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.touch()
-        if path.exists():
-            before = path.stat()
-            draft.chmod(before.st_mode)
-            with suppress(PermissionError):
-                os.chown(draft, before.st_uid, before.st_gid)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}. With --print, it is printed instead.") from None
+        write_whole(path, text.encode(), mode=0o644, folder_mode=0o700)
+    except SetupError as error:
+        raise SetupError(f"{error.message} With --print, it is printed instead.") from None
 
 
 def _read(path: Path) -> str:

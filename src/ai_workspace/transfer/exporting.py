@@ -1,18 +1,18 @@
 """Writes exports. Each gets its name only once it is whole."""
 
 import json
-import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile, mkdtemp
+from tempfile import mkdtemp
 
 from ai_workspace.client import Client, Json
 from ai_workspace.contracts.base import compact_json
 from ai_workspace.contracts.transfer import EXPORT_FORMAT, EXPORT_VERSION
 from ai_workspace.errors import Conflict, InvalidRequest
+from ai_workspace.paths import write_whole
 
 _MANIFEST = ".export.json"
 
@@ -40,15 +40,7 @@ def export_lines(client: Client, counts: Json, on_page: Callable[[], object], *,
 
 
 def write_file(path: Path, lines: Iterator[bytes]) -> None:
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
-        try:
-            draft.writelines(lines)
-            draft.flush()
-            os.fsync(draft.fileno())
-            draft.close()
-            Path(draft.name).replace(path)
-        finally:
-            Path(draft.name).unlink(missing_ok=True)
+    write_whole(path, lines, keep_mode=False, folder_mode=None)
 
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:

@@ -17,6 +17,7 @@ from ai_workspace.client import Json
 from ai_workspace.contracts.transfer import EXPORT_FORMAT, EXPORT_VERSION
 from ai_workspace.decoding import decode_start
 from ai_workspace.errors import InvalidRequest, NotFound
+from ai_workspace.paths import expanded
 from ai_workspace.transfer import kit
 from ai_workspace.transfer.aimemory.folder import Folder, is_aimemory
 from ai_workspace.transfer.chats import chatgpt, claude_code, codex
@@ -36,7 +37,7 @@ _UNKNOWN = "This is not a Codex or Claude Code transcript, a ChatGPT export or a
 
 def paths_for(given: str) -> list[Path]:
     """`codex` and `claude` stand for where those programs keep their sessions."""
-    path = Path(given).expanduser()
+    path = expanded(given)
     if given in _HOMES:
         variable, usual, _ = _HOMES[given]
         path = Path(os.environ.get(variable) or Path.home() / usual)

@@ -5,11 +5,12 @@ import shlex
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 
 from pydantic import TypeAdapter, ValidationError
 
 from ai_workspace.errors import SetupError
+from ai_workspace.paths import write_whole
 from workspace_worker.sync.remote import Remote
 
 # Git runs this with the shell, whose command line then holds the variables' names only.
@@ -40,12 +41,7 @@ class Credentials:
     folder: Path
 
     def save_token(self, token: Token) -> None:
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=self.folder, delete=False) as draft:
-            draft.write(_TOKEN_FILE.dump_json(token))
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(self.folder / "token.json")
+        write_whole(self.folder / "token.json", _TOKEN_FILE.dump_json(token), keep_mode=False, folder_mode=0o700)
 
     def delete_token(self) -> None:
         (self.folder / "token.json").unlink(missing_ok=True)
