@@ -1,6 +1,7 @@
 """Configs as people really keep them."""
 
 import json
+import sys
 import tomllib
 from dataclasses import replace
 
@@ -84,6 +85,7 @@ def test_json_comes_back_to_the_byte(tmp_path, text):
     ("client", "content", "cause"),
     [
         (CLAUDE, b'{"mcpServers": {"ai-workspace": {"url": "http://nas.lan/mcp"}}}', "did not add"),
+        (CLAUDE, b'{"mcpServers": {"ai-workspace": {"args": null}}}', "did not add"),
         (CLAUDE, b'{"mcpServers": []}', "`mcpServers`"),
         (CLAUDE, b"[]", "not a JSON object"),
         (CLAUDE, '{"a": "한글"}'.encode("cp949"), "not in UTF-8"),
@@ -120,3 +122,23 @@ def test_the_block_goes_in_once_and_comes_out_cleanly(text, topic):
 def test_half_a_block_is_not_guessed_at():
     with pytest.raises(SetupError, match="markers"):
         instructions.with_block("<!-- ai-workspace:begin -->\nMy own notes\n", "atlas")
+
+
+def test_a_repeat_updates_a_hooks_paths_and_keeps_what_the_user_added(tmp_path):
+    path = tmp_path / "settings.json"
+    set_hooks(path, True)
+    edited = json.loads(path.read_text())
+    [entry] = edited["hooks"]["SessionStart"]
+    entry["matcher"], [hook] = "startup", entry["hooks"]
+    hook |= {"command": f"NO_PROXY=nas {hook['command']} --timeout 4", "timeout": 9}
+    path.write_text(json.dumps(edited).replace(sys.executable, "'/old place/python'").replace(str(tmp_path), "/old"))
+    set_hooks(path, True)
+    assert json.loads(path.read_text()) == edited
+
+
+def test_a_repeat_keeps_the_servers_timeout(tmp_path):
+    path = tmp_path / "config.toml"
+    set_server(CODEX, path, True)
+    path.write_text(edited := path.read_text().replace('.json"]', '.json", "--timeout", "60"]'))
+    set_server(CODEX, path, True)
+    assert path.read_text() == edited and "60" in edited

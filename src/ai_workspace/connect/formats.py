@@ -14,6 +14,10 @@ from ai_workspace.errors import SetupError
 SERVER_NAME = "ai-workspace"
 MODULE = "ai_workspace.connect"
 
+_WORD = r"""(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&])+"""
+# The parts of a hook's command that change when the installation moves.
+_PATHS = (re.compile(rf"{_WORD}(?= -P -m {re.escape(MODULE)} )"), re.compile(rf"(?<= --credentials ){_WORD}"))
+
 Table = MutableMapping[str, Any]
 
 
@@ -57,13 +61,15 @@ def set_server(config: Table, key: str, entry: Mapping[str, Any] | None) -> None
     """Settings that the user added to our entry, such as an approval mode, stay."""
     servers = _part(config, key, dict)
     existing = servers.get(SERVER_NAME)
-    is_ours = isinstance(existing, Mapping) and MODULE in existing.get("args", ())
+    arguments = existing.get("args") if isinstance(existing, Mapping) else None
+    is_ours = isinstance(arguments, list) and MODULE in arguments
     if entry is None:
         if is_ours:
             del servers[SERVER_NAME]
             if not servers:
                 del config[key]
     elif is_ours:
+        entry = {**entry, "args": [*entry["args"], *_timeout_in(arguments)]}
         servers[SERVER_NAME].update({name: v for name, v in entry.items() if servers[SERVER_NAME].get(name) != v})
     elif existing is not None:
         raise SetupError(f"it already has a server called {SERVER_NAME} that this command did not add")
@@ -74,16 +80,16 @@ def set_server(config: Table, key: str, entry: Mapping[str, Any] | None) -> None
 
 
 def set_hooks(config: Table, entries: Mapping[str, Mapping[str, Any] | None]) -> None:
-    """Ours keeps its place in an event's list, since Codex trusts a hook by its position."""
+    """Ours keeps its place in an event's list, since Codex trusts a hook by its position, and what the user added."""
     hooks = _part(config, "hooks", dict)
     before = deepcopy(hooks)
     for event, entry in entries.items():
         listed = _part(hooks, event, list)
-        place = next((n for n, each in enumerate(listed) if _runs_our_hook(each)), len(listed))
-        kept = [rest for each in listed if (rest := _without_our_hook(each)) is not None]
-        if entry:
-            hooks[event] = [*kept[:place], entry, *kept[place:]]
-        elif kept:
+        if entry and any(map(_runs_our_hook, listed)):
+            _update_paths(listed, entry.get("hooks", [entry])[0]["command"])
+        elif entry:
+            hooks[event] = [*listed, entry]
+        elif kept := [rest for each in listed if (rest := _without_our_hook(each)) is not None]:
             hooks[event] = kept
         elif listed:
             del hooks[event]
@@ -91,6 +97,30 @@ def set_hooks(config: Table, entries: Mapping[str, Mapping[str, Any] | None]) ->
         config["hooks"] = hooks
     elif before:
         del config["hooks"]
+
+
+def _timeout_in(arguments: Any) -> list[Any]:
+    """The one option that a user can add to the server's command."""
+    for place, each in enumerate(arguments):
+        if str(each).partition("=")[0] == "--timeout":
+            return list(arguments[place : place + (1 if "=" in each else 2)])
+    return []
+
+
+def _update_paths(entries: list[Any], command: str) -> None:
+    for entry in filter(_runs_our_hook, entries):
+        _update_paths(entry.get("hooks", []), command)
+        if MODULE in str(entry.get("command")):
+            entry["command"] = _with_paths(str(entry["command"]), command)
+
+
+def _with_paths(edited: str, command: str) -> str:
+    for pattern in _PATHS:
+        old, new = pattern.search(edited), pattern.search(command)
+        if not (old and new):
+            return command
+        edited = edited[: old.start()] + new[0] + edited[old.end() :]
+    return edited
 
 
 def _runs_our_hook(entry: Any) -> bool:
