@@ -17,9 +17,8 @@ _BATCH_CHARACTERS = 400_000
 _NAME_CHARACTERS = 500
 # Harnesses wrap what they add in tags of their own making, such as <environment_context> and <system-reminder>.
 _WRAPPED = re.compile(r"\s*<([a-z]+[-_][\w-]+|skill|goal|tick)(?:\s[^<>]*)?>.*?</\1>\s*", re.DOTALL)
-_ALWAYS_INJECTED = re.compile(
-    r"<(system-reminder|ide_\w+|user-prompt-submit-hook|oai-mem-citation)>.*?(?:</\1>|\Z)", re.DOTALL
-)
+_BLOCK = r"<(system-reminder|ide_\w+|user-prompt-submit-hook|oai-mem-citation)>(?:(?!<\2>).)*?</\2>"
+_CODE_OR_BLOCKS = re.compile(rf"^```.*?^```|((?:{_BLOCK}[ \t]*)+)", re.DOTALL | re.MULTILINE)
 
 
 @dataclass
@@ -81,9 +80,20 @@ def folder_name(path: Any) -> str:
     return re.split(r"[\\/]", path.rstrip("\\/"))[-1] if isinstance(path, str) else ""
 
 
+def without_added_blocks(text: str) -> str:
+    """A harness adds whole blocks, at the start of a line or the end of the text. Any other is being talked about."""
+    end = len(text.rstrip())
+
+    def kept(found: re.Match[str]) -> str:
+        starts_line = found.start() == 0 or text[found.start() - 1] == "\n"
+        return "" if found[1] and (starts_line or found.end() >= end) else found[0]
+
+    return _CODE_OR_BLOCKS.sub(kept, text).strip()
+
+
 def without_injections(text: str) -> str:
     """Nothing is left of a text that is only wrapped blocks. Tags amid the user's own words are theirs."""
-    text, position = _ALWAYS_INJECTED.sub("", text), 0
+    text, position = without_added_blocks(text), 0
     while block := _WRAPPED.match(text, position):
         position = block.end()
     return "" if position == len(text) else text.strip()

@@ -53,9 +53,11 @@ def _said(line: Json, report: Report) -> tuple[str, str]:
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
     texts = [block["text"] for block in blocks if block["type"] == "text"]
     report.left_out[TOOLS] += len(blocks) - len(texts)
-    kept = list(filter(None, map(_typed, texts))) if speaker == "user" else texts
-    report.left_out[INJECTED] += len(texts) - len(kept)
-    return str(speaker), "\n".join(kept).strip()
+    if speaker == "user":
+        typed = list(map(_typed, texts))
+        report.left_out[INJECTED] += sum(kept != text.strip() for kept, text in zip(typed, texts, strict=True))
+        texts = list(filter(None, typed))
+    return str(speaker), "\n".join(texts).strip()
 
 
 def _typed(text: str) -> str:

@@ -5,12 +5,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ai_workspace.client import Json
-from ai_workspace.transfer.chats.chat import INJECTED, TOOLS, Chat, folder_name, revision_of, without_injections
+from ai_workspace.transfer.chats.chat import (
+    INJECTED,
+    TOOLS,
+    Chat,
+    folder_name,
+    revision_of,
+    without_added_blocks,
+    without_injections,
+)
 from ai_workspace.transfer.report import Report
 
 _INJECTED = re.compile(r"\s*(?:# AGENTS\.md instructions|</?image\b[^>]*>\s*$)")
 # An editor puts the open files and the selection before it.
-_REQUEST = "## My request for Codex:"
+_BEFORE_REQUEST = re.compile(r"\A(?:# .*\n)?## My request for Codex:", re.DOTALL)
 _EVENT_SPEAKERS = {"user_message": "user", "agent_message": "assistant"}
 
 
@@ -62,8 +70,13 @@ def _said(kind: object, item: Json, report: Report) -> tuple[str, str]:
         report.left_out[TOOLS] += kind == "response_item" and "type" in item
         return "", ""
     if speaker == "assistant":
-        return speaker, re.sub(r"(?s)<oai-mem-citation>.*", "", "\n".join(blocks)).strip()
-    kept = [without_injections(block.rpartition(_REQUEST)[2]) for block in blocks if not _INJECTED.match(block)]
-    kept = list(filter(None, kept)) if speaker == "user" else []
-    report.left_out[INJECTED] += len(blocks) - len(kept)
-    return speaker, "\n".join(kept)
+        return speaker, without_added_blocks("\n".join(blocks))
+    typed = ["" if speaker != "user" or _INJECTED.match(block) else _typed(block) for block in blocks]
+    report.left_out[INJECTED] += sum(
+        not text or text != block.strip() for text, block in zip(typed, blocks, strict=True)
+    )
+    return speaker, "\n".join(filter(None, typed))
+
+
+def _typed(block: str) -> str:
+    return without_injections(_BEFORE_REQUEST.sub("", without_added_blocks(block)))
