@@ -2,7 +2,9 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -22,6 +24,7 @@ _CANDIDATES = [
 _SAMPLE = 64 * 1024
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x19\x1c-\x1f]")
 _KANA_AS_JAMO = re.compile(r"[ㄺ-ㅀㅘ-ㅚㅝ-ㅟㅥ-ㆌ]")  # EUC-JP read as CP949: letters that nobody types alone.
+_WIDE_LINE = re.compile(rb"(?:..)*?\n\0", re.DOTALL)
 _FAMILIAR = re.compile(r"[\t\n\r -~\u3040-\u30ff가-힣]")
 
 
@@ -38,6 +41,14 @@ def decode(data: bytes, declared: str | None = None) -> str:
     return text
 
 
+def decode_log(data: bytes) -> str:
+    """Like `decode`, for a file that PowerShell may have appended UTF-16 to, or others appended to after it."""
+    if b"\n\0" not in data or _wide_encoding(data) in ("utf-32", "utf-16-be") or data.startswith(codecs.BOM_UTF16_BE):
+        return decode(data)
+    runs = groupby(_lines_by_width(data), key=lambda line: line[0])
+    return "".join(decode(codecs.BOM_UTF16_LE * is_wide + b"".join(line for _, line in run)) for is_wide, run in runs)
+
+
 def decode_start(data: bytes, limit: int | None = 4096) -> str:
     """Enough of the start to recognise ASCII markup."""
     start = data[:limit]
@@ -49,8 +60,13 @@ def encoding_of_start(start: bytes) -> str:
     if wide := _wide_encoding(start):
         return wide
     as_utf8 = start.decode("utf-8", "replace")
-    is_korean = as_utf8.count("\ufffd") > 3 and not re.search("[가-힣]{2}", as_utf8)
-    return "cp949" if is_korean and _reads_as_korean(start.decode("cp949", "replace")) else "utf-8-sig"
+    # The last character may be cut in two.
+    faults = as_utf8[:-1].count("\ufffd")
+    if not faults or re.search("[가-힣]{2}", as_utf8):
+        return "utf-8-sig"
+    korean = start.decode("cp949", "replace")
+    is_likely = faults > 3 or ("\ufffd" not in korean[:-1] and re.search("[가-힣]", korean))
+    return "cp949" if is_likely and _reads_as_korean(korean) else "utf-8-sig"
 
 
 def encoding_of(data: bytes, text: str) -> tuple[str, str] | None:
@@ -108,6 +124,28 @@ def _wide_encoding(data: bytes) -> str | None:
         if mostly_latin or len(_FAMILIAR.findall(text)) > 0.8 * len(text):
             return encoding
     return None
+
+
+def _lines_by_width(data: bytes) -> Iterator[tuple[bool, bytes]]:
+    """Each line, and whether it is in UTF-16 LE."""
+    at, is_wide = 0, False
+    while at < len(data):
+        end = data.find(b"\n", at) + 1 or len(data)
+        line = data[at:end]
+        ends_wide = len(line) % 2 == 1 and data[end : end + 1] == b"\0" and data[end : end + 3] != b"\0\0\0"
+        # Zero bytes are the high halves of ASCII, unless a crash left a run of them.
+        has_halves = line[1::2].count(0) > len(line) // 8 and b"\0\0\0" not in line
+        is_odd = _strictly(line, "utf-8") is None
+        is_wide = (
+            line.startswith(codecs.BOM_UTF16_LE)
+            or has_halves
+            or (ends_wide and not line.endswith(b"\r\n") and (is_wide or is_odd or b"\0" in line))
+            or (is_wide and is_odd and _strictly(line, "cp949") is None)
+        )
+        if is_wide:
+            end = whole.end() if (whole := _WIDE_LINE.match(data, at)) else len(data)
+        yield is_wide, data[at:end]
+        at = end
 
 
 def _reads_as_korean(text: str) -> bool:

@@ -75,3 +75,9 @@ def test_status_tick_and_doctor(hub):
     assert json.loads(output(hub.cli("doctor", "--json")))["ok"]
     refused = hub.cli("doctor", AIW_TOKEN="wrong")
     assert refused.returncode == 1 and "valid token" in refused.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_login_takes_a_token_file_as_windows_saves_it(hub, tmp_path, encoding):
+    piped, config = f"{hub.token}\r\n".encode(encoding), str(tmp_path)
+    assert "Logged in" in output(hub.cli("login", stdin=piped, AIW_TOKEN="", HOME=config, XDG_CONFIG_HOME=config))

@@ -126,3 +126,43 @@ def test_an_export_comes_on_standard_input_and_something_else_is_refused(hub, ru
     assert run("import", "-", "--project", project, stdin=json.dumps([chatgpt()]))["added"] == 2
     assert hub.api("GET", "/history", query="견적서", project=project)["results"][0]["title"] == "견적"
     assert "not a Codex or Claude Code transcript" in run("import", "-", stdin='{"a": 1}')["message"]
+    assert "It is empty" in run("import", "-")["message"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Why is <system-reminder> in my log? And <oai-mem-citation> too.",
+        "<system-reminder> is a tag.\nWhat is <system-reminder>x</system-reminder> for?",
+        "Explain:\n```\n<system-reminder>x</system-reminder>\n```",
+        "Who writes ## My request for Codex: here?",
+    ],
+)
+def test_talk_of_a_harness_tag_is_kept(tmp_path, text):
+    added = f"{text}\n<system-reminder>NOISE</system-reminder>"
+    lines = [codex_message("user", added), codex_message("assistant", text)]
+    assert said(read(tmp_path, jsonl(lines).encode())[0]) == [("user", text), ("assistant", text)]
+
+
+@pytest.mark.parametrize(("offset", "value", "cause"), [(8, 1, "password"), (10, 9, "compression")])
+def test_a_zip_file_that_cannot_be_opened_says_why(tmp_path, offset, value, cause):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("conversations.json", "[]")
+    data = bytearray(packed.getvalue())
+    data[data.index(b"PK\1\2") + offset] = value
+    assert cause in read(tmp_path, data)[1]["skipped"][0]["message"]
+
+
+def test_the_encoding_is_chosen_where_it_first_matters(tmp_path):
+    padding = json.dumps(chatgpt("s0", "x" * 1_200_000))
+    text = f"[{padding}, {json.dumps(chatgpt(), ensure_ascii=False)}]".replace("\ue200cite\ue202turn0search1\ue201", "")
+    chats, report = read(tmp_path, text.encode("cp949"))
+    assert (said(chats[-1:]), report["notices"]) == (SAID, [])
+    assert "UTF-8" in read(tmp_path, text.encode().replace(b"<b>", b"\xff"))[1]["notices"][0]["message"]
+
+
+def test_each_of_many_broken_conversations_is_reported(tmp_path):
+    broken = [repr(chatgpt(f"s{number}")) for number in range(600)]
+    chats, report = read(tmp_path, f"[{', '.join(broken)}, {json.dumps(chatgpt())}]".encode())
+    assert said(chats) == SAID
+    assert [each["where"] for each in report["skipped"]] == [f"file, entry {number}" for number in range(1, 601)]

@@ -1,10 +1,8 @@
 """Writes exports. Each gets its name only once it is whole."""
 
-import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
-from hashlib import sha256
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -13,8 +11,7 @@ from ai_workspace.contracts.base import compact_json
 from ai_workspace.contracts.transfer import EXPORT_FORMAT, EXPORT_VERSION
 from ai_workspace.errors import Conflict, InvalidRequest
 from ai_workspace.paths import write_whole
-
-_MANIFEST = ".export.json"
+from ai_workspace.transfer.aimemory import manifest
 
 
 def export_lines(client: Client, counts: Json, on_page: Callable[[], object], *, history: bool) -> Iterator[bytes]:
@@ -45,8 +42,8 @@ def write_file(path: Path, lines: Iterator[bytes]) -> None:
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:
     """Replaces only an earlier export that nobody has changed: agents append to these logs."""
-    earlier = _digests(folder)
-    if earlier and earlier != _manifest(folder):
+    earlier = manifest.unchanged_files(folder)
+    if earlier is None:
         raise Conflict(f"{folder} is not an unchanged export. Import it and move it away, or choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     draft = Path(mkdtemp(dir=folder, prefix=".draft-"))
@@ -56,25 +53,11 @@ def write_folder(folder: Path, files: Mapping[str, str]) -> None:
                 raise InvalidRequest("The server named a file outside the folder.")
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_bytes(text.encode())
-        (draft / _MANIFEST).write_text(json.dumps(_digests(draft)))
-        for name in earlier.keys() - files.keys():
+        manifest.write(draft, files)
+        for name in earlier - files.keys():
             (folder / name).unlink()
-        for name in (*files, _MANIFEST):
+        for name in (*files, manifest.NAME):
             (folder / name).parent.mkdir(exist_ok=True)
             (draft / name).replace(folder / name)
     finally:
         shutil.rmtree(draft)
-
-
-def _digests(folder: Path) -> dict[str, str]:
-    """Dot files are Obsidian's or Git's, and are left alone."""
-    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    shown = (name for name in names if not any(part.startswith(".") for part in name.parts))
-    return {name.as_posix(): sha256((folder / name).read_bytes()).hexdigest() for name in shown}
-
-
-def _manifest(folder: Path) -> object:
-    try:
-        return json.loads((folder / _MANIFEST).read_text())
-    except (OSError, ValueError):
-        return None

@@ -64,7 +64,7 @@ def _events(folder: Path, report: Report) -> Iterator[tuple[str, Json]]:
 
 def _object_in(folder: Path, name: str, report: Report) -> Json:
     try:
-        value = json.loads(text_of(folder / name))
+        value = json.loads(text_of(folder, name, report))
     except (ValueError, RecursionError, OSError):
         value = None
     if not isinstance(value, dict):

@@ -9,29 +9,73 @@ from pathlib import Path
 from typing import IO, Any
 
 from ai_workspace.client import Json
-from ai_workspace.decoding import decode, encoding_of_start
+from ai_workspace.decoding import decode_log, encoding_of_start
 from ai_workspace.transfer.report import Report
 
 _MAX_CHARACTERS = 64 * 1024 * 1024
 _CHUNK = 1024 * 1024
+_FIRST_TRY = 4096
+_KEY_ROOM = 64
+_GARBLED = "Some bytes are not in the file's encoding, and were replaced. Save it as UTF-8."
 _BROKEN = "This is not valid JSON. It may have been cut off."
 _TOO_LONG = f"This is longer than {_MAX_CHARACTERS >> 20} million characters."
 
 
-def text_of(path: Path) -> str:
+def text_of(folder: Path, name: str, report: Report) -> str:
     """A small file, in whichever encoding and with whichever line ends it was saved."""
-    return re.sub(r"\r\n?", "\n", decode(path.read_bytes()))
+    data = (folder / name).read_bytes()
+    text = decode_log(data)
+    if text.count("\ufffd") > data.count("\ufffd".encode()) or re.search("\0[^\0]\0", text):
+        report.remark("notices", name, _GARBLED)
+    return re.sub(r"\r\n?", "\n", text)
 
 
-def as_text(stream: IO[bytes]) -> IO[str]:
+def _as_text(stream: IO[bytes], name: str, report: Report) -> IO[str]:
+    return io.TextIOWrapper(io.BufferedReader(_Joined(_as_utf8(stream, name, report)), _CHUNK), "utf-8")
+
+
+def _as_utf8(stream: IO[bytes], name: str, report: Report) -> Iterator[bytes]:
+    """The encoding is chosen where it first matters, which may be far into the file."""
     buffered = io.BufferedReader(stream, _CHUNK)  # type: ignore[type-var]
-    encoding = encoding_of_start(buffered.peek(_CHUNK))
-    return io.TextIOWrapper(buffered, encoding, errors="replace")
+    chunk = buffered.read(_CHUNK)
+    if encoding_of_start(chunk) == "utf-8-sig":
+        while chunk and chunk.isascii():
+            yield chunk
+            chunk = buffered.read(_CHUNK)
+    chunk += buffered.read(_FIRST_TRY)
+    decoder = codecs.getincrementaldecoder(encoding_of_start(chunk))()
+    while True:
+        state = decoder.getstate()
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError:
+            report.remark("notices", name, _GARBLED)
+            decoder.setstate(state)
+            decoder.errors = "replace"
+            continue
+        yield text.encode()
+        if not chunk:
+            return
+        chunk = buffered.read(_CHUNK)
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._rest = filter(None, chunks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
 
 
 def json_lines(stream: IO[bytes], name: str, report: Report) -> Iterator[tuple[str, Json]]:
     """Each object, with where it is."""
-    text, number = as_text(stream), 0
+    text, number = _as_text(stream, name, report), 0
     while line := text.readline(_MAX_CHARACTERS):
         number += 1
         where = f"{name}:{number}"
@@ -52,15 +96,22 @@ def json_lines(stream: IO[bytes], name: str, report: Report) -> Iterator[tuple[s
 
 def json_array(stream: IO[bytes], name: str, report: Report, having: str) -> Iterator[tuple[str, Json]]:
     """The objects of one long array that have the key `having`. After a broken one, it looks for the next."""
-    window, number, is_lost = _Window(as_text(stream)), 0, False
-    while window.seek_object():
+    window, number, is_lost = _Window(_as_text(stream, name, report), having), 0, False
+    while True:
+        has_more = window.seek_object()
+        # The first key that was passed over is that of the entry already reported.
+        while is_lost and window.keys_passed > 1:
+            number, window.keys_passed = number + 1, window.keys_passed - 1
+            report.skip(f"{name}, entry {number}", _BROKEN)
+        if not has_more:
+            break
         value = window.take_value()
         if isinstance(value, dict) and having in value:
             number, is_lost = number + 1, False
             yield f"{name}, entry {number}", value
         elif not is_lost:
-            number, is_lost = number + 1, True
-            report.skip(f"{name}, entry {number}", _BROKEN if value is None else f"It has no {having}.")
+            number, is_lost, window.keys_passed = number + 1, value is None, 0
+            report.skip(f"{name}, entry {number}", _BROKEN if is_lost else f"It has no {having}.")
     if not is_lost and not window.ended_well:
         report.skip(name, f"It was cut off after entry {number}.")
 
@@ -68,37 +119,44 @@ def json_array(stream: IO[bytes], name: str, report: Report, having: str) -> Ite
 class _Window:
     """A streaming parser gives up at its first error, and at half of an emoji, which exports do hold."""
 
-    def __init__(self, source: IO[str]) -> None:
+    def __init__(self, source: IO[str], key: str) -> None:
         self._source, self._text, self._at = source, "", 0
         self._decoder = json.JSONDecoder(strict=False)
+        self._key = re.compile(rf"""\b{key}["']?\s*:\s*$""")
         self.ended_well = False
+        # Each entry has the key once, so these count the entries in a broken stretch.
+        self.keys_passed = 0
 
     def seek_object(self) -> bool:
         while (found := self._text.find("{", self._at)) < 0:
             self.ended_well |= "]" in self._text[self._at :]
-            self._at = len(self._text)
+            self._at = max(self._at, len(self._text) - _KEY_ROOM)
             if not self._read_more():
                 return False
+        self.keys_passed += bool(self._key.search(self._text, max(self._at, found - _KEY_ROOM), found))
         self._at, self.ended_well = found, False
         return True
 
     def take_value(self) -> Any:
         """None for a broken one."""
+        size = _FIRST_TRY
         while True:
+            # A slice, since an error takes time for all the text before it.
+            text = self._text[self._at : self._at + size]
             try:
-                value, self._at = self._decoder.raw_decode(self._text, self._at)
+                value, length = self._decoder.raw_decode(text)
             except json.JSONDecodeError as error:
-                is_unfinished = (
-                    error.msg.startswith("Unterminated") or len(self._text) - error.pos < len("-Infinity") + 1
-                )
-                if is_unfinished and len(self._text) - self._at < _MAX_CHARACTERS and self._read_more():
+                is_unfinished = error.msg.startswith("Unterminated") or len(text) - error.pos <= len("-Infinity")
+                if is_unfinished and len(text) == size < _MAX_CHARACTERS:
+                    size *= 4
+                    continue
+                if is_unfinished and len(text) < size and self._read_more():
                     continue
                 # Not from the error on: a missing bracket is noticed only after the next element has been swallowed.
-                self._at += 1
-                return None
+                value, length = None, 1
             except (ValueError, RecursionError):
-                self._at += 1
-                return None
+                value, length = None, 1
+            self._at += length
             return value
 
     def _read_more(self) -> bool:

@@ -44,7 +44,7 @@ def paths_for(given: str) -> list[Path]:
     if not path.exists():
         raise NotFound(f"There is nothing at {path}.")
     if (path / "AIMemory").is_dir():
-        return [path / "AIMemory"]
+        return [*([path] if kit.is_kit(path) else []), path / "AIMemory"]
     if not path.is_dir() or is_aimemory(path) or kit.is_kit(path):
         return [path]
     # A program's own folder also holds logs and lists of prompts.
@@ -74,13 +74,15 @@ class Reader:
         try:
             if not path.is_dir():
                 yield from self._file(path)
-            elif is_aimemory(path):
-                yield from Folder(path, self.topic, self.agents, self.report).records()
-            else:
+                return
+            is_kit = kit.is_kit(path)
+            if is_kit:
                 yield from kit.records(path, self.report)
+            if is_aimemory(path) or not is_kit:
+                yield from Folder(path, self.topic, self.agents, self.report).records()
         except OSError as error:
             self.report.skip(path.name, f"It cannot be read: {error.strerror}.")
-        except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError):
+        except (zipfile.BadZipFile, zlib.error, NotImplementedError, zstandard.ZstdError, EOFError):
             self.report.skip(path.name, "It is damaged or cut off. What came before that was read.")
 
     def _file(self, path: Path) -> Iterator[Located]:
@@ -105,6 +107,8 @@ class Reader:
             yield from self._conversations(file, name)
         elif start:
             yield from self._lines(file, name, revision)
+        else:
+            self.report.skip(name, "It is empty.")
 
     def _archive(self, file: IO[bytes]) -> Iterator[Located]:
         with zipfile.ZipFile(file) as archive:
@@ -114,7 +118,17 @@ class Reader:
                     "This ZIP file has no conversations.json. If it holds other ZIP files, unpack it first."
                 )
             for name in names:
-                with archive.open(name) as member:
+                try:
+                    member = archive.open(name)
+                except RuntimeError as error:
+                    why = (
+                        "uses a compression that cannot be read"
+                        if isinstance(error, NotImplementedError)
+                        else "has a password"
+                    )
+                    self.report.skip(name, f"The ZIP file {why}. Unpack it, and import the folder.")
+                    continue
+                with member:
                     yield from self._conversations(member, name)
 
     def _conversations(self, file: IO[bytes], name: str) -> Iterator[Located]:

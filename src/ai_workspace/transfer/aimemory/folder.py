@@ -1,6 +1,7 @@
 """Reads a whole AIMemory folder as the entries of one topic."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -9,7 +10,8 @@ from pathlib import Path
 
 from ai_workspace.client import Json
 from ai_workspace.contracts.memory import topic_key
-from ai_workspace.transfer.aimemory import handoffs, pages
+from ai_workspace.contracts.transfer import GENERATED_MARK
+from ai_workspace.transfer.aimemory import handoffs, manifest, pages, pairing
 from ai_workspace.transfer.aimemory.log import Logged, day_in, parse_log
 from ai_workspace.transfer.aimemory.work import Work
 from ai_workspace.transfer.entries import Located, entry_id
@@ -18,7 +20,7 @@ from ai_workspace.transfer.report import Report
 
 _OVERVIEW = "PROJECT_OVERVIEW.md"
 _WRITER = "aimemory"
-_FOLDERS_ABOVE = r"(?<![\w:/.\\])(?:[A-Za-z]:|~)?(?:[\\/][^\s\\/]+){0,12}?[\\/]"
+_ROOTS = r"~|[A-Za-z]:|/root|(?:(?:/[a-z])?/Users|(?:/var)?/home|/Volumes|/mnt|(?:/run)?/media)/[^\s\\/]+"
 _TOPIC_LINE = re.compile(r"Workspace-topic: (.+)")
 
 
@@ -30,7 +32,8 @@ class Folder:
     def __init__(self, path: Path, topic: str | None, agents: Mapping[str, str], report: Report) -> None:
         """`agents` gives the name on this server for a model id in the logs."""
         self._path, self._agents, self._report = path, agents, report
-        self._project = (path.resolve().parent if path.resolve().name.lower() == "aimemory" else path.resolve()).name
+        project = path.resolve().parent if path.resolve().name.lower() == "aimemory" else path.resolve()
+        self._project, self._start_of_paths = _composed(project.name), _start_of_paths(project)
         self._chosen_topic = topic
         self._entries: list[tuple[datetime, Located]] = []
         self._at_one_time = Counter[datetime]()
@@ -46,15 +49,17 @@ class Folder:
         for path in sorted(self._path.glob(pattern)):
             name = path.relative_to(self._path).as_posix()
             try:
-                text, saved = text_of(path), datetime.fromtimestamp(path.stat().st_mtime)  # noqa: DTZ006
+                text, saved = text_of(self._path, name, self._report), datetime.fromtimestamp(path.stat().st_mtime)  # noqa: DTZ006
             except (OSError, ValueError):
                 self._report.skip(name, "It cannot be read as text.")
                 continue
-            # Paths in the project become relative: the rest of them names someone's home.
-            inside = rf"{re.escape(self._project)}[\\/]|(?=AIMemory[\\/])"
-            text, count = re.subn(rf"{_FOLDERS_ABOVE}(?:{inside})", "", text)
-            self._report.left_out["starts of absolute paths"] += count
-            yield name, text, saved
+            yield _composed(name), _composed(text), saved
+
+    def _relative(self, text: str) -> str:
+        """Paths in the project become relative: the rest of them names someone's home."""
+        text, count = self._start_of_paths.subn("", text)
+        self._report.left_out["starts of absolute paths"] += count
+        return text
 
     def _events(self) -> list[Logged]:
         """Merged by time. A rotation that was cut short leaves an event in two files, and it counts once."""
@@ -64,7 +69,7 @@ class Folder:
             for name, text, saved in self._read(pattern):
                 events, repeats = parse_log(text, name, last_day or saved.date(), self._report), Counter[object]()
                 for event in events:
-                    repeats[key := _identity(event)] += 1
+                    repeats[key := event.identity] += 1
                     merged.setdefault((key, repeats[key]), event)
                 last_day = events[-1].at.date() if events else last_day
         return sorted(merged.values(), key=lambda event: event.at)
@@ -72,8 +77,8 @@ class Folder:
     def _add_work(self, events: list[Logged]) -> None:
         work, repeats = Work(self._report), Counter[object]()
         for event in events:
-            repeats[key := _identity(event)] += 1
-            lines = event.lines
+            repeats[key := event.identity] += 1
+            lines = list(map(self._relative, event.lines))
             if event.type == "HANDOFF_CLOSED":
                 lines = [line for line in lines if not re.match(r"\s*(?:←|<-)", line)]
             if event.type != "HANDOFF" and (fields := work.fields(replace(event, lines=lines))):
@@ -82,44 +87,26 @@ class Folder:
                 )
 
     def _add_handoffs(self, events: list[Logged]) -> None:
-        sent: dict[str, tuple[str, handoffs.Handoff]] = {}
-        for name, text, saved in (*self._read("handoff_*.md"), *self._read("*/handoff_*.md")):
-            file = name.rpartition("/")[2]
-            handoff = handoffs.from_file(file, text)
-            logged = next((each.at for each in events if each.type == "HANDOFF" and file in each.body), saved)
-            sent[file] = name, replace(handoff, at=handoff.at or logged)
-        for event in (each for each in events if each.type == "HANDOFF"):
-            named = handoffs.FILE_NAME.findall(event.body)
-            is_filed = any(
-                file in named
-                or (
-                    each.sender == event.model
-                    and each.at
-                    and abs(each.at - event.at) <= timedelta(minutes=10)
-                    and not named
-                )
-                for file, (_, each) in sent.items()
+        files = [
+            pairing.File(name, handoffs.from_file(name.rpartition("/")[2], self._relative(text)), saved)
+            for name, text, saved in (*self._read("handoff_*.md"), *self._read("*/handoff_*.md"))
+        ]
+        waiting: dict[pairing.Sent, str] = {}
+        for each in pairing.sent(files, events):
+            fields, to = each.handoff.fields, each.handoff.fields["to"]
+            fields = fields | {"to": self._agents.get(to, to), "summary": self._relative(fields["summary"])}
+            waiting[each] = self._add(
+                each.where, each.key, each.at, each.handoff.sender, {"handoff": fields}, each.handoff.topic
             )
-            if not is_filed and (unfiled := handoffs.from_event(event)):
-                sent[named[0] if named else entry_id(_identity(event))] = event.where, unfiled
-        waiting = {}
-        for file, (where, handoff) in sent.items():
-            assert handoff.at
-            fields = {"handoff": handoff.fields | {"to": self._agents.get(handoff.fields["to"], handoff.fields["to"])}}
-            waiting[file] = self._add(where, file, handoff.at, handoff.sender, fields, handoff.topic), handoff
-        for event in (each for each in events if each.type == "HANDOFF_CLOSED"):
-            threads = {handoffs.thread_of(file) for file in handoffs.FILE_NAME.findall(event.body)[:1]}
-            closed = [
-                file
-                for file, (_, each) in waiting.items()
-                if handoffs.thread_of(file) in threads and (file in event.body or (each.at and each.at <= event.at))
-            ]
-            if not closed:
+        for position, event in enumerate(events):
+            if event.type != "HANDOFF_CLOSED":
+                continue
+            if not (closed := pairing.closed_by(event, position, list(waiting))):
                 self._report.remark("notices", event.where, "It closes no handoff that is in the folder.")
-            for id, handoff in map(waiting.pop, closed):
-                at = max(event.at, handoff.at or event.at)
-                self._add(event.where, ("closes", id), at, event.model, {"closes": id}, handoff.topic)
-        if names := sorted({each.fields["to"] for _, each in waiting.values()} - {"any", *self._agents}):
+            for each in closed:
+                id, at = waiting.pop(each), max(event.at, each.at)
+                self._add(event.where, ("closes", id), at, event.model, {"closes": id}, each.handoff.topic)
+        if names := sorted({each.handoff.fields["to"] for each in waiting} - {"any", *self._agents}):
             advice = f"Open handoffs are addressed to {', '.join(names)}. An agent of another name needs --agent."
             self._report.remark("notices", self._path.name, advice)
 
@@ -127,7 +114,7 @@ class Folder:
         for name, text, saved in (*self._read("cold/digest-*.md"), *self._read(_OVERVIEW)):
             month = day_in(f"{name.removesuffix('.md')}-01")
             first, last = (events[0].at, events[-1].at) if events else (saved, saved)
-            facts = list(pages.facts_in(text, f"{month:%Y-%m}" if month else ""))
+            facts = list(pages.facts_in(self._own_part(name, text), f"{month:%Y-%m}" if month else "", self._report))
             if not month:
                 # A briefing shows the newest first, and the top of the overview matters most.
                 facts.reverse()
@@ -138,8 +125,21 @@ class Folder:
                 if fact.list == "past":
                     # It must not pass for the newest status.
                     at = min(at, first - timedelta(minutes=1))
-                lists = {"status" if fact.list == "past" else fact.list: [fact.text]}
+                lists = {"status" if fact.list == "past" else fact.list: [self._relative(fact.text)]}
                 self._add(name, (fact.list, fact.text), at, fact.by or _WRITER, {"lists": lists})
+
+    def _own_part(self, name: str, text: str) -> str:
+        """An exported page repeats the logs, so only what was written into it since is read."""
+        if changes := manifest.changes(self._path, name, text):
+            text, lost = changes
+            if lost:
+                advice = f"Exported lines that were changed or removed ({lost}) still hold in memory. Use `revise`."
+                self._report.remark("notices", name, advice)
+        elif GENERATED_MARK in text:
+            advice = f"It was exported, and without {manifest.NAME} any edits to it cannot be found. It is left out."
+            self._report.remark("notices", name, advice)
+            return ""
+        return text
 
     def _add(
         self, where: str, key: object, at: datetime, by: str, fields: Json, topic: str = "", offset: str = ""
@@ -154,10 +154,18 @@ class Folder:
         return id
 
 
-def _identity(event: Logged) -> tuple[str, ...]:
-    """The same after the log is rotated, or saved with other line ends."""
-    when = event.at.isoformat() if event.has_day else event.at.time().isoformat()
-    return when, event.model, event.type, " ".join(event.body.split())
+def _start_of_paths(project: Path) -> re.Pattern[str]:
+    """Where the project is now, or was under a home, volume or drive. `/api/v1` and `/etc/api` are neither."""
+    inside = rf"{re.escape(_composed(project.name))}[\\/]|(?=AIMemory[\\/])"
+    # One level, such as a container's /app, may as well be a route.
+    here = [rf"{re.escape(_composed(str(project)))}[\\/]"] if len(project.parts) > 2 else []
+    elsewhere = rf"(?:{_ROOTS})(?:[\\/][^\s\\/.][^\s\\/]*){{0,12}}?[\\/](?:{inside})"
+    return re.compile(rf"(?<![\w:/.\\])(?:{'|'.join([*here, elsewhere])})")
+
+
+def _composed(text: str) -> str:
+    """macOS gives file names with their letters decomposed."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _topic_in(event: Logged) -> str:

@@ -17,6 +17,10 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _MEANT_AS_HEADER = re.compile(r"###\s*\[?(?:\d{4}[-/.]\d|\d{1,2}:\d)[^|]{0,40}(?:\||$)")
+_STAMP = r"#{2,4}\s*\[?(?:\d{4}[-/.][\d/. -]{3,9}[ T])?\d{1,2}:\d\d"
+_STAMPED = re.compile(_STAMP)
+# With dashes for bars. Only a type in capitals tells it from a heading in a body.
+_DASHED = re.compile(rf"({_STAMP}[^|]{{0,20}}?) [-–—]+ ([^|]+?) [-–—]+ (?=[*`\[]*[A-Z_]{{4,}}\b)")
 _OFFSETS = {"Z": "+00:00", "UTC": "+00:00", "KST": "+09:00"}
 _MAX_HEADER = 2000
 
@@ -35,6 +39,12 @@ class Logged:
     @property
     def body(self) -> str:
         return "\n".join(self.lines).strip()
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """The same after the log is rotated, or saved with other line ends."""
+        when = self.at.isoformat() if self.has_day else self.at.time().isoformat()
+        return when, self.model, self.type, " ".join(self.body.split())
 
 
 def day_in(text: str) -> date | None:
@@ -57,10 +67,14 @@ def parse_log(text: str, name: str, usual_day: date, report: Report) -> list[Log
         where, start = f"{name}:{number}", line.strip(" \t\ufeff")
         if event := _header(start, where):
             events.append(current := event)
-        elif _MEANT_AS_HEADER.match(line) and ("|" in line or number == len(lines)):
+        elif (_MEANT_AS_HEADER.match(line) and ("|" in line or number == len(lines))) or (
+            _STAMPED.match(start) and (not current or current.type == "PROMPT")
+        ):
             report.skip(where, "This header cannot be read, so its event is left out.")
             current, is_reported = None, True
         elif current:
+            if _STAMPED.match(start):
+                report.remark("notices", where, f"This is no header, so it counts as part of the {current.type} above.")
             current.lines.append(line.rstrip())
         elif start and not start.startswith("#") and not is_reported:
             report.skip(where, "This text is before the first event.")
@@ -70,6 +84,8 @@ def parse_log(text: str, name: str, usual_day: date, report: Report) -> list[Log
 
 
 def _header(line: str, where: str) -> Logged | None:
+    if dashed := _DASHED.match(line[:_MAX_HEADER]):
+        line = f"{dashed[1]} | {dashed[2]} | {line[dashed.end() :]}"
     if len(line) > _MAX_HEADER or not (match := _HEADER.fullmatch(line)):
         return None
     hour, minute, second = (int(match[name] or 0) for name in ("hour", "minute", "second"))

@@ -19,7 +19,7 @@ _LABELS = {
     "done": "done|완료",
     "replaces": "replace[sd]",
     "topic": "workspace-topic",
-    "metadata": "vendor|harness|capabilit(?:y|ies)(?: used)?|strengths",
+    "named": "vendor|harness|capabilit(?:y|ies)(?: used)?|strengths",
 }
 _ANY_LABEL = "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items())
 _LABEL = re.compile(rf"[*_]*(?:{_ANY_LABEL})[*_]*\s*[:：][*_]{{0,2}}\s*", re.IGNORECASE)
@@ -49,7 +49,9 @@ def blocks(text: str) -> Iterator[tuple[str, str]]:
                 yield label, " ".join(words)
             label, words = section, []
             if labelled:
-                label, rest = str(labelled.lastgroup), rest[labelled.end() :]
+                label = str(labelled.lastgroup)
+                # These say nothing without their label.
+                rest = rest if label == "named" else rest[labelled.end() :]
             if (labelled and not bullet) or heading:
                 section = label = "" if heading and not labelled else label
                 section = "" if rest and not heading else section
@@ -66,7 +68,7 @@ def facts(text: str, usual: str) -> dict[str, list[str]]:
     found = defaultdict[str, list[str]](list)
     for label, block in blocks(text):
         label = label or ("decisions" if usual == "context" and _DECISION.search(block) else usual)
-        if label == "links" and not re.fullmatch(r"https?://\S+", block):
+        if label == "named" or (label == "links" and not re.fullmatch(r"https?://\S+", block)):
             label = "context"
         found[label] += short(block)
     return found

@@ -1,0 +1,163 @@
+"""AIMemory folders as agents really write them."""
+
+import unicodedata
+
+import pytest
+
+from ai_workspace.transfer.report import Report
+from ai_workspace.transfer.sources import Reader, paths_for
+from tests.memory.support import briefing, remember, texts
+from tests.support.hub import fresh
+
+NAME = "handoff_a.gpt.md"
+
+
+def event(minute, type, body):
+    return f"### 2025-01-02 10:{minute:02} | gpt | {type}\n{body}\n"
+
+
+def write(project, files):
+    for name, content in files.items():
+        (path := project / "AIMemory" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def read(project, files):
+    write(project, files)
+    reader = Reader(Report(), is_known=lambda _: False, on_progress=lambda _: None)
+    entries = [each.record["entry"] for path in paths_for(str(project)) for each in reader.records(path)]
+    return entries, reader.report.reply()
+
+
+def listed(entries, name):
+    return [text for entry in entries for text in entry.get("lists", {}).get(name, ())]
+
+
+def still_open(entries):
+    closed = {entry.get("closes") for entry in entries}
+    return [entry["handoff"]["summary"] for entry in entries if "handoff" in entry and entry["id"] not in closed]
+
+
+def test_only_paths_to_the_project_are_shortened(tmp_path):
+    kept = ["/api/v1/users", "/etc/api/x.conf", "~/.config/api/x.conf", "/v2/api/x"]
+    inside = [f"{tmp_path}/api/a.py", "/home/kim/code/api/a.py", "D:\\work\\api\\a.py", "/Volumes/T7/api/a.py"]
+    log = {"work.log": event(0, "NOTE", " ".join(kept + inside))}
+    [entry], _ = read(tmp_path / "api", log)
+    assert listed([entry], "context") == [" ".join(kept + ["a.py"] * 4)]
+    assert read(tmp_path / "moved/api", log)[0][0]["id"] == entry["id"]
+
+
+def test_a_vendor_line_is_a_fact(tmp_path):
+    log = event(0, "NOTE", "Vendor: ExampleCo, 2,200,000 won") + event(
+        1, "WORK_START", "Capabilities: shell\nTask: Pay"
+    )
+    entries, _ = read(tmp_path, {"work.log": log})
+    assert listed(entries, "context") == ["Vendor: ExampleCo, 2,200,000 won", "Capabilities: shell"]
+    assert listed(entries, "todo") == ["Pay"]
+
+
+def test_pages_are_read_under_any_heading(tmp_path):
+    overview = "# Kiosk\nFor a bakery.\n### OpenAI integration\nBatch only\n### Decisions\n- 2025-01-02 ( ) - SQLite"
+    digest = "## Resources\n- Two printers\n## Topics\nprinters"
+    entries, report = read(tmp_path, {"PROJECT_OVERVIEW.md": overview, "cold/digest-2024-12.md": digest})
+    assert set(listed(entries, "context")) == {"For a bakery.", "OpenAI integration: Batch only"}
+    assert [listed(entries, name) for name in ("decisions", "status", "todo")] == [
+        ["SQLite"],
+        ["Resources: Two printers"],
+        [],
+    ]
+    assert sum(report["left_out"].values()) == 1
+
+
+def test_a_header_after_a_prompt_is_read_or_reported(tmp_path):
+    log = event(0, "PROMPT", "hi") + "### 2025-01-02 10:06 - gpt-5 - DECISION\nUse SQLite\n"
+    entries, report = read(
+        tmp_path, {"work.log": log + event(7, "PROMPT", "hi") + "### 2025-01-02 10:08 gpt NOTE\nx\n"}
+    )
+    assert (listed(entries, "decisions"), entries[0]["by"]) == (["Use SQLite"], "gpt-5")
+    assert [each["where"] for each in report["skipped"]] == ["work.log:7"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("Status: in review, not finished", ["Partial: Pay", "in review, not finished"]),
+        ("Failed tests are fixed, all green", ["Done: Pay", "Failed tests are fixed, all green"]),
+        ("Status: complete\n\nBlocked users now see a page", ["Done: Pay", "Blocked users now see a page"]),
+        ("Status: blocked on the bank", ["Blocked: Pay", "blocked on the bank"]),
+        ("Status: with Kim", ["Ended: Pay", "with Kim"]),
+    ],
+)
+def test_how_work_ended(tmp_path, body, status):
+    entries, _ = read(tmp_path, {"work.log": event(0, "WORK_START", "Pay") + event(1, "WORK_END", body)})
+    assert (listed(entries, "status"), bool(entries[-1]["done"])) == (status, status[0] == "Done: Pay")
+
+
+def test_decomposed_names_match_the_log(tmp_path):
+    name = "handoff_결제.gpt.md"
+    log = event(0, "HANDOFF", f"→ all: look\nSee {name}") + event(1, "HANDOFF_CLOSED", f"← gpt: {name}")
+    files = {"work.log": log + event(2, "NOTE", "/Users/kim/가게/a.py"), unicodedata.normalize("NFD", name): "# Look"}
+    entries, _ = read(tmp_path / unicodedata.normalize("NFD", "가게"), files)
+    assert (len(entries), still_open(entries), listed(entries, "context")) == (3, [], ["a.py"])
+
+
+@pytest.mark.parametrize("is_archived", [True, False])
+@pytest.mark.parametrize("date", ["", "**Date**: 2025-01-02", "**Date**: 2025-01-02 10:{:02}"])
+def test_a_handoff_may_reuse_the_name_of_a_closed_one(tmp_path, is_archived, date):
+    old, new = (f"# {title}\n{date.format(minute)}\n" for title, minute in (("Old", 0), ("New", 5)))
+    log = event(0, "HANDOFF", f"→ all: first\nSee {NAME}")
+    [first], _ = read(tmp_path, {"work.log": log, NAME: old})
+    log += event(5, "HANDOFF_CLOSED", f"← gpt: {NAME}") + event(5, "HANDOFF", f"→ all: second\nSee {NAME}")
+    entries, _ = read(tmp_path, {"work.log": log, NAME: new} | ({f"archive/{NAME}": old} if is_archived else {}))
+    assert still_open(entries) == ["New"] and [each["closes"] for each in entries if "closes" in each] == [first["id"]]
+
+
+def test_a_reused_name_reaches_a_server_that_has_the_first(hub, run, tmp_path):
+    topic, log = fresh(), event(0, "HANDOFF", f"→ all: first\nSee {NAME}")
+    again = log + event(5, "HANDOFF_CLOSED", f"← gpt: {NAME}") + event(6, "HANDOFF", f"→ all: second\nSee {NAME}")
+    for text, title in ((log, "Old"), (again, "New")):
+        write(tmp_path, {"work.log": text, NAME: f"# {title}"})
+        assert run("import", tmp_path, "--topic", topic)["skipped"] == []
+        assert [each["summary"] for each in briefing(hub, topic)["handoffs"]] == [title]
+
+
+def test_an_archived_handoff_does_not_hide_an_unlogged_one(tmp_path):
+    files = {"work.log": event(5, "HANDOFF_CLOSED", f"← gpt: {NAME}"), NAME: "# New", f"archive/{NAME}": "# Old"}
+    assert still_open(read(tmp_path, files)[0]) == ["New"]
+
+
+@pytest.mark.parametrize(
+    "encodings", [("utf-8", "utf-16-le", "utf-8"), ("utf-16", "utf-8", "utf-16-le"), ("cp949", "utf-16", "cp949")]
+)
+def test_a_log_that_powershell_appended_to(tmp_path, encodings):
+    notes = ["가격은 그대로", "가게 문은 아홉 시", "가방"]
+    parts = (event(at, "NOTE", note).replace("\n", "\r\n").encode(encodings[at]) for at, note in enumerate(notes))
+    entries, report = read(tmp_path, {"work.log": b"".join(parts)})
+    assert (listed(entries, "context"), report["notices"]) == (notes, [])
+
+
+def test_bytes_that_cannot_be_decoded_are_reported(tmp_path):
+    _, report = read(tmp_path, {"work.log": event(0, "NOTE", "가격은 그대로").encode() + b"\xff\n"})
+    assert "Save it as UTF-8" in report["notices"][0]["message"]
+
+
+def test_a_kit_repository_with_an_aimemory_folder_gives_both(tmp_path):
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox/a.json").write_text(
+        '{"stamp": "2025-01-01T00:00Z", "memory": {"topic": "a", "context": ["Kit"]}}'
+    )
+    assert listed(read(tmp_path, {"work.log": event(0, "NOTE", "Log")})[0], "context") == ["Kit", "Log"]
+
+
+def test_edits_to_an_exported_overview_come_back(hub, run, tmp_path):
+    topic, copy = fresh(), fresh()
+    remember(hub, topic, decisions=["Use *SQLite*"], todo=["Ship"])
+    run("export", tmp_path, "--format", "aimemory", "--topic", topic)
+    assert run("import", tmp_path, "--topic", copy)["notices"] == []
+    page = tmp_path / "AIMemory/PROJECT_OVERVIEW.md"
+    page.write_text(page.read_text().replace("— Ship", "— Ship in May\n- Call the bank"), newline="\r\n")
+    report = run("import", tmp_path, "--topic", copy)
+    assert report["added"] == 2 and "changed or removed (1)" in report["notices"][0]["message"]
+    assert set(texts(briefing(hub, copy), "todo")) == {"Ship", "Ship in May", "Call the bank"}
+    (tmp_path / "AIMemory/.export.json").unlink()
+    assert "cannot be found" in run("import", tmp_path, "--topic", copy)["notices"][0]["message"]
