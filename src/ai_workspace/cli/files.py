@@ -86,6 +86,7 @@ def show_job(job_id: _Job, _: JsonOption = False) -> None:
         while offset is not None:
             part = client.get(f"/jobs/{job['id']}/diff", offset=offset)
             job["diff"], offset = job.get("diff", "") + part["diff"], part["nextOffset"]
+            job["notices"] = part["notices"]
     show(job, _show_job)
 
 
@@ -161,6 +162,8 @@ def _show_job(job: Json) -> None:
     say(_subject(job))
     for line in job.get("diff", "").split("\n")[:-1]:
         say(spelt_out(line.rstrip("\r")), {"+": "green", "-": "red"}.get(line[:1], ""))
+    for notice in job.get("notices", ()):
+        say(notice, "yellow")
     for text in filter(None, (without_colours(job["output"]), job["message"])):
         say(text)
     if job["command"] and not job["finishedAt"]:

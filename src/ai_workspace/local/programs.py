@@ -4,7 +4,6 @@ import socket
 import subprocess
 import sys
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -42,8 +41,14 @@ class Program:
 
 
 def free_ports(*names: str) -> dict[str, int]:
-    with ExitStack() as held:
-        return {name: held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for name in names}
+    return {name: _reserved_port() for name in names}
+
+
+def _reserved_port() -> int:
+    """A connection that was just closed keeps the system from handing its port to anyone else for a minute."""
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()):
+        server.accept()[0].close()
+        return int(server.getsockname()[1])
 
 
 @dataclass(frozen=True)
