@@ -31,7 +31,8 @@ USER workspace
 
 FROM base AS gateway
 CMD ["python", "-m", "workspace_gateway"]
-ENV AIW_URL=http://127.0.0.1:8000
+# Looking up the name of a stopped service holds one of libuv's threads, and by default only two may look up names.
+ENV AIW_URL=http://127.0.0.1:8000 UV_THREADPOOL_SIZE=16
 RUN uv pip install -r pyproject.toml --extra gateway
 COPY --from=project /project /usr/local
 USER workspace

@@ -38,6 +38,7 @@ services:
     networks: [default, outside]
     # It asks only for the other services. While one is down, a host of that name on your network must not get its calls.
     dns: 127.0.0.1
+    dns_opt: ["timeout:1", "attempts:1"]
     environment: &with-token
       <<: *environment
       AIW_OWNER_TOKEN: ${AIW_OWNER_TOKEN:-} # Init stores it. Naming it here restarts the gateway when it changes.

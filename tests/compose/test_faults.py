@@ -78,7 +78,9 @@ def endure(stack, load, faults):
 
 
 def test_no_fault_loses_or_doubles_a_write(stack):
-    faults = EVERY_FAULT if FULL else [(kill, "postgres"), (kill, "memory"), (pause, "memory"), (cut, "postgres"), *WIPES]
+    faults = (
+        EVERY_FAULT if FULL else [(kill, "postgres"), (kill, "memory"), (pause, "memory"), (cut, "postgres"), *WIPES]
+    )
     with under_load(stack, writes=10_000 if FULL else 0) as load:
         endure(stack, load, faults)
 

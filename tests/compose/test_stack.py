@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -105,7 +106,10 @@ def test_the_gateway_starts_without_the_other_services(stack, owner):
     stack.wait_for("/livez")
     assert owner.http.get("/healthz").status_code == 503
     assert {"search", "worker"} <= set(owner.tool("workspace_health")["unavailable"])
-    assert decisions(owner, name) == [DECISION]
+    with ThreadPoolExecutor(20) as pool:
+        searches = [pool.submit(owner.attempt, "search_local", query=name) for _ in range(20)]
+        assert decisions(owner, name) == [DECISION]
+    assert {each.result()["code"] for each in searches} == {"unavailable"}
 
 
 def test_data_outlives_down_and_up(stack, owner):

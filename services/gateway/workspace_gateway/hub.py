@@ -44,6 +44,6 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
 
 
 def _session(limit_per_host: int) -> aiohttp.ClientSession:
-    # A restarted container may have a new address, so names are not cached.
-    connector = aiohttp.TCPConnector(limit=0, limit_per_host=limit_per_host, use_dns_cache=False)
+    # A restarted container may have a new address, so a name is kept only briefly: enough for calls to share one lookup.
+    connector = aiohttp.TCPConnector(limit=0, limit_per_host=limit_per_host, ttl_dns_cache=1)
     return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
