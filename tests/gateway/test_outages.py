@@ -1,5 +1,7 @@
 """When one service is down, the others' tools keep working and health names the one."""
 
+import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.memory.support import briefing, remember, texts
@@ -59,3 +61,12 @@ def test_the_first_call_after_a_restart_of_postgres_is_answered_however_full_the
         hub.stack.supervisor.call(step, "postgres")
     agent.api("GET", "/topics")
     hub.stack.wait_until_ready()
+
+
+def test_a_frozen_service_is_given_up_on_even_by_a_call_that_may_take_minutes(hub):
+    memory = hub.stack.supervisor.call("getProcessInfo", "memory")["pid"]
+    os.kill(memory, signal.SIGSTOP)
+    try:
+        assert is_unavailable(hub.request("GET", "/export").json())
+    finally:
+        os.kill(memory, signal.SIGCONT)

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import aiohttp
 
@@ -29,21 +30,21 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
     # The limit is for each service, so that one that hangs cannot take the others' connections. File tools wait for
     # their jobs, so they have connections apart from the owner's, bounded by each agent's share of open calls.
     async with async_pool(settings.conninfo) as pool, _session(64) as http, _session(0) as unlimited:
-        secret = settings.internal_secret
+        upstream = partial(Upstream, secret=settings.internal_secret, session=http, probes=unlimited)
         yield Hub(
             settings,
             settings.secret("owner_token"),
             pool,
             http,
-            memory=Upstream("memory", settings.memory_url, secret, http),
-            search=Upstream("search", settings.search_url, secret, http),
-            worker=Upstream("worker", settings.worker_url, secret, http),
-            files=Upstream("files", settings.files_url, secret, http) if settings.projects else None,
-            file_tools=Upstream("files", settings.files_url, secret, unlimited) if settings.projects else None,
+            memory=upstream("memory", settings.memory_url),
+            search=upstream("search", settings.search_url),
+            worker=upstream("worker", settings.worker_url),
+            files=upstream("files", settings.files_url) if settings.projects else None,
+            file_tools=upstream("files", settings.files_url, session=unlimited) if settings.projects else None,
         )
 
 
 def _session(limit_per_host: int) -> aiohttp.ClientSession:
-    # A restarted container may have a new address, so a name is kept only briefly: enough for calls to share one lookup.
+    # A restarted container may have a new address, so a name is kept only long enough for calls to share a lookup.
     connector = aiohttp.TCPConnector(limit=0, limit_per_host=limit_per_host, ttl_dns_cache=1)
     return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())

@@ -1,7 +1,9 @@
 """Calls to the other services."""
 
+import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +16,7 @@ from ai_workspace.server.app import REQUEST_ID_HEADER
 from ai_workspace.server.logs import request_id
 
 TIMEOUT_SECONDS = 10.0
+_PROBE_SECONDS = 2
 
 
 @dataclass
@@ -24,6 +27,8 @@ class Upstream:
     url: str
     secret: str
     session: aiohttp.ClientSession
+    # With no limit on connections, so that a probe never waits behind the calls.
+    probes: aiohttp.ClientSession
     # A container that was never started has no name on the network.
     has_existed: bool = False
 
@@ -45,15 +50,35 @@ class Upstream:
         }
         limit = aiohttp.ClientTimeout(total=timeout, sock_connect=2)
         try:
-            async with self.session.request(
-                method, self.url + path, headers=headers, timeout=limit, **options
-            ) as reply:
+            async with (
+                self._while_alive() if timeout > TIMEOUT_SECONDS else nullcontext(),
+                self.session.request(method, self.url + path, headers=headers, timeout=limit, **options) as reply,
+            ):
                 content = await reply.read()
         except (aiohttp.ClientError, TimeoutError) as error:
             self.has_existed |= not isinstance(error, aiohttp.ClientConnectorDNSError)
             raise Unavailable.service(self.name) from None
         self.has_existed = True
         return read_reply(reply.status, content, otherwise=Unavailable.service(self.name))
+
+    @asynccontextmanager
+    async def _while_alive(self) -> AsyncIterator[None]:
+        """A call that may take long is given that time by a service at work, and not by a frozen one."""
+
+        async def extend(deadline: asyncio.Timeout) -> None:
+            while True:
+                await asyncio.sleep(_PROBE_SECONDS)
+                with suppress(aiohttp.ClientError, TimeoutError):
+                    async with self.probes.get(f"{self.url}/livez") as reply:
+                        if reply.ok and not deadline.expired():
+                            deadline.reschedule(asyncio.get_running_loop().time() + TIMEOUT_SECONDS)
+
+        async with asyncio.timeout(TIMEOUT_SECONDS) as deadline:
+            watch = asyncio.create_task(extend(deadline))
+            try:
+                yield
+            finally:
+                watch.cancel()
 
 
 def _as_text(value: object) -> str:
