@@ -77,12 +77,12 @@ def endure(stack, load, faults):
             time.sleep(1 if fault in (kill, wipe) else FAULT_SECONDS)
 
 
-def test_no_fault_loses_or_doubles_a_write(stack):
+def test_no_fault_loses_or_doubles_a_write(throwaway):
     faults = (
         EVERY_FAULT if FULL else [(kill, "postgres"), (kill, "memory"), (pause, "memory"), (cut, "postgres"), *WIPES]
     )
-    with under_load(stack, writes=10_000 if FULL else 0) as load:
-        endure(stack, load, faults)
+    with under_load(throwaway, writes=10_000 if FULL else 0) as load:
+        endure(throwaway, load, faults)
 
 
 @only_in_full
