@@ -35,3 +35,8 @@ def test_a_services_message_is_translated_with_its_numbers_and_stays_text():
     assert said(Language("ko"), "<b>{0} 7 `x` `ai-workspace read <i>`") == (
         "&lt;b&gt;{0} 7 `x` <code>ai-workspace read &lt;i&gt;</code>"
     )
+
+
+def test_what_a_run_counts_has_words(hub):
+    counted = {name for kind in ("tick", "verify", "backup") for name in hub.finish(kind)["counts"]}
+    assert counted - LABELS["count"].keys() == {"bytes"}
