@@ -177,6 +177,13 @@ def test_a_folder_gives_the_same_however_it_was_saved(tmp_path, encoding, end):
     assert entries(write_folder(tmp_path / "saved", encoding, end)) == entries(write_folder(tmp_path / "clean"))
 
 
+def test_a_folder_with_no_work_in_it_says_so(run, tmp_path):
+    (tmp_path / "AIMemory").mkdir()
+    (tmp_path / "AIMemory/work.log").touch()
+    report = run("import", tmp_path)
+    assert (report["added"], [each["where"] for each in report["notices"]]) == (0, ["AIMemory"])
+
+
 def test_a_kit_repository_closes_by_text_in_order_of_time(hub, run, tmp_path):
     topic = fresh()
 

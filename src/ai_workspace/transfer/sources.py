@@ -72,18 +72,20 @@ class Reader:
 
     def records(self, path: Path) -> Iterator[Located]:
         try:
-            if not path.is_dir():
-                yield from self._file(path)
-                return
-            is_kit = kit.is_kit(path)
-            if is_kit:
-                yield from kit.records(path, self.report)
-            if is_aimemory(path) or not is_kit:
-                yield from Folder(path, self.topic, self.agents, self.report).records()
+            yield from self._folder(path) if path.is_dir() else self._file(path)
         except OSError as error:
             self.report.skip(path.name, f"It cannot be read: {error.strerror}.")
         except (zipfile.BadZipFile, zlib.error, NotImplementedError, zstandard.ZstdError, EOFError):
             self.report.skip(path.name, "It is damaged or cut off. What came before that was read.")
+
+    def _folder(self, path: Path) -> list[Located]:
+        is_kit = kit.is_kit(path)
+        found = list(kit.records(path, self.report)) if is_kit else []
+        if is_aimemory(path) or not is_kit:
+            found += Folder(path, self.topic, self.agents, self.report).records()
+        if not found:
+            self.report.remark("notices", path.name, "This folder holds no work to import.")
+        return found
 
     def _file(self, path: Path) -> Iterator[Located]:
         status = path.stat()
