@@ -1,9 +1,10 @@
 """When one service is down, the others' tools keep working and health names the one."""
 
-import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from tests.compose.load import HANG_SECONDS
 from tests.memory.support import briefing, remember, texts
 from tests.support.hub import Hub, eventually, fresh
 
@@ -63,10 +64,12 @@ def test_the_first_call_after_a_restart_of_postgres_is_answered_however_full_the
     hub.stack.wait_until_ready()
 
 
-def test_a_frozen_service_is_given_up_on_even_by_a_call_that_may_take_minutes(hub):
-    memory = hub.stack.supervisor.call("getProcessInfo", "memory")["pid"]
-    os.kill(memory, signal.SIGSTOP)
-    try:
-        assert is_unavailable(hub.request("GET", "/export").json())
-    finally:
-        os.kill(memory, signal.SIGCONT)
+@pytest.mark.parametrize(
+    ("frozen", "path"),
+    [("memory", "/export"), ("postgres", "/export"), ("meilisearch", "/documents?query=placeholder")],
+)
+def test_a_frozen_server_is_given_up_on_even_by_a_call_that_may_take_long(hub, frozen, path):
+    hub.finish("index")
+    with hub.frozen(frozen):
+        reply = hub.http.get(f"/api/v1{path}", timeout=HANG_SECONDS).json()
+    assert is_unavailable(reply) and frozen in reply["message"]

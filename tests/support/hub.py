@@ -6,9 +6,10 @@ import string
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import httpx2
+import psutil
 import pytest
 
 from ai_workspace.contracts.tokens import AGENT_SCOPES
@@ -100,10 +101,27 @@ class Hub:
         return folder
 
     @contextmanager
+    def frozen(self, program):
+        """Its connections stay open, and nothing answers on them."""
+        self._skip_unless_started(program)
+        first = psutil.Process(self.stack.supervisor.call("getProcessInfo", program)["pid"])
+        first.suspend()
+        family = [first, *first.children(recursive=True)]
+        try:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+            self.stack.wait_until_ready()
+
+    @contextmanager
     def without(self, *programs):
         """Stops programs of the stack, and afterwards waits until all of it serves again."""
-        if not set(programs) <= set(self.stack.programs):
-            pytest.skip("this test stops a server that the tests did not start")
+        self._skip_unless_started(*programs)
         for name in programs:
             self.stack.supervisor.call("stopProcess", name)
         try:
@@ -112,3 +130,7 @@ class Hub:
             for name in programs:
                 self.stack.supervisor.call("startProcess", name, False)
             self.stack.wait_until_ready()
+
+    def _skip_unless_started(self, *programs):
+        if not set(programs) <= set(self.stack.programs):
+            pytest.skip("this test stops a server that the tests did not start")

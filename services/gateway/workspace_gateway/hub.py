@@ -30,7 +30,7 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
     # The limit is for each service, so that one that hangs cannot take the others' connections. File tools wait for
     # their jobs, so they have connections apart from the owner's, bounded by each agent's share of open calls.
     async with async_pool(settings.conninfo) as pool, _session(64) as http, _session(0) as unlimited:
-        upstream = partial(Upstream, secret=settings.internal_secret, session=http, probes=unlimited)
+        upstream = partial(Upstream, secret=settings.internal_secret, session=http, probes=unlimited, pool=pool)
         yield Hub(
             settings,
             settings.secret("owner_token"),

@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
+import psycopg
 from pydantic import BaseModel
 
 from ai_workspace.client import Json, read_reply
 from ai_workspace.errors import Unavailable
 from ai_workspace.server.app import REQUEST_ID_HEADER
+from ai_workspace.server.database import AsyncPool
 from ai_workspace.server.logs import request_id
+from workspace_gateway import database
 
 TIMEOUT_SECONDS = 10.0
 _PROBE_SECONDS = 2
@@ -29,6 +32,7 @@ class Upstream:
     session: aiohttp.ClientSession
     # With no limit on connections, so that a probe never waits behind the calls.
     probes: aiohttp.ClientSession
+    pool: AsyncPool
     # A container that was never started has no name on the network.
     has_existed: bool = False
 
@@ -63,22 +67,32 @@ class Upstream:
 
     @asynccontextmanager
     async def _while_alive(self) -> AsyncIterator[None]:
-        """A call that may take long is given that time by a service at work, and not by a frozen one."""
+        """A call that may take long is given that time only while the service and Postgres both answer."""
+        silent = self.name
 
         async def extend(deadline: asyncio.Timeout) -> None:
+            nonlocal silent
             while True:
                 await asyncio.sleep(_PROBE_SECONDS)
-                with suppress(aiohttp.ClientError, TimeoutError):
-                    async with self.probes.get(f"{self.url}/livez") as reply:
-                        if reply.ok and not deadline.expired():
-                            deadline.reschedule(asyncio.get_running_loop().time() + TIMEOUT_SECONDS)
+                with suppress(aiohttp.ClientError, TimeoutError, psycopg.Error, Unavailable):
+                    async with self.probes.get(f"{self.url}/livez", raise_for_status=True):
+                        silent = "postgres"
+                    await database.query(self.pool, "SELECT 1")
+                    silent = self.name
+                    if not deadline.expired():
+                        deadline.reschedule(asyncio.get_running_loop().time() + TIMEOUT_SECONDS)
 
-        async with asyncio.timeout(TIMEOUT_SECONDS) as deadline:
-            watch = asyncio.create_task(extend(deadline))
-            try:
-                yield
-            finally:
-                watch.cancel()
+        try:
+            async with asyncio.timeout(TIMEOUT_SECONDS) as deadline:
+                watch = asyncio.create_task(extend(deadline))
+                try:
+                    yield
+                finally:
+                    watch.cancel()
+        except TimeoutError:
+            if silent == self.name:
+                raise
+            raise Unavailable.service(silent) from None
 
 
 def _as_text(value: object) -> str:

@@ -13,6 +13,8 @@ from workspace_search.settings import SearchSettings
 Json = dict[str, Any]
 
 _TASK_SECONDS = 1800
+# An agent is waiting.
+_SEARCH_SECONDS = 10
 
 
 class EngineError(Unavailable):
@@ -47,7 +49,7 @@ class Engine:
         if not queries:
             return []
         body = {"queries": [{"indexUid": self._name, **query} for query in queries]}
-        return list(self._call("POST", "/multi-search", body)["results"])
+        return list(self._call("POST", "/multi-search", body, timeout=_SEARCH_SECONDS)["results"])
 
     def document(self, document_id: int) -> Json | None:
         try:
