@@ -9,6 +9,7 @@ import aiohttp
 
 from ai_workspace.server.database import AsyncPool, async_pool
 from workspace_gateway.settings import GatewaySettings
+from workspace_gateway.tokens.leases import Leases
 from workspace_gateway.upstream import Upstream
 
 
@@ -17,6 +18,7 @@ class Hub:
     settings: GatewaySettings
     owner_token: str
     pool: AsyncPool
+    leases: Leases
     http: aiohttp.ClientSession
     memory: Upstream
     search: Upstream
@@ -35,6 +37,7 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
             settings,
             settings.secret("owner_token"),
             pool,
+            Leases(pool),
             http,
             memory=upstream("memory", settings.memory_url),
             search=upstream("search", settings.search_url),

@@ -18,7 +18,6 @@ from workspace_gateway.dashboard.rendering import error_page, here, is_api, redi
 from workspace_gateway.hub import Hub
 from workspace_gateway.oauth import rules as oauth_rules
 from workspace_gateway.oauth import store as oauth_store
-from workspace_gateway.tokens import store
 
 PUBLIC_PATHS = frozenset({"/healthz", "/livez", "/docs", "/openapi.json", "/sign-in", "/preferences", "/connect.md"})
 # These answer 404 while OAuth is off, which is how a client learns that it needs none.
@@ -92,7 +91,7 @@ async def _identify(hub: Hub, token: bytes, resource: str | None) -> Caller | No
     # The owner needs no database, and so can still ask for health when Postgres is down.
     if is_owner_token(hub, token):
         return THE_OWNER
-    row = await store.use(hub.pool, token)
+    row = await hub.leases.use(token)
     if not row and resource:
         row = await oauth_store.use(hub.pool, token, resource)
     return Caller(row["name"], frozenset(row["scopes"]), tuple(row["capabilities"]), row["vendor"]) if row else None

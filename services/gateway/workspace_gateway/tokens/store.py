@@ -1,3 +1,4 @@
+import asyncio
 import secrets
 from contextlib import suppress
 from hashlib import sha256
@@ -10,6 +11,9 @@ from ai_workspace.contracts.tokens import CreateToken, NewToken, TokenInfo, Toke
 from ai_workspace.errors import NotFound
 from ai_workspace.server.database import AsyncPool
 from workspace_gateway.database import query
+
+# A replica trusts a lookup for this long. Revoking outwaits it, so that none takes the token after the answer.
+LEASE_SECONDS = 0.5
 
 
 def new_secret() -> str:
@@ -44,7 +48,6 @@ async def use(pool: AsyncPool, token: bytes) -> DictRow | None:
 
 
 async def use_where(pool: AsyncPool, where: LiteralString, *values: object) -> DictRow | None:
-    """Looks a token up on every request, so that revoking it takes effect at once on every replica."""
     rows = await query(
         pool,
         f"""SELECT id, name, scopes, vendor, capabilities, last_used_at > now() - interval '1 minute' AS used_lately
@@ -68,4 +71,5 @@ async def revoke(pool: AsyncPool, token_id: str) -> TokenReply:
     )
     if not rows:
         raise NotFound("No token has this id. List the tokens to see their ids.", field="token_id")
+    await asyncio.sleep(LEASE_SECONDS)
     return TokenReply(**rows[0])

@@ -1,0 +1,25 @@
+"""Lets a burst of calls share one lookup of its token."""
+
+import time
+
+from psycopg.rows import DictRow
+
+from ai_workspace.server.database import AsyncPool
+from workspace_gateway.tokens import store
+
+
+class Leases:
+    """It holds only tokens that were found, so it is no larger than their table."""
+
+    def __init__(self, pool: AsyncPool) -> None:
+        self._pool = pool
+        self._held: dict[bytes, tuple[float, DictRow]] = {}
+
+    async def use(self, token: bytes) -> DictRow | None:
+        # The lease counts from before the lookup, so it ends in time even if the token is revoked during that.
+        key, now = store.digest(token), time.monotonic()
+        if (held := self._held.get(key)) and now < held[0]:
+            return held[1]
+        if row := await store.use(self._pool, token):
+            self._held[key] = now + store.LEASE_SECONDS, row
+        return row
