@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -16,6 +17,11 @@ from tests.support.hub import Hub, eventually, fresh
 
 # The first test also waits for the images.
 pytestmark = [pytest.mark.compose, pytest.mark.timeout(1800)]
+
+
+def in_the_manual(page, heading, language):
+    section = (CHECKOUT / "docs" / page).read_text().partition(f"## {heading}")[2]
+    return re.search(rf"```{language}\n(.*?)```", section, re.DOTALL)[1]
 
 
 @pytest.mark.anyio
@@ -169,13 +175,40 @@ def test_lost_secrets_and_a_lost_index_are_recovered_as_the_docs_say(stack, owne
     assert stack.attempt("up", "-d").returncode
     assert '"Lost secrets" in docs/install.md' in stack.compose("logs", "init")
 
-    section = (CHECKOUT / "docs" / "install.md").read_text().partition("## Lost secrets")[2]
-    stack.shell(re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1])
+    stack.shell(in_the_manual("install.md", "Lost secrets", "sh"))
     stack.wait_for("/healthz")
     assert owner.request("GET", "/health").status_code == 401
     assert decisions(agent, name) == [DECISION]
     stack.owner().finish("index")
     assert "3,300,000원" in find_and_read(agent, name)["text"]
+
+
+def test_an_indexer_outside_the_stack_works_as_the_docs_say(stack):
+    """A loopback address stands in for the VPN's, and the host's network for the other host's."""
+    vpn = "10.8.0.1", f"127.8.{stack.port // 256}.1"
+    (stack.folder / "compose.override.yaml").write_text(
+        in_the_manual("operations.md", "More indexers", "yaml").replace(*vpn)
+    )
+    owner = stack.up()
+    stack.compose("stop", "indexer")
+    stack.shell("mkdir -m 700 secrets; docker compose exec -T search tar -C /run/secrets -c . | tar -x -C secrets")
+    _build, start = in_the_manual("operations.md", "More indexers", "sh").split("\n", 1)
+    for theirs, ours in (
+        vpn,
+        ("docker run", "docker run --network host"),
+        ("/mnt/nas/documents", str(stack.documents)),
+        ("/volume1/documents", "./examples/documents"),
+        ("ai-workspace-search", stack.containers()["indexer"]["Image"]),
+    ):
+        start = start.replace(theirs, ours)
+    container = stack.shell(start)
+    try:
+        customer = write_quotation(stack.documents)
+        owner.finish("index", 180)
+        assert "3,300,000원" in find_and_read(owner, customer)["text"]
+    finally:
+        run("docker", "rm", "--force", container)
+        shutil.rmtree(stack.folder / "secrets")
 
 
 def test_sync_and_a_backup_restored_as_the_docs_say(stack, owner):
