@@ -27,7 +27,7 @@ def stamp(now: datetime, *topics: Summary | None) -> datetime:
 
 
 def append(connection: Connection, event: Event, topic: Summary | None = None) -> None:
-    """Adds an event that was written on this server. A caller that has just read its topic can pass that."""
+    """Adds an event that was written on this server. A topic just read can be passed, and may be changed."""
     # Only a checkpoint's id can be known in advance, and so be named by an event that arrived before it.
     if event.type in REFOLDING or event.targets or "source" in event.body:
         _add(connection, [event], refined=False)

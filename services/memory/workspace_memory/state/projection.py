@@ -24,7 +24,7 @@ _BATCH = 2000
 
 def add(connection: Connection, event: Event, touching: Sequence[Event], topic: Summary | None = None) -> None:
     """Takes in one event at a cost that does not grow with the history. `touching` targets its items or its targets."""
-    topic = topic.apart() if topic else store.topic_named(connection, event.topic)
+    topic = topic or store.topic_named(connection, event.topic)
     if topic is None:
         topic = Summary(key=event.topic)
         _insert_names(connection, topic.key, [topic.key])

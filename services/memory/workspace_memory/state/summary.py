@@ -1,7 +1,6 @@
 """What is known of a topic as a whole. Adding events gives the same result in any order."""
 
 from datetime import datetime
-from typing import Self
 
 from pydantic import BaseModel, Field
 
@@ -62,10 +61,6 @@ class Summary(BaseModel):
         if points >= _CANDIDATE_POINTS:
             return "candidate"
         return "topic" if sessions or self.has_todo or self.has_decision else "session"
-
-    def apart(self) -> Self:
-        """A copy to add to. Adding changes only `writers` in place, and a deep copy is slow."""
-        return self.model_copy(update={"writers": dict(self.writers)})
 
     def add(self, event: Event) -> None:
         self.latest = max(self.latest or event.at, event.at)
