@@ -140,15 +140,11 @@ def test_grants_outlast_a_share_that_is_not_mounted_for_a_while(project):
 
 def test_a_hung_service_is_unavailable_even_to_a_gateway_that_never_reached_it(hub):
     supervisor = hub.stack.supervisor
-    process = supervisor.call("getProcessInfo", "files")["pid"]
-    os.kill(process, signal.SIGSTOP)
-    try:
+    with hub.frozen("files"):
         supervisor.call("stopProcess", "gateway")
         supervisor.call("startProcess", "gateway")
         eventually(lambda: answers(hub))
         assert "files" in hub.api("GET", "/health")["unavailable"]
-    finally:
-        os.kill(process, signal.SIGCONT)
 
 
 def test_files_work_without_search_and_the_runner(hub):

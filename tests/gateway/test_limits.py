@@ -1,9 +1,7 @@
 """Input past a limit of size, nesting or rate is refused by name, and the gateway does not take it all in."""
 
 import json
-import os
 import select
-import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
@@ -85,15 +83,10 @@ def test_deep_nesting_is_the_callers_error(hub, depth):
 
 def test_a_runaway_agent_is_refused_at_once_and_holds_up_nobody(hub):
     runaway, other = hub.agent(), hub.agent()
-    search = hub.stack.supervisor.call("getProcessInfo", "search")["pid"]
-    os.kill(search, signal.SIGSTOP)
-    with ThreadPoolExecutor(70) as pool:
-        try:
-            calls = as_completed(pool.submit(runaway.request, "GET", "/documents", query="a") for _ in range(70))
-            refused = [next(calls).result() for _ in range(6)]
-            other.api("GET", "/topics")
-        finally:
-            os.kill(search, signal.SIGCONT)
+    with ThreadPoolExecutor(70) as pool, hub.frozen("search"):
+        calls = as_completed(pool.submit(runaway.request, "GET", "/documents", query="a") for _ in range(70))
+        refused = [next(calls).result() for _ in range(6)]
+        other.api("GET", "/topics")
     assert {(each.status_code, each.json()["code"], each.headers["Retry-After"]) for each in refused} == {
         (429, "too_many_requests", "1")
     }

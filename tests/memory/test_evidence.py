@@ -1,6 +1,3 @@
-import os
-import signal
-
 import pytest
 
 from tests.memory.support import briefing, recall, remember, size
@@ -63,12 +60,8 @@ def test_an_id_that_search_never_gave_is_refused(hub):
 
 def test_memory_goes_on_while_search_hangs(hub, offer):
     topic, _, artifact = offer
-    search = hub.stack.supervisor.call("getProcessInfo", "search")["pid"]
-    os.kill(search, signal.SIGSTOP)
-    try:
+    with hub.frozen("search"):
         assert evidence(hub, topic) == {"id": artifact, "state": "unknown"}
         assert remember(hub, topic, decisions=["Sign it"], evidence=[artifact])["warnings"]
-    finally:
-        os.kill(search, signal.SIGCONT)
     states = [item["evidence"][0]["state"] for item in briefing(hub, topic)["decisions"]]
     assert states == ["unknown", "unchanged"]

@@ -23,20 +23,13 @@ def test_a_tick_promotes_and_then_looks_for_changed_documents(hub):
 
 
 def test_a_run_cut_off_by_a_killed_worker_is_taken_up_again(hub):
-    def pid(name):
-        return hub.stack.supervisor.call("getProcessInfo", name)["pid"]
-
     def state():
         return hub.request("GET", f"/runs/{run_id}").json().get("state")
 
-    memory = pid("memory")
-    os.kill(memory, signal.SIGSTOP)
-    try:
+    with hub.frozen("memory"):
         run_id = hub.api("POST", "/runs", {"kind": "tick"})["id"]
         eventually(lambda: state() == "running")
-        os.kill(pid("worker"), signal.SIGKILL)
-    finally:
-        os.kill(memory, signal.SIGCONT)
+        os.kill(hub.stack.supervisor.call("getProcessInfo", "worker")["pid"], signal.SIGKILL)
     eventually(lambda: state() == "done", 120)
 
 
