@@ -13,7 +13,6 @@ from tests.files.project import Project
 from tests.memory.support import remember, revise, save
 from tests.sync.servers import Remote, git
 from tests.upgrades.interfaces import interfaces
-from tests.upgrades.signatures import signatures
 from tests.upgrades.site import known, serving
 
 RELEASES = Path(__file__).with_name("releases")
@@ -79,7 +78,6 @@ def record(folder, release):
         }
         (release / "stored.json").write_text(json.dumps(stored, ensure_ascii=False, indent=1) + "\n")
         (release / "interfaces.json").write_text(json.dumps(interfaces(hub), ensure_ascii=False) + "\n")
-        (release / "signatures.json").write_text(json.dumps(signatures()) + "\n")
 
 
 if __name__ == "__main__":

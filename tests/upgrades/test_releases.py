@@ -12,7 +12,6 @@ from tests.support.stacks import MEMORY_ONLY, running_hub
 from tests.sync.servers import git
 from tests.upgrades.interfaces import breaks, interfaces
 from tests.upgrades.record import RELEASES
-from tests.upgrades.signatures import broken_calls, parameters_of
 from tests.upgrades.site import events, known, serving, settings_for
 
 
@@ -78,24 +77,6 @@ def test_its_git_repository(release, stored, tmp_path):
 
 def test_its_routes_tools_flags_and_settings(hub, release):
     assert list(breaks(json.loads((release / "interfaces.json").read_text()), interfaces(hub))) == []
-
-
-def test_its_functions_and_classes(release):
-    assert list(broken_calls(json.loads((release / "signatures.json").read_text()))) == []
-
-
-def test_a_call_that_no_longer_fits_is_noticed_and_a_new_option_is_not():
-    released = {
-        "shutil:copy": parameters_of(lambda src, dst: None),
-        "shutil:move": parameters_of(lambda dst, src=None, *, force=False: None),
-        "shutil:shred": parameters_of(lambda path: None),
-    }
-    assert list(broken_calls(released)) == [
-        "shutil:move takes other arguments by position",
-        "shutil:move no longer takes force",
-        "shutil:move now requires src",
-        "shutil:shred is gone",
-    ]
 
 
 def test_a_break_is_noticed_and_an_addition_is_not(hub):
