@@ -244,7 +244,7 @@ services:
   provision:
     <<: *service
     build: {<<: *build, target: setup}
-    command: python -m ai_workspace.server.provision
+    command: python -m ai_workspace.common.server.provision
     volumes: ["secrets-setup:/run/secrets:ro"]
     restart: "no"
     depends_on:

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 from benchmarks.indexing_corpus import Writer
 from benchmarks.targets import Target, report
 from tests.support.hub import Hub

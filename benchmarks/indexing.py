@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from ai_workspace.client import Client
+from ai_workspace.common.client import Client
 from benchmarks import indexing_corpus as corpus
 from benchmarks.indexing_baseline import time_plain_loop
 from benchmarks.targets import Target, p95, report

@@ -19,10 +19,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from ai_workspace.api.publication import FORMAT_FILE, event_path
+from ai_workspace.cli.local.throwaway import throwaway_stack
 from ai_workspace.cli.runs import finish_run
-from ai_workspace.client import Client
-from ai_workspace.contracts.publication import FORMAT_FILE, event_path
-from ai_workspace.local.throwaway import throwaway_stack
+from ai_workspace.common.client import Client
 from workspace_memory.ledger.event import Event, item_id, session_key
 from workspace_memory.publication import event_file
 from workspace_memory.publication.markdown import MAX_PAGE_BYTES

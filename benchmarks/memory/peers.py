@@ -14,7 +14,7 @@ from pathlib import Path
 import rattler
 from mcp import StdioServerParameters
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 _MODEL = "Xenova/all-MiniLM-L6-v2"
 _REGISTER_MODEL = f"""

@@ -24,9 +24,9 @@ from mcp import Client
 from mcp.client.stdio import stdio_client
 from platformdirs import user_cache_path
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.memory import topic_key
-from ai_workspace.local.programs import free_ports
+from ai_workspace.api.memory import topic_key
+from ai_workspace.cli.local.programs import free_ports
+from ai_workspace.common.client import Json
 from benchmarks.memory import peers
 from benchmarks.memory.histories import AGENTS, History, histories
 from tests.memory.support import memory_of_stack

@@ -1,3 +1,3 @@
-from ai_workspace.cli import main
+from ai_workspace.cli.app import main
 
 main()

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from ai_workspace.errors import SetupError
-from ai_workspace.paths import write_whole
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.paths import write_whole
 
 DATABASE_SERVICES = ("memory", "search", "gateway", "worker", "files")
 

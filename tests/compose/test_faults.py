@@ -127,7 +127,7 @@ def test_a_migration_that_is_killed_is_done_again(throwaway, replicas, tmp_path)
     package = stack.inside("memory", "python", "-c", "import workspace_memory as m; print(*m.__path__)")
     newest = max(Path(workspace_memory.__file__).parent.glob("migrations/v*.sql")).name[1:5]
     next_release = {
-        "v9999_next.py": "from ai_workspace.server.migrations.upgrade import run_sql\n"
+        "v9999_next.py": "from ai_workspace.common.server.migrations.upgrade import run_sql\n"
         f"revision, down_revision = '9999', '{newest}'\ndef upgrade(): run_sql(__file__)\n",
         # It waits halfway for as long as the test holds the lock.
         "v9999_next.sql": "ALTER TABLE events ADD mark int; UPDATE events SET mark = 1; "

@@ -1,6 +1,6 @@
 import pytest
 
-from ai_workspace.local.programs import free_ports
+from ai_workspace.cli.local.programs import free_ports
 from tests.connect.machine import Machine
 from tests.support.stacks import MEMORY_ONLY, running_hub
 

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ai_workspace.common.errors import SetupError
 from ai_workspace.connect import instructions
 from ai_workspace.connect.clients import AgentClient
-from ai_workspace.errors import SetupError
 
 CODEX = AgentClient("codex", "Codex", "codex", "openai")
 CLAUDE = AgentClient("claude", "Claude Code", "claude-code", "anthropic")

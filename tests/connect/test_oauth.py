@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ai_workspace.errors import SetupError
+from ai_workspace.common.errors import SetupError
 from tests.connect.oauth_app import CHATGPT, App, answer_in, browser, sql
 from tests.support.hub import Hub
 from workspace_gateway.oauth.routes import MAX_FAILURES, MAX_REGISTRATIONS

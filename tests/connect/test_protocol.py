@@ -10,7 +10,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client import session
 from mcp.client.streamable_http import streamable_http_client
 
-from ai_workspace.contracts.base import compact_json
+from ai_workspace.api.base import compact_json
 from tests.support.hub import Hub, fresh
 
 

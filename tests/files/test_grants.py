@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
-from ai_workspace.contracts.tokens import ALL_SCOPES
+from ai_workspace.api.tokens import ALL_SCOPES
 from tests.files.project import Project, sha256
 from tests.support.hub import fresh
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ai_workspace.local.programs import PROGRAMS
+from ai_workspace.cli.local.programs import PROGRAMS
 from tests.files.project import Project
 from tests.fuzz.mutations import DEPTH
 from tests.memory.support import remember

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 import pytest
 
+from ai_workspace.api.base import compact_json
+from ai_workspace.cli.transfer.reading import json_array, json_lines
+from ai_workspace.cli.transfer.report import Report
+from ai_workspace.common.decoding import NotText, decode
+from ai_workspace.common.errors import HubError
 from ai_workspace.connect.formats import edit_json, edit_toml, set_hooks, set_server
-from ai_workspace.contracts.base import compact_json
-from ai_workspace.decoding import NotText, decode
-from ai_workspace.errors import HubError
 from ai_workspace.sensitive import find_sensitive, mask_all
-from ai_workspace.transfer.reading import json_array, json_lines
-from ai_workspace.transfer.report import Report
 from tests.fuzz.mutations import cases, json_cases
 from tests.sensitive.corpus import SENSITIVE
 from workspace_memory.publication import event_file, format_file, inbox

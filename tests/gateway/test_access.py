@@ -4,7 +4,7 @@ import httpx2
 import psycopg
 import pytest
 
-from ai_workspace.contracts.tokens import ALL_SCOPES
+from ai_workspace.api.tokens import ALL_SCOPES
 from tests.support.hub import Hub, fresh
 from workspace_gateway.features import API_ROUTERS, FILE_TOOLS, ROOT_ROUTERS, TOOLS
 from workspace_gateway.settings import GatewaySettings

@@ -11,8 +11,8 @@ import psutil
 import psycopg
 import pytest
 
-from ai_workspace.client import Client
-from ai_workspace.local.home import Home
+from ai_workspace.cli.local.home import Home
+from ai_workspace.common.client import Client
 from tests.memory.support import briefing, checkpoint, remember, texts
 from tests.support.hub import eventually
 from tests.support.stacks import MEMORY_ONLY, running_hub

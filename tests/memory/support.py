@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
-from ai_workspace.contracts.base import compact_json
-from ai_workspace.contracts.notes import LISTS
+from ai_workspace.api.base import compact_json
+from ai_workspace.api.notes import LISTS
 from tests.support.hub import fresh
 from workspace_memory.app import open_memory
 from workspace_memory.settings import MemorySettings

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from ai_workspace.contracts.handoffs import HandoffRequest, InboxRequest
-from ai_workspace.contracts.memory import Actor
+from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
+from ai_workspace.api.memory import Actor
 from tests.memory.support import briefing, memory_of_stack, remember, revise, save
 from tests.support.hub import fresh
 from workspace_memory.handoffs.inbox import inbox as read_inbox

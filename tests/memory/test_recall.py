@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ai_workspace.contracts.notes import LISTS
-from ai_workspace.contracts.recall import Recall
+from ai_workspace.api.notes import LISTS
+from ai_workspace.api.recall import Recall
 from tests.memory.support import ago, briefing, recall, remember, revise, save, size, texts
 from tests.support.hub import fresh
 from tests.support.stacks import MEMORY_ONLY, running_hub

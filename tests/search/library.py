@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import httpx2
 
-from ai_workspace.client import Client
-from ai_workspace.server.database import connect
+from ai_workspace.common.client import Client
+from ai_workspace.common.server.database import connect
 from workspace_search.settings import SearchSettings
 
 QUOTATION = "ExampleCo 견적서\n공급가 2,000,000원, VAT 200,000원\n합계 2,200,000원 (VAT 포함)\n사용자 교육 2회\n"

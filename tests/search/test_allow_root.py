@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
 from ai_workspace.cli.app import app
-from ai_workspace.errors import HubError
+from ai_workspace.common.errors import HubError
 from workspace_search.roots.config import RootConfig
 from workspace_search.settings import SearchSettings
 

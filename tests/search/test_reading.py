@@ -6,7 +6,7 @@ import threading
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from ai_workspace.server.database import connect
+from ai_workspace.common.server.database import connect
 from tests.search.library import QUOTATION, write
 from tests.search.opens import files_opened
 from tests.support import documents

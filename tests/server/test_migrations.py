@@ -8,10 +8,10 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 import workspace_memory
-from ai_workspace.errors import SetupError
-from ai_workspace.server.migrations import migrate
-from ai_workspace.server.provision import provision, remove
-from ai_workspace.server.settings import role_name
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.server.migrations import migrate
+from ai_workspace.common.server.provision import provision, remove
+from ai_workspace.common.server.settings import role_name
 from tests.support.hub import fresh
 
 FIRST = Path(workspace_memory.__file__).with_name("migrations") / "v0001_ledger"

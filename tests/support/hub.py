@@ -12,7 +12,7 @@ import httpx2
 import psutil
 import pytest
 
-from ai_workspace.contracts.tokens import AGENT_SCOPES
+from ai_workspace.api.tokens import AGENT_SCOPES
 
 
 def fresh(prefix="t"):

@@ -3,8 +3,8 @@
 import os
 from contextlib import contextmanager
 
-from ai_workspace.local.programs import PROGRAMS
-from ai_workspace.local.throwaway import OWN_SERVERS, throwaway_stack
+from ai_workspace.cli.local.programs import PROGRAMS
+from ai_workspace.cli.local.throwaway import OWN_SERVERS, throwaway_stack
 from tests.support.hub import Hub
 
 MEMORY_ONLY = ("postgres", "memory", "gateway")

@@ -9,14 +9,14 @@ from threading import Thread
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from ai_workspace.client import Client
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.sync import BindRemote
-from ai_workspace.local.programs import free_ports
-from ai_workspace.server import provision
-from ai_workspace.server.database import connect
-from ai_workspace.server.main import http_server
-from ai_workspace.server.migrations import migrate
+from ai_workspace.api.base import parse
+from ai_workspace.api.sync import BindRemote
+from ai_workspace.cli.local.programs import free_ports
+from ai_workspace.common.client import Client
+from ai_workspace.common.server import provision
+from ai_workspace.common.server.database import connect
+from ai_workspace.common.server.main import http_server
+from ai_workspace.common.server.migrations import migrate
 from tests.support.commands import CHECKOUT
 from tests.support.hub import eventually
 from workspace_memory.app import create_memory_api, open_memory

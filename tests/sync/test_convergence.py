@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from ai_workspace.errors import Conflict, NotAllowed, NotFound
+from ai_workspace.common.errors import Conflict, NotAllowed, NotFound
 from tests.memory.support import checkpoint
 from tests.sync.servers import Remote, git
 

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from ai_workspace.contracts.sync import Backup
+from ai_workspace.api.sync import Backup
 from workspace_worker.backup.retention import expired, is_due
 
 SEOUL = ZoneInfo("Asia/Seoul")

@@ -10,10 +10,10 @@ from threading import Event
 import psycopg
 import pytest
 
-from ai_workspace.local.home import Home
-from ai_workspace.local.programs import PROGRAMS
-from ai_workspace.local.stack import Stack
-from ai_workspace.server.settings import role_name
+from ai_workspace.cli.local.home import Home
+from ai_workspace.cli.local.programs import PROGRAMS
+from ai_workspace.cli.local.stack import Stack
+from ai_workspace.common.server.settings import role_name
 from tests.memory.support import recall, remember, revise, save
 from tests.support.hub import Hub, eventually
 from tests.support.stacks import running_hub

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_workspace.text import analyse, idf, query_words, spelling, tally, term_score
+from ai_workspace.common.text import analyse, idf, query_words, spelling, tally, term_score
 
 
 def finds(query, text):

@@ -7,8 +7,8 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ai_workspace.transfer.report import Report
-from ai_workspace.transfer.sources import Reader
+from ai_workspace.cli.transfer.report import Report
+from ai_workspace.cli.transfer.sources import Reader
 from tests.support.hub import fresh
 from tests.transfer.transcripts import ANSWERED, ASKED, chatgpt, claude_code, codex, codex_message, jsonl
 

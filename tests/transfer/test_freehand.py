@@ -4,8 +4,8 @@ import unicodedata
 
 import pytest
 
-from ai_workspace.transfer.report import Report
-from ai_workspace.transfer.sources import Reader, paths_for
+from ai_workspace.cli.transfer.report import Report
+from ai_workspace.cli.transfer.sources import Reader, paths_for
 from tests.memory.support import briefing, remember, texts
 from tests.support.hub import fresh
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.transfer import Entry
+from ai_workspace.api.base import parse
+from ai_workspace.api.transfer import Entry
+from ai_workspace.cli.transfer.aimemory.folder import Folder
+from ai_workspace.cli.transfer.aimemory.log import parse_log
+from ai_workspace.cli.transfer.report import Report
 from ai_workspace.sensitive import find_sensitive
-from ai_workspace.transfer.aimemory.folder import Folder
-from ai_workspace.transfer.aimemory.log import parse_log
-from ai_workspace.transfer.report import Report
 from tests.memory.support import briefing, recall, remember, texts
 from tests.sensitive import corpus
 from tests.support.hub import fresh

@@ -3,7 +3,7 @@
 import os
 import threading
 
-from ai_workspace.transfer.exporting import write_file
+from ai_workspace.cli.transfer.exporting import write_file
 
 
 def test_an_export_goes_through_a_link_and_stays_private(tmp_path):

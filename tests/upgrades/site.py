@@ -2,9 +2,9 @@
 
 from contextlib import contextmanager
 
-from ai_workspace.local.home import Home
-from ai_workspace.local.programs import PROGRAMS
-from ai_workspace.local.stack import Stack
+from ai_workspace.cli.local.home import Home
+from ai_workspace.cli.local.programs import PROGRAMS
+from ai_workspace.cli.local.stack import Stack
 from tests.support.hub import Hub
 
 

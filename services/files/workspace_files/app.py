@@ -5,12 +5,12 @@ from threading import Thread
 
 from fastapi import FastAPI
 
-from ai_workspace.contracts.health import ServiceStatus
-from ai_workspace.errors import SetupError
-from ai_workspace.server.app import MAX_BODY_BYTES, as_hub_error, create_internal_app
-from ai_workspace.server.database import open_pool
-from ai_workspace.server.migrations import migrate
-from ai_workspace.server.peers import peer
+from ai_workspace.api.health import ServiceStatus
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error, create_internal_app
+from ai_workspace.common.server.database import open_pool
+from ai_workspace.common.server.migrations import migrate
+from ai_workspace.common.server.peers import peer
 from workspace_files.context import Files
 from workspace_files.jobs import executor
 from workspace_files.jobs import store as jobs

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Condition, Lock
 
-from ai_workspace.client import Client
-from ai_workspace.server.database import Connection, Pool
+from ai_workspace.common.client import Client
+from ai_workspace.common.server.database import Connection, Pool
 from workspace_files.jobs.commands import Command, Runner
 from workspace_files.reading.documents import Documents
 from workspace_files.settings import FilesSettings

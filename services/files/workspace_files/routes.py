@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from ai_workspace.client import Json
-from ai_workspace.contracts import jobs as shapes
-from ai_workspace.contracts import projects as reads
-from ai_workspace.contracts.base import Request, parse
-from ai_workspace.contracts.office import EditDocument
+from ai_workspace.api import jobs as shapes
+from ai_workspace.api import projects as reads
+from ai_workspace.api.base import Request, parse
+from ai_workspace.api.office import EditDocument
+from ai_workspace.common.client import Json
 from workspace_files.changes import plans
 from workspace_files.context import Files
 from workspace_files.jobs import proposals

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from ai_workspace.server.settings import ServiceSettings
+from ai_workspace.common.server.settings import ServiceSettings
 
 
 class FilesSettings(ServiceSettings):

@@ -5,8 +5,8 @@ from fastapi import FastAPI
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
 from starlette.routing import Route
 
-from ai_workspace.contracts.base import ErrorReply
-from ai_workspace.server.app import RequestScope, create_app
+from ai_workspace.api.base import ErrorReply
+from ai_workspace.common.server.app import RequestScope, create_app
 from workspace_gateway.access.crowding import FairShare
 from workspace_gateway.access.guard import Guard
 from workspace_gateway.audit.log import open_audit_log

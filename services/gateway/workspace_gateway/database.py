@@ -6,8 +6,8 @@ from typing import Any, LiteralString
 
 from psycopg.rows import DictRow
 
-from ai_workspace.errors import Unavailable
-from ai_workspace.server.database import AsyncPool
+from ai_workspace.common.errors import Unavailable
+from ai_workspace.common.server.database import AsyncPool
 
 _TIMEOUT_SECONDS = 6
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import aiohttp
 
-from ai_workspace.server.database import AsyncPool, async_pool
+from ai_workspace.common.server.database import AsyncPool, async_pool
 from workspace_gateway.settings import GatewaySettings
 from workspace_gateway.tokens.leases import Leases
 from workspace_gateway.upstream import Upstream

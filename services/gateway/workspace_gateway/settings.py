@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from ai_workspace.server.settings import ServiceSettings
+from ai_workspace.common.server.settings import ServiceSettings
 from workspace_gateway.connect.settings import Origin, Redirects, SecureOrigin
 
 

@@ -11,11 +11,11 @@ import aiohttp
 import psycopg
 from pydantic import BaseModel
 
-from ai_workspace.client import Json, read_reply
-from ai_workspace.errors import Unavailable
-from ai_workspace.server.app import REQUEST_ID_HEADER
-from ai_workspace.server.database import AsyncPool
-from ai_workspace.server.logs import request_id
+from ai_workspace.common.client import Json, read_reply
+from ai_workspace.common.errors import Unavailable
+from ai_workspace.common.server.app import REQUEST_ID_HEADER
+from ai_workspace.common.server.database import AsyncPool
+from ai_workspace.common.server.logs import request_id
 from workspace_gateway import database
 
 TIMEOUT_SECONDS = 10.0

@@ -1,4 +1,4 @@
-from ai_workspace.server.main import http_server, run_service
+from ai_workspace.common.server.main import http_server, run_service
 from workspace_memory.app import create_memory_api, open_memory
 from workspace_memory.settings import MemorySettings
 

@@ -3,11 +3,11 @@ from pathlib import Path
 from fastapi import FastAPI
 from psycopg.conninfo import make_conninfo
 
-from ai_workspace.contracts.health import ServiceStatus
-from ai_workspace.contracts.publication import MAX_FILE_BYTES
-from ai_workspace.server.app import create_internal_app
-from ai_workspace.server.database import one, open_pool
-from ai_workspace.server.migrations import migrate
+from ai_workspace.api.health import ServiceStatus
+from ai_workspace.api.publication import MAX_FILE_BYTES
+from ai_workspace.common.server.app import create_internal_app
+from ai_workspace.common.server.database import one, open_pool
+from ai_workspace.common.server.migrations import migrate
 from workspace_memory.browse import routes as browse
 from workspace_memory.context import Memory
 from workspace_memory.handoffs import routes as handoffs

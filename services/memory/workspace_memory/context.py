@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 
 from fastapi import Request
 
-from ai_workspace.contracts.memory import read_instant
-from ai_workspace.errors import Unavailable
-from ai_workspace.server.database import Connection, Pool
+from ai_workspace.api.memory import read_instant
+from ai_workspace.common.errors import Unavailable
+from ai_workspace.common.server.database import Connection, Pool
 from workspace_memory.settings import MemorySettings
 
 # Writes take turns. Each sees all before it, which is what makes a claim or a repeat happen exactly once.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ai_workspace.contracts.notes import ItemRef, Miss
-from ai_workspace.server.database import Connection
+from ai_workspace.api.notes import ItemRef, Miss
+from ai_workspace.common.server.database import Connection
 from workspace_memory.similarity import nearest_items
 from workspace_memory.state import store
 from workspace_memory.state.items import Item, wording_of

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
-from ai_workspace.contracts.handoffs import HandoffRequest
-from ai_workspace.contracts.memory import Actor
-from ai_workspace.contracts.notes import Remember
-from ai_workspace.server.database import Connection
+from ai_workspace.api.handoffs import HandoffRequest
+from ai_workspace.api.memory import Actor
+from ai_workspace.api.notes import Remember
+from ai_workspace.common.server.database import Connection
 from workspace_memory.ledger import store
 from workspace_memory.ledger.event import Event, digest_of
 

@@ -2,7 +2,7 @@ from fastapi import Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 
 def reply(body: BaseModel | Json) -> Response:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ai_workspace.errors import SensitiveContent
+from ai_workspace.common.errors import SensitiveContent
 from ai_workspace.sensitive import find_sensitive, mask_all, mask_with_kinds
 
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from pydantic import PositiveFloat
 
-from ai_workspace.server.settings import ServiceSettings
+from ai_workspace.common.server.settings import ServiceSettings
 
 
 class MemorySettings(ServiceSettings):

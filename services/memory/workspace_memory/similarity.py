@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from ai_workspace.text import Word, analyse, query_words
+from ai_workspace.common.text import Word, analyse, query_words
 from workspace_memory.state.items import Item
 
 _SHARED_FOR_CONFLICT = 0.6

@@ -1,6 +1,6 @@
 """Runs the search API."""
 
-from ai_workspace.server.main import http_server, run_service
+from ai_workspace.common.server.main import http_server, run_service
 from workspace_search.app import create_search_app
 from workspace_search.settings import SearchSettings
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
-from ai_workspace.contracts.health import ServiceStatus
-from ai_workspace.server.app import create_internal_app
-from ai_workspace.server.database import open_pool
-from ai_workspace.server.migrations import migrate
+from ai_workspace.api.health import ServiceStatus
+from ai_workspace.common.server.app import create_internal_app
+from ai_workspace.common.server.database import open_pool
+from ai_workspace.common.server.migrations import migrate
 from workspace_search.context import Context
 from workspace_search.finding.routes import finding_routes
 from workspace_search.finding.service import Finder

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ai_workspace.server.database import Connection, Pool
+from ai_workspace.common.server.database import Connection, Pool
 from workspace_search.engine.client import Engine
 from workspace_search.roots.config import RootConfig
 from workspace_search.roots.exclusions import Exclusions

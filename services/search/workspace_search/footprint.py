@@ -3,7 +3,7 @@
 import ctypes
 import gc
 
-from ai_workspace.text import clear_caches
+from ai_workspace.common.text import clear_caches
 
 
 def shrink() -> None:

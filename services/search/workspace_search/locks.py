@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ai_workspace.server.database import Connection, one
+from ai_workspace.common.server.database import Connection, one
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import Field
 
-from ai_workspace.server.settings import ServiceSettings
+from ai_workspace.common.server.settings import ServiceSettings
 from workspace_search.extraction import EXTRACTOR_VERSION, Limits
 
 

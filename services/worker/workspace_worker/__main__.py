@@ -12,11 +12,11 @@ import psycopg
 from celery import Task
 from celery.beat import Scheduler, Service
 
-from ai_workspace.contracts.runs import RunKind
-from ai_workspace.server.database import open_pool
-from ai_workspace.server.main import http_server, run_service
-from ai_workspace.server.migrations import migrate
-from ai_workspace.server.queue import create_celery
+from ai_workspace.api.runs import RunKind
+from ai_workspace.common.server.database import open_pool
+from ai_workspace.common.server.main import http_server, run_service
+from ai_workspace.common.server.migrations import migrate
+from ai_workspace.common.server.queue import create_celery
 from workspace_worker.app import create_worker_api
 from workspace_worker.runs.jobs import JOBS
 from workspace_worker.runs.service import Runs

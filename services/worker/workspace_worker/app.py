@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import FastAPI, Query
 
-from ai_workspace.contracts.runs import ListRuns, RunList, RunReply, StartRun
-from ai_workspace.contracts.sync import BackupList
-from ai_workspace.server.app import create_internal_app
+from ai_workspace.api.runs import ListRuns, RunList, RunReply, StartRun
+from ai_workspace.api.sync import BackupList
+from ai_workspace.common.server.app import create_internal_app
 from workspace_worker.backup.service import backups_in
 from workspace_worker.health import worker_status
 from workspace_worker.runs import store

@@ -2,9 +2,9 @@
 
 import os
 
-from ai_workspace.server.main import run_service
-from ai_workspace.server.queue import create_celery
-from ai_workspace.server.settings import ServiceSettings
+from ai_workspace.common.server.main import run_service
+from ai_workspace.common.server.queue import create_celery
+from ai_workspace.common.server.settings import ServiceSettings
 
 
 class FlowerSettings(ServiceSettings):

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import redis
 
-from ai_workspace.contracts.health import Condition, ServiceStatus
-from ai_workspace.server.queue import broker_url
+from ai_workspace.api.health import Condition, ServiceStatus
+from ai_workspace.common.server.queue import broker_url
 from workspace_worker.alerts import service as alerts
 from workspace_worker.runs import store
 from workspace_worker.runs.service import Runs

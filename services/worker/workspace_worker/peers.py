@@ -3,9 +3,9 @@
 import time
 from collections.abc import Callable
 
-from ai_workspace.client import Client, Json
-from ai_workspace.errors import Unavailable
-from ai_workspace.server.peers import peer
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import Unavailable
+from ai_workspace.common.server.peers import peer
 from workspace_worker.settings import WorkerSettings
 
 # Long enough to ride out a restart of the other service.

@@ -1,5 +1,1 @@
 """The `ai-workspace` command. It starts fast and needs only the base install; `serve` and `demo` need `server`."""
-
-from ai_workspace.cli.app import main
-
-__all__ = ["main"]

@@ -19,10 +19,10 @@ from ai_workspace.cli import (
     status,
     sync,
     tokens,
-    transfer,
 )
 from ai_workspace.cli.output import say, show_error
-from ai_workspace.errors import HubError
+from ai_workspace.cli.transfer import commands as transfer
+from ai_workspace.common.errors import HubError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -1,7 +1,7 @@
 """Memory's replies, for a person at a terminal."""
 
 from ai_workspace.cli.output import console, plain, say
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 _HEADINGS = {
     "context": "Context",

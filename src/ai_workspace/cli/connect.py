@@ -10,10 +10,10 @@ import typer
 
 from ai_workspace.cli import connection
 from ai_workspace.cli.output import JsonOption, say, show
-from ai_workspace.client import Client, Json
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import InvalidRequest, SetupError, Unauthorized
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
-from ai_workspace.errors import InvalidRequest, SetupError, Unauthorized
 
 ClientName = Literal["codex", "claude", "cursor", "aside", "chatgpt"]
 AsAgent = Annotated[ClientName | None, typer.Option("--client", help="Use the token that `connect` made for it.")]
@@ -60,10 +60,10 @@ def connect(
     _: JsonOption = False,
 ) -> None:
     """Connect an agent on this machine: make its token, edit its config, and prove it with a call. Safe to repeat."""
+    from ai_workspace.api.base import parse
+    from ai_workspace.api.handoffs import InboxRequest
     from ai_workspace.connect import setup
     from ai_workspace.connect.clients import agent_clients
-    from ai_workspace.contracts.base import parse
-    from ai_workspace.contracts.handoffs import InboxRequest
 
     target, saved = agent_clients()[client], credentials.load(credentials.agent_file(client))
     if undo:

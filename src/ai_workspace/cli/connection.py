@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 import typer
 
-from ai_workspace.client import Client
+from ai_workspace.common.client import Client
+from ai_workspace.common.decoding import decode_start
+from ai_workspace.common.errors import InvalidRequest, SetupError
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
-from ai_workspace.decoding import decode_start
-from ai_workspace.errors import InvalidRequest, SetupError
 
 _CONTAINER_SECRETS = Path("/run/secrets")
 
@@ -92,7 +92,7 @@ def _login() -> Credentials | None:
 def _local_stack() -> tuple[str | None, str | None]:
     if sys.platform == "win32":
         return None, None
-    from ai_workspace.local.home import Home
+    from ai_workspace.cli.local.home import Home
 
     home = Home.from_environment()
     url = home.running_url()

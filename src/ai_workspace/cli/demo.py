@@ -8,8 +8,8 @@ from ai_workspace.cli.briefings import show_recall, show_receipt
 from ai_workspace.cli.output import errors, say
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.cli.serve import stopped_by_signals
-from ai_workspace.client import Client, Json
-from ai_workspace.errors import HubError
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import HubError
 
 _QUOTATION = "exampleco-견적서.md"
 _DOCUMENTS = {
@@ -30,7 +30,7 @@ _DOCUMENTS = {
 
 def demo() -> None:
     """Show the main job on a throwaway stack: save, recall, search and read."""
-    from ai_workspace.local.throwaway import OWN_SERVERS, throwaway_stack
+    from ai_workspace.cli.local.throwaway import OWN_SERVERS, throwaway_stack
 
     settings = {name: os.environ[name] for name in OWN_SERVERS if os.environ.get(name)}
     errors.print("Starting a throwaway stack.")

@@ -10,8 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, errors, plain, say, show, table
 from ai_workspace.cli.runs import finish_run
-from ai_workspace.client import Client, Json
-from ai_workspace.errors import Conflict, InvalidRequest
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import Conflict, InvalidRequest
 
 _PAGE = 24_000
 Folder = Annotated[str | None, typer.Option(help="A root's label and any path below it: documents/clients.")]

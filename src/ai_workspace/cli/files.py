@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from ai_workspace.api.projects import ApprovalMode
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, say, show, table
-from ai_workspace.client import Client, Json
-from ai_workspace.contracts.projects import ApprovalMode
-from ai_workspace.errors import NotFound
-from ai_workspace.visible import spelt_out, without_colours
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.visible import spelt_out, without_colours
 
 projects_app, jobs_app = typer.Typer(), typer.Typer()
 

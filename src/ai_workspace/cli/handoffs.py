@@ -8,7 +8,7 @@ from ai_workspace.cli.briefings import handoff_state, short_time, show_cautions
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.memory import repeatable
 from ai_workspace.cli.output import JsonOption, say, show, table
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 
 def handoff(

@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ai_workspace.client import Json
-from ai_workspace.errors import HubError
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import HubError
 
 console = Console(markup=False, emoji=False, highlight=False)
 errors = Console(markup=False, emoji=False, highlight=False, stderr=True)

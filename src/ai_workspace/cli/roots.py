@@ -11,12 +11,12 @@ import typer
 
 from ai_workspace.cli.connection import in_container
 from ai_workspace.cli.output import JsonOption, errors, plain, say, show, table
-from ai_workspace.client import Client, Json
-from ai_workspace.errors import HubError, InvalidRequest, NotFound, SetupError
-from ai_workspace.paths import expanded
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import HubError, InvalidRequest, NotFound, SetupError
+from ai_workspace.common.paths import expanded
 
 if TYPE_CHECKING:
-    from ai_workspace.contracts.documents import AllowedRoot
+    from ai_workspace.api.documents import AllowedRoot
 
 
 def allow_root(
@@ -35,8 +35,8 @@ def allow_root(
     _: JsonOption = False,
 ) -> None:
     """Let the server index another folder, read-only. Run it on the server."""
-    from ai_workspace.local.home import Home
-    from ai_workspace.local.roots import ComposeOverride, RootsFile, save
+    from ai_workspace.cli.local.home import Home
+    from ai_workspace.cli.local.roots import ComposeOverride, RootsFile, save
 
     home, has_compose_file = Home.from_environment(), Path("compose.yaml").exists()
     if compose is None:
@@ -76,7 +76,7 @@ def _absolute(folder: str) -> Path:
 
 
 def _label(roots: "list[AllowedRoot]", path: Path, label: str | None) -> str:
-    from ai_workspace.contracts.documents import DEFAULT_ROOT
+    from ai_workspace.api.documents import DEFAULT_ROOT
 
     if path == path.parent or (not in_container() and path.exists() and not path.is_dir()):
         raise InvalidRequest("Give a folder, and not the whole file system.", field="folder")

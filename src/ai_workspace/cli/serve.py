@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from ai_workspace.cli.output import say
-from ai_workspace.errors import SetupError
+from ai_workspace.common.errors import SetupError
 
 
 def serve() -> None:
     """Run the whole stack as local processes, in the foreground. Ctrl-C stops it."""
-    from ai_workspace.local.home import Home
-    from ai_workspace.local.stack import Stack
+    from ai_workspace.cli.local.home import Home
+    from ai_workspace.cli.local.stack import Stack
 
     home = Home.from_environment()
     say(f"Starting in {home.path}")

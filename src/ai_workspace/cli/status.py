@@ -4,7 +4,7 @@ import typer
 
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, plain, say, show, table
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 
 def status(_: JsonOption = False) -> None:

@@ -10,8 +10,8 @@ import typer
 from ai_workspace.cli.connection import gateway, in_container, read_token
 from ai_workspace.cli.output import JsonOption, errors, say, show, table
 from ai_workspace.cli.runs import finish_run
-from ai_workspace.client import Client, Json
-from ai_workspace.errors import InvalidRequest, SetupError
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import InvalidRequest, SetupError
 
 _TokenOption = Annotated[bool, typer.Option("--token", help="Use HTTPS. Asks for a token, or reads standard input.")]
 _Username = Annotated[str | None, typer.Option(help="Goes with the token, for hosts that check it.")]
@@ -112,9 +112,9 @@ def _run_and_show(client: Client, kind: str) -> None:
 def _restore_backup(name: str) -> None:
     if in_container():
         raise SetupError("With Docker, stop the stack and run: docker compose run --rm restore NAME")
+    from ai_workspace.cli.local.home import Home
+    from ai_workspace.cli.local.stack import Stack
     from ai_workspace.cli.serve import owner_settings
-    from ai_workspace.local.home import Home
-    from ai_workspace.local.stack import Stack
 
     dump = str(Path(name).absolute()) if Path(name).is_file() else name
     with errors.status("Restoring"), Stack(Home.from_environment(), owner_settings(), ["postgres"]) as stack:

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
+from ai_workspace.api.tokens import AGENT_SCOPES
 from ai_workspace.cli.connection import gateway, owner_token
 from ai_workspace.cli.output import JsonOption, errors, say, show, table
-from ai_workspace.client import Json
-from ai_workspace.contracts.tokens import AGENT_SCOPES
-from ai_workspace.errors import SetupError
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import SetupError
 
 app = typer.Typer()
 

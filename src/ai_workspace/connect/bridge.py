@@ -12,10 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+from ai_workspace.common.errors import HubError, InvalidRequest, TooLarge, Unauthorized, Unavailable
 from ai_workspace.connect import wire
 from ai_workspace.connect.credentials import Credentials
 from ai_workspace.connect.wire import Json
-from ai_workspace.errors import HubError, InvalidRequest, TooLarge, Unauthorized, Unavailable
 
 # Under the 60 seconds after which Codex gives a call up.
 WAIT_SECONDS = 30.0

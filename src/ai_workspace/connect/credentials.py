@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from ai_workspace.errors import SetupError
-from ai_workspace.paths import write_whole
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.paths import write_whole
 
 
 class Credentials(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from ai_workspace.errors import SetupError
+from ai_workspace.common.errors import SetupError
 
 SERVER_NAME = "ai-workspace"
 MODULE = "ai_workspace.connect"

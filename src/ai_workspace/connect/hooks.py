@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ai_workspace.common.errors import HubError
 from ai_workspace.connect.credentials import Credentials
-from ai_workspace.errors import HubError
 
 # Leaves room for Python to start within the two seconds that a hook may take.
 TIMEOUT_SECONDS = 1.5

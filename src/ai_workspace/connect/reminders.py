@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from ai_workspace.common.errors import SetupError
 from ai_workspace.connect import sessions
 from ai_workspace.connect.briefing import briefing_text, handoff_lines, one_line
 from ai_workspace.connect.project import Project
 from ai_workspace.connect.sessions import Session
 from ai_workspace.connect.wire import Json
-from ai_workspace.errors import SetupError
 
 Get = Callable[..., Json]
 

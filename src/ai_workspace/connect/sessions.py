@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from platformdirs import user_state_path
 
-from ai_workspace.paths import write_whole
+from ai_workspace.common.paths import write_whole
 
 _KEPT_SECONDS = 30 * 24 * 3600
 

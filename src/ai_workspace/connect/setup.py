@@ -8,16 +8,16 @@ from pathlib import Path
 
 import httpx2
 
-from ai_workspace.client import Client, Json
+from ai_workspace.api.base import parse
+from ai_workspace.api.tokens import AGENT_SCOPES, CreateToken
+from ai_workspace.common.client import Client, Json
+from ai_workspace.common.errors import HubError, NotAllowed, NotFound, SetupError, Unauthorized
 from ai_workspace.connect import credentials, instructions, steps, wire
 from ai_workspace.connect.clients import AgentClient, agent_clients
 from ai_workspace.connect.credentials import Credentials
 from ai_workspace.connect.edits import Edit
 from ai_workspace.connect.project import find_project
 from ai_workspace.connect.proof import prove
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.tokens import AGENT_SCOPES, CreateToken
-from ai_workspace.errors import HubError, NotAllowed, NotFound, SetupError, Unauthorized
 
 _READ_ONLY = ("memory:read", "documents:read")
 _SECONDS = 15

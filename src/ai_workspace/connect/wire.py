@@ -8,8 +8,8 @@ from urllib import request
 from urllib.error import URLError
 from urllib.parse import urlencode
 
+from ai_workspace.common.errors import HubError, Unavailable
 from ai_workspace.connect.credentials import Credentials
-from ai_workspace.errors import HubError, Unavailable
 
 Json = dict[str, Any]
 

@@ -1,7 +1,7 @@
 """Shows a job's change, from the journal."""
 
-from ai_workspace.contracts.jobs import Diff
-from ai_workspace.errors import HubError, InvalidRequest, NotFound
+from ai_workspace.api.jobs import Diff
+from ai_workspace.common.errors import HubError, InvalidRequest, NotFound
 from workspace_files.changes import journal
 from workspace_files.changes.change import Change
 from workspace_files.changes.lines import hunks

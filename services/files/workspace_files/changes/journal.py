@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import Connection
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import Connection
 from workspace_files.disk.tree import hash_of
 
 FORGOTTEN = "The journal no longer holds this change: its history was cleared, or it is past the retention limit."

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
-from ai_workspace.contracts.jobs import Edit
-from ai_workspace.contracts.office import WouldLose
-from ai_workspace.decoding import NotText, decode, encoding_of
-from ai_workspace.errors import InvalidRequest
+from ai_workspace.api.jobs import Edit
+from ai_workspace.api.office import WouldLose
+from ai_workspace.common.decoding import NotText, decode, encoding_of
+from ai_workspace.common.errors import InvalidRequest
 from workspace_files.beneath import composed
 from workspace_files.changes.lines import LINE_END, compare, lines_of
 

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from ai_workspace.errors import InvalidRequest, NotAllowed
-from ai_workspace.formats import is_key_file
+from ai_workspace.common.errors import InvalidRequest, NotAllowed
+from ai_workspace.common.formats import is_key_file
 from workspace_files.beneath import composed
 
 DRAFT_PREFIX = ".aiw-draft-"

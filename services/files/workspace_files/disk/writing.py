@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ai_workspace.errors import Conflict, HubError, NotAllowed, NotFound
+from ai_workspace.common.errors import Conflict, HubError, NotAllowed, NotFound
 from workspace_files.beneath import composed
 from workspace_files.changes.change import Change
 from workspace_files.disk.paths import DRAFT_PREFIX

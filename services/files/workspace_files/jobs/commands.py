@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 
-from ai_workspace.contracts.jobs import JobState
+from ai_workspace.api.jobs import JobState
 from workspace_files.runner.execution import Order
 
 _KEPT_CHARACTERS = 32_000

@@ -6,9 +6,9 @@ from threading import Thread
 
 import psycopg
 
-from ai_workspace.errors import HubError
-from ai_workspace.server.app import as_hub_error
-from ai_workspace.server.database import Connection
+from ai_workspace.common.errors import HubError
+from ai_workspace.common.server.app import as_hub_error
+from ai_workspace.common.server.database import Connection
 from workspace_files.changes import journal
 from workspace_files.context import Files
 from workspace_files.disk import writing

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ai_workspace.contracts.jobs import JobKind, JobReply, PathProposal, Proposal, RestoreFile, RunCommand
-from ai_workspace.errors import Conflict, InvalidRequest, NotAllowed, NotFound, Unavailable
-from ai_workspace.server.database import Connection
+from ai_workspace.api.jobs import JobKind, JobReply, PathProposal, Proposal, RestoreFile, RunCommand
+from ai_workspace.common.errors import Conflict, InvalidRequest, NotAllowed, NotFound, Unavailable
+from ai_workspace.common.server.database import Connection
 from workspace_files.changes import journal
 from workspace_files.changes.change import Change
 from workspace_files.changes.plans import Plan

@@ -1,6 +1,6 @@
 """Cancels waiting jobs and stops running commands. Call these in the service's turn."""
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_files.context import Files
 from workspace_files.jobs import store
 from workspace_files.jobs.store import Job

@@ -4,9 +4,9 @@ from typing import Any, LiteralString
 from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
-from ai_workspace.contracts.jobs import JobKind, JobState, JobView, ListJobs
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import Connection, one
+from ai_workspace.api.jobs import JobKind, JobState, JobView, ListJobs
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import Connection, one
 from workspace_files.changes.change import Change
 
 _STATES = {"active": ["queued", "running"], "finished": ["done", "failed", "declined", "cancelled"]}

@@ -2,7 +2,7 @@
 
 import time
 
-from ai_workspace.contracts.jobs import WAIT_SECONDS, JobReply
+from ai_workspace.api.jobs import WAIT_SECONDS, JobReply
 from workspace_files.context import Files
 from workspace_files.jobs import store
 from workspace_files.projects import store as projects

@@ -9,7 +9,7 @@ import docx
 from docx.document import Document
 from docx.text.paragraph import Paragraph
 
-from ai_workspace.contracts.office import EditDocument
+from ai_workspace.api.office import EditDocument
 from workspace_files.office.package import checked_text
 
 _RULE = re.compile(r":?-{3,}:?")

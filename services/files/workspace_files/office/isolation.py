@@ -6,10 +6,10 @@ import subprocess
 import sys
 from threading import BoundedSemaphore
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.documents import ExtractionFailed
-from ai_workspace.contracts.office import EditDocument
-from ai_workspace.errors import HubError
+from ai_workspace.api.documents import ExtractionFailed
+from ai_workspace.api.office import EditDocument
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import HubError
 from workspace_files.sharing import Busy
 
 _SECONDS = 40

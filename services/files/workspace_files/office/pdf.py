@@ -5,9 +5,9 @@ from typing import Any
 
 from pypdf import PdfReader, PdfWriter
 
-from ai_workspace.contracts.documents import Encrypted
-from ai_workspace.contracts.office import EditDocument, WouldLose
-from ai_workspace.errors import InvalidRequest
+from ai_workspace.api.documents import Encrypted
+from ai_workspace.api.office import EditDocument, WouldLose
+from ai_workspace.common.errors import InvalidRequest
 
 _NOT_COPIED = {
     "/StructTreeRoot": "its accessibility tags",

@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 
-from ai_workspace.contracts.projects import ProjectView
-from ai_workspace.server.database import Connection, one
+from ai_workspace.api.projects import ProjectView
+from ai_workspace.common.server.database import Connection, one
 
 
 def every(connection: Connection) -> list[ProjectView]:

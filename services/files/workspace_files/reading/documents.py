@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from ai_workspace.client import Client
-from ai_workspace.contracts.documents import ExtractedText
-from ai_workspace.formats import claimed_format
+from ai_workspace.api.documents import ExtractedText
+from ai_workspace.common.client import Client
+from ai_workspace.common.formats import claimed_format
 
 # These are source, to be read and changed as they are.
 _TEXT_FORMATS = (None, "csv", "html", "json", "markdown", "text")

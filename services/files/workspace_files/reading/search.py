@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
-from ai_workspace.contracts.projects import Entry, Findings, Found, SearchFiles
-from ai_workspace.errors import HubError
-from ai_workspace.formats import DEPENDENCY_FOLDERS
+from ai_workspace.api.projects import Entry, Findings, Found, SearchFiles
+from ai_workspace.common.errors import HubError
+from ai_workspace.common.formats import DEPENDENCY_FOLDERS
 from workspace_files.beneath import composed
 from workspace_files.changes.lines import LINE_END
 from workspace_files.changes.text import text_in

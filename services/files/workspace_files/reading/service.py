@@ -1,6 +1,6 @@
 from base64 import b64encode
 
-from ai_workspace.contracts.projects import (
+from ai_workspace.api.projects import (
     AtPath,
     FileText,
     FileTexts,
@@ -11,8 +11,8 @@ from ai_workspace.contracts.projects import (
     ReadFiles,
     Unread,
 )
-from ai_workspace.decoding import encoding_of
-from ai_workspace.errors import HubError
+from ai_workspace.common.decoding import encoding_of
+from ai_workspace.common.errors import HubError
 from workspace_files.changes.text import text_in
 from workspace_files.context import Files
 from workspace_files.disk.paths import file_path, folder_path

@@ -5,8 +5,8 @@ Not a status, which would replace the whole status that agents wrote for the pro
 
 import re
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.jobs import TaskStatus, TaskView
+from ai_workspace.api.jobs import TaskStatus, TaskView
+from ai_workspace.common.client import Json
 from ai_workspace.sensitive import mask_all
 
 _MAX_CHARACTERS = 600

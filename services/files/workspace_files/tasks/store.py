@@ -3,10 +3,10 @@ from typing import LiteralString
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.jobs import CreateTask, ListTasks, TaskStatus, TaskView
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import Connection, one
+from ai_workspace.api.jobs import CreateTask, ListTasks, TaskStatus, TaskView
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import Connection, one
 
 _FROM = "FROM tasks JOIN projects ON projects.id = project_id"
 

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from ai_workspace.errors import HubError
-from ai_workspace.server.database import AsyncPool
+from ai_workspace.common.errors import HubError
+from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.database import query
 
 MAX_ATTEMPTS = 10

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from ai_workspace.errors import NotAllowed
+from ai_workspace.common.errors import NotAllowed
 from workspace_gateway.access.caller import THE_OWNER, Call, current_call
 from workspace_gateway.access.sessions import Session
 

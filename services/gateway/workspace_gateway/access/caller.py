@@ -4,8 +4,8 @@ from typing import Annotated, Any
 from fastapi import Depends, Request, Security
 from fastapi.security import HTTPBearer, SecurityScopes
 
-from ai_workspace.contracts.tokens import ALL_SCOPES, OWNER, Scope
-from ai_workspace.errors import NotAllowed, Unauthorized
+from ai_workspace.api.tokens import ALL_SCOPES, OWNER, Scope
+from ai_workspace.common.errors import NotAllowed, Unauthorized
 from workspace_gateway.hub import Hub
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ai_workspace.errors import HubError
-from ai_workspace.server.app import error_response
+from ai_workspace.common.errors import HubError
+from ai_workspace.common.server.app import error_response
 
 MAX_UNANSWERED = 64
 

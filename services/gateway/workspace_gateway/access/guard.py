@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ai_workspace.errors import NotAllowed, Unauthorized
-from ai_workspace.server.app import as_hub_error, error_response
+from ai_workspace.common.errors import NotAllowed, Unauthorized
+from ai_workspace.common.server.app import as_hub_error, error_response
 from workspace_gateway.access import sessions
 from workspace_gateway.access.caller import THE_OWNER, Caller
 from workspace_gateway.access.origins import is_foreign

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from psycopg.rows import DictRow
 
-from ai_workspace.server.database import AsyncPool
+from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.database import query
 
 Channel = Literal["mcp", "rest", "dashboard"]

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
+from ai_workspace.api.base import Reply
 from ai_workspace.connect.instructions import block
-from ai_workspace.contracts.base import Reply
 from workspace_gateway.access import Call, needs
 from workspace_gateway.connect.address import own_address
 

@@ -2,9 +2,8 @@
 
 from pydantic import BaseModel
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.browse import (
+from ai_workspace.api.base import parse
+from ai_workspace.api.browse import (
     ActivityRequest,
     AnyTopicRequest,
     ItemRequest,
@@ -12,7 +11,8 @@ from ai_workspace.contracts.browse import (
     TopicPageRequest,
     TopicRequest,
 )
-from ai_workspace.errors import InvalidRequest, NotFound
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import InvalidRequest, NotFound
 from workspace_gateway.access import Call
 from workspace_gateway.dashboard.paging import Paging
 from workspace_gateway.memory.service import _ask, _fingerprints

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 # The stylesheet has one more colour, for all the others together.
 _NAMED_AGENTS = 5

@@ -7,8 +7,8 @@ import psycopg
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
-from ai_workspace.errors import HubError, NotFound
-from ai_workspace.server.app import as_hub_error
+from ai_workspace.common.errors import HubError, NotFound
+from ai_workspace.common.server.app import as_hub_error
 from workspace_gateway.dashboard.rendering import error_page, wants_page
 
 T = TypeVar("T")

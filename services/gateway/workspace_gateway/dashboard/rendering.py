@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ai_workspace import __version__
-from ai_workspace.errors import HubError
-from ai_workspace.server.app import error_response
-from ai_workspace.visible import spelt_out, without_colours
+from ai_workspace.common.errors import HubError
+from ai_workspace.common.server.app import error_response
+from ai_workspace.common.visible import spelt_out, without_colours
 from workspace_gateway.access.browser import READING_METHODS, session_of
 from workspace_gateway.access.origins import local_path
 from workspace_gateway.dashboard.assets import ADDRESSES

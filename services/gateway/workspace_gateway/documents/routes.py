@@ -2,9 +2,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.documents import (
+from ai_workspace.api.base import parse
+from ai_workspace.api.documents import (
     AcceptRoot,
     DocumentText,
     ExplainFile,
@@ -17,7 +16,8 @@ from ai_workspace.contracts.documents import (
     SearchResults,
     SkippedFiles,
 )
-from ai_workspace.contracts.scans import Scan
+from ai_workspace.api.scans import Scan
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, needs
 from workspace_gateway.documents import service
 

@@ -1,7 +1,7 @@
 """The operations behind both the tools and the routes."""
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.documents import ReadDocument, SearchDocuments
+from ai_workspace.api.documents import ReadDocument, SearchDocuments
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call
 
 # A sleeping disk has to spin up, and an edited file is extracted on the spot.

@@ -1,4 +1,4 @@
-from ai_workspace.contracts.documents import ReadDocument, SearchDocuments
+from ai_workspace.api.documents import ReadDocument, SearchDocuments
 from workspace_gateway.documents import service
 from workspace_gateway.mcp.tool import Tool
 

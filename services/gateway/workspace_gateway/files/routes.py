@@ -2,9 +2,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.jobs import Cleared, ClearJobs, Diff, DiffRange, JobReply, Jobs, ListJobs
-from ai_workspace.contracts.projects import Grants, Pause, Paused, ProjectReply, Projects, Uuid
+from ai_workspace.api.jobs import Cleared, ClearJobs, Diff, DiffRange, JobReply, Jobs, ListJobs
+from ai_workspace.api.projects import Grants, Pause, Paused, ProjectReply, Projects, Uuid
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, needs, needs_owner
 from workspace_gateway.files import service
 from workspace_gateway.files.tools import REPLIES, TOOLS

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.jobs import ClearJobs, DiffRange, ListJobs
-from ai_workspace.contracts.projects import Grants, Pause
-from ai_workspace.errors import NotFound
+from ai_workspace.api.jobs import ClearJobs, DiffRange, ListJobs
+from ai_workspace.api.projects import Grants, Pause
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import NotFound
 from workspace_gateway.access import Call
 from workspace_gateway.upstream import Upstream
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ai_workspace.contracts import jobs, projects
-from ai_workspace.contracts.base import Request
-from ai_workspace.contracts.office import EditDocument
-from ai_workspace.contracts.tokens import Scope
+from ai_workspace.api import jobs, projects
+from ai_workspace.api.base import Request
+from ai_workspace.api.office import EditDocument
+from ai_workspace.api.tokens import Scope
 from workspace_gateway.files.service import call_tool
 from workspace_gateway.mcp.tool import Tool
 

@@ -2,10 +2,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request
 
-from ai_workspace.contracts.base import ErrorReply, Reply
-from ai_workspace.contracts.health import Health
-from ai_workspace.errors import Unavailable
-from ai_workspace.server.app import alive
+from ai_workspace.api.base import ErrorReply, Reply
+from ai_workspace.api.health import Health
+from ai_workspace.common.errors import Unavailable
+from ai_workspace.common.server.app import alive
 from workspace_gateway.access import Call, needs
 from workspace_gateway.health import service
 

@@ -5,8 +5,8 @@ import aiohttp
 import psycopg
 
 from ai_workspace import __version__
-from ai_workspace.contracts.health import Condition, Health, ServiceStatus
-from ai_workspace.errors import HubError
+from ai_workspace.api.health import Condition, Health, ServiceStatus
+from ai_workspace.common.errors import HubError
 from workspace_gateway.database import query
 from workspace_gateway.hub import Hub
 from workspace_gateway.upstream import Upstream

@@ -1,5 +1,5 @@
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import Request
+from ai_workspace.api.base import Request
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call
 from workspace_gateway.health import service
 from workspace_gateway.mcp.tool import Tool

@@ -3,9 +3,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.history import (
+from ai_workspace.api.base import parse
+from ai_workspace.api.history import (
     Conversation,
     Deleted,
     DeleteHistory,
@@ -16,6 +15,7 @@ from ai_workspace.contracts.history import (
     SearchHistory,
     Stored,
 )
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, needs
 
 router = APIRouter(tags=["history"])

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 
 def plain_schema(model: type[BaseModel]) -> Json:

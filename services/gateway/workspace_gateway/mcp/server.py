@@ -10,10 +10,10 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from ai_workspace import __version__
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import compact_json
-from ai_workspace.errors import NotFound
-from ai_workspace.server.app import MAX_BODY_BYTES, as_hub_error
+from ai_workspace.api.base import compact_json
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error
 from workspace_gateway.access import Call, current_call
 from workspace_gateway.audit.recording import UNKNOWN, record_tool_call
 from workspace_gateway.connect import prompts

@@ -10,10 +10,10 @@ from typing import Any
 from mcp import types
 from pydantic import BaseModel
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.tokens import Scope
-from ai_workspace.errors import InvalidRequest
+from ai_workspace.api.base import parse
+from ai_workspace.api.tokens import Scope
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import InvalidRequest
 from workspace_gateway.access import Call, Caller
 from workspace_gateway.mcp.schema import plain_schema
 

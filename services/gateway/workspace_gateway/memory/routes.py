@@ -3,11 +3,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.checkpoint import Checkpoint
-from ai_workspace.contracts.handoffs import HandoffReceipt, HandoffRequest, Inbox, InboxRequest
-from ai_workspace.contracts.notes import Receipt, Remember, Revise, Revision
-from ai_workspace.contracts.recall import Recall, RecallRequest, Topics, TopicsRequest
+from ai_workspace.api.checkpoint import Checkpoint
+from ai_workspace.api.handoffs import HandoffReceipt, HandoffRequest, Inbox, InboxRequest
+from ai_workspace.api.notes import Receipt, Remember, Revise, Revision
+from ai_workspace.api.recall import Recall, RecallRequest, Topics, TopicsRequest
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, needs
 from workspace_gateway.memory import service
 

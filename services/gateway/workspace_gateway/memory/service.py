@@ -2,13 +2,13 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.checkpoint import Checkpoint
-from ai_workspace.contracts.handoffs import HandoffRequest, InboxRequest
-from ai_workspace.contracts.notes import Remember, Revise
-from ai_workspace.contracts.recall import RecallRequest, TopicsRequest
-from ai_workspace.contracts.tokens import ANY_AGENT, OWNER
-from ai_workspace.errors import HubError
+from ai_workspace.api.checkpoint import Checkpoint
+from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
+from ai_workspace.api.notes import Remember, Revise
+from ai_workspace.api.recall import RecallRequest, TopicsRequest
+from ai_workspace.api.tokens import ANY_AGENT, OWNER
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.tokens import store as tokens
 from workspace_gateway.upstream import TIMEOUT_SECONDS

@@ -1,7 +1,7 @@
-from ai_workspace.contracts.checkpoint import Checkpoint
-from ai_workspace.contracts.handoffs import HandoffRequest, InboxRequest
-from ai_workspace.contracts.notes import Remember, Revise
-from ai_workspace.contracts.recall import RecallRequest, TopicsRequest
+from ai_workspace.api.checkpoint import Checkpoint
+from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
+from ai_workspace.api.notes import Remember, Revise
+from ai_workspace.api.recall import RecallRequest, TopicsRequest
 from workspace_gateway.mcp.tool import Tool
 from workspace_gateway.memory import service
 

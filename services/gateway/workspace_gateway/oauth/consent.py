@@ -8,9 +8,9 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from psycopg.rows import DictRow
 
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.tokens import CreateToken, Scope
-from ai_workspace.errors import HubError, InvalidRequest
+from ai_workspace.api.base import parse
+from ai_workspace.api.tokens import CreateToken, Scope
+from ai_workspace.common.errors import HubError, InvalidRequest
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.rendering import here, redirect, render

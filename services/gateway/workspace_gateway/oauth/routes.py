@@ -10,8 +10,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from psycopg.rows import DictRow
 
-from ai_workspace.client import Json
-from ai_workspace.errors import NotFound
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import NotFound
 from workspace_gateway.access import attempts
 from workspace_gateway.oauth import rules, service
 from workspace_gateway.oauth.rules import OAuthError

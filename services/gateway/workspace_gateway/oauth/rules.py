@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from hashlib import sha256
 from urllib.parse import urlencode, urlsplit
 
-from ai_workspace.contracts.tokens import AGENT_SCOPES, Scope
+from ai_workspace.api.tokens import AGENT_SCOPES, Scope
 
 ADVERTISED_SCOPES = AGENT_SCOPES
 READ_ONLY_SCOPES: tuple[Scope, ...] = ("memory:read", "documents:read")

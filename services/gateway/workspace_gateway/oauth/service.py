@@ -6,9 +6,9 @@ from typing import Any
 
 from psycopg.rows import DictRow
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import NotFound
 from ai_workspace.connect.briefing import one_line
-from ai_workspace.errors import NotFound
 from workspace_gateway.hub import Hub
 from workspace_gateway.oauth import rules, store
 from workspace_gateway.oauth.rules import OAuthError

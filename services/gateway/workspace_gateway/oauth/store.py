@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from psycopg.rows import DictRow
 
-from ai_workspace.server.database import AsyncPool
+from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.database import query
 from workspace_gateway.tokens.store import digest, new_secret, use_where
 

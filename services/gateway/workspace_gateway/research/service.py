@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from pydantic import Field
 
-from ai_workspace.client import Json
+from ai_workspace.api.base import QueryText, Request, Storable
+from ai_workspace.api.documents import ReadDocument, SearchDocuments
+from ai_workspace.api.memory import topic_key
+from ai_workspace.api.recall import RecallRequest
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import HubError, NotFound, Unavailable
 from ai_workspace.connect.briefing import briefing_text
-from ai_workspace.contracts.base import QueryText, Request, Storable
-from ai_workspace.contracts.documents import ReadDocument, SearchDocuments
-from ai_workspace.contracts.memory import topic_key
-from ai_workspace.contracts.recall import RecallRequest
-from ai_workspace.errors import HubError, NotFound, Unavailable
 from workspace_gateway.access import Call
 from workspace_gateway.connect.address import dashboard_address, mcp_request
 from workspace_gateway.documents import service as documents

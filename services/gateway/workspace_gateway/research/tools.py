@@ -3,7 +3,7 @@ from functools import cached_property
 
 from mcp import types
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, Caller
 from workspace_gateway.mcp.tool import Tool
 from workspace_gateway.research import service

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import Id
-from ai_workspace.contracts.runs import ListRuns, RunList, RunReply, StartRun
+from ai_workspace.api.base import Id
+from ai_workspace.api.runs import ListRuns, RunList, RunReply, StartRun
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, needs
 
 router = APIRouter(tags=["runs"])

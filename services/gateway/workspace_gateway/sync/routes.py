@@ -2,8 +2,8 @@ from typing import Annotated
 
 from fastapi import APIRouter
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.sync import BackupList, BindRemote, SyncStatus
+from ai_workspace.api.sync import BackupList, BindRemote, SyncStatus
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, needs
 
 router = APIRouter(tags=["sync"])

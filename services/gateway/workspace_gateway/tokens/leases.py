@@ -4,7 +4,7 @@ import time
 
 from psycopg.rows import DictRow
 
-from ai_workspace.server.database import AsyncPool
+from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.tokens import store
 
 

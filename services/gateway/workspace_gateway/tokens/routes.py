@@ -2,8 +2,8 @@ from typing import Annotated
 
 from fastapi import APIRouter
 
-from ai_workspace.contracts.base import Id
-from ai_workspace.contracts.tokens import CreateToken, NewToken, TokenList, TokenReply
+from ai_workspace.api.base import Id
+from ai_workspace.api.tokens import CreateToken, NewToken, TokenList, TokenReply
 from workspace_gateway.access import Call, needs
 from workspace_gateway.tokens import store
 

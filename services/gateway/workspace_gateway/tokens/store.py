@@ -7,9 +7,9 @@ from typing import LiteralString
 from psycopg.errors import DiskFull
 from psycopg.rows import DictRow
 
-from ai_workspace.contracts.tokens import CreateToken, NewToken, TokenInfo, TokenReply
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import AsyncPool
+from ai_workspace.api.tokens import CreateToken, NewToken, TokenInfo, TokenReply
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.database import query
 
 # A replica trusts a lookup for this long. Revoking outwaits it, so that none takes the token after the answer.

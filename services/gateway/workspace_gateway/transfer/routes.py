@@ -3,8 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.transfer import (
+from ai_workspace.api.transfer import (
     MAX_IMPORT_BYTES,
     Exported,
     ExportFolder,
@@ -13,6 +12,7 @@ from ai_workspace.contracts.transfer import (
     Import,
     Imported,
 )
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call, needs
 
 router = APIRouter(tags=["import and export"])

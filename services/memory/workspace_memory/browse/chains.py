@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from ai_workspace.text import analyse
+from ai_workspace.common.text import analyse
 from workspace_memory.ledger.event import Event
 from workspace_memory.state.items import Item
 

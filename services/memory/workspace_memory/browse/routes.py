@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.browse import (
+from ai_workspace.api.browse import (
     ActivityRequest,
     AnyTopicRequest,
     ItemRequest,
@@ -8,7 +8,7 @@ from ai_workspace.contracts.browse import (
     TopicPageRequest,
     TopicRequest,
 )
-from ai_workspace.contracts.memory import Acting
+from ai_workspace.api.memory import Acting
 from workspace_memory.browse import service
 from workspace_memory.context import memory_of
 from workspace_memory.replies import reply

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time, timedelta
 from typing import TypeVar
 
-from ai_workspace.contracts.browse import (
+from ai_workspace.api.browse import (
     Activity,
     AnyTopicRequest,
     Chains,
@@ -17,10 +17,10 @@ from ai_workspace.contracts.browse import (
     TopicHead,
     TopicPageRequest,
 )
-from ai_workspace.contracts.handoffs import HandoffView
-from ai_workspace.contracts.notes import LISTS
-from ai_workspace.contracts.scans import Fingerprint
-from ai_workspace.errors import NotFound
+from ai_workspace.api.handoffs import HandoffView
+from ai_workspace.api.notes import LISTS
+from ai_workspace.api.scans import Fingerprint
+from ai_workspace.common.errors import NotFound
 from workspace_memory import references
 from workspace_memory.browse import store
 from workspace_memory.browse.chains import chains

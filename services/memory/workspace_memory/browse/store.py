@@ -4,7 +4,7 @@ from typing import LiteralString
 
 from psycopg.rows import DictRow
 
-from ai_workspace.server.database import Connection, one
+from ai_workspace.common.server.database import Connection, one
 from workspace_memory.ledger import store as ledger
 from workspace_memory.ledger.event import Event
 from workspace_memory.state.handoffs import Handoff

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from ai_workspace.contracts.browse import FullItem
-from ai_workspace.contracts.recall import Evidence
-from ai_workspace.contracts.scans import Fingerprint
+from ai_workspace.api.browse import FullItem
+from ai_workspace.api.recall import Evidence
+from ai_workspace.api.scans import Fingerprint
 from workspace_memory.context import Context
 from workspace_memory.recall import loading
 from workspace_memory.recall.briefing import _evidence

@@ -1,7 +1,7 @@
 """Reading handoffs, which changes nothing."""
 
-from ai_workspace.contracts.handoffs import HandoffState, HandoffView, Inbox, InboxRequest
-from ai_workspace.contracts.memory import Actor
+from ai_workspace.api.handoffs import HandoffState, HandoffView, Inbox, InboxRequest
+from ai_workspace.api.memory import Actor
 from workspace_memory.context import Context
 from workspace_memory.handoffs.rules import is_actor, is_open_to
 from workspace_memory.handoffs.service import find

@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.handoffs import HandoffRequest, InboxRequest
-from ai_workspace.contracts.memory import Acting
+from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
+from ai_workspace.api.memory import Acting
 from workspace_memory.context import memory_of
 from workspace_memory.handoffs import service
 from workspace_memory.handoffs.inbox import inbox

@@ -1,8 +1,8 @@
-from ai_workspace.contracts.handoffs import HandoffReceipt, HandoffRequest, HandoffType
-from ai_workspace.contracts.memory import Actor, topic_key
-from ai_workspace.contracts.tokens import ANY_AGENT
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import Connection
+from ai_workspace.api.handoffs import HandoffReceipt, HandoffRequest, HandoffType
+from ai_workspace.api.memory import Actor, topic_key
+from ai_workspace.api.tokens import ANY_AGENT
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context
 from workspace_memory.handoffs import rules
 from workspace_memory.handoffs.view import state_of

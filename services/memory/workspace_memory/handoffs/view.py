@@ -1,7 +1,7 @@
 """A handoff as it stands at this moment. That a claim has lapsed depends on the clock, so it is never stored."""
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.handoffs import HandoffState
+from ai_workspace.api.handoffs import HandoffState
+from ai_workspace.common.client import Json
 from workspace_memory.context import Context
 from workspace_memory.state.handoffs import Handoff
 from workspace_memory.state.summary import Summary

@@ -9,10 +9,10 @@ from itertools import islice
 
 from pydantic_core import to_json
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.history import TRUST, Excerpt, Excerpts, Said, SearchHistory
-from ai_workspace.contracts.recall import RecallRequest
-from ai_workspace.text import Word, analyse, idf, query_words
+from ai_workspace.api.history import TRUST, Excerpt, Excerpts, Said, SearchHistory
+from ai_workspace.api.recall import RecallRequest
+from ai_workspace.common.client import Json
+from ai_workspace.common.text import Word, analyse, idf, query_words
 from workspace_memory.context import Context
 from workspace_memory.history import store
 from workspace_memory.history.parts import Corpus, Line, Part, rank

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from ai_workspace.text import analyse, idf, term_score
+from ai_workspace.common.text import analyse, idf, term_score
 
 PART_MESSAGES = 100
 

@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.history import (
+from ai_workspace.api.history import (
     Conversation,
     Deleted,
     DeleteHistory,
@@ -10,7 +10,7 @@ from ai_workspace.contracts.history import (
     SearchHistory,
     Stored,
 )
-from ai_workspace.contracts.recall import RecallRequest
+from ai_workspace.api.recall import RecallRequest
 from workspace_memory.context import memory_of
 from workspace_memory.history import finding, service, store
 from workspace_memory.replies import reply

@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 from psycopg.rows import DictRow, args_row, class_row
 from psycopg.types.json import Jsonb
 
-from ai_workspace.contracts.history import Conversation, DeleteHistory, HistoryProject
-from ai_workspace.server.database import Connection, one
-from ai_workspace.text import ANALYSER_VERSION
+from ai_workspace.api.history import Conversation, DeleteHistory, HistoryProject
+from ai_workspace.common.server.database import Connection, one
+from ai_workspace.common.text import ANALYSER_VERSION
 from workspace_memory.history.parts import PART_MESSAGES, Line, Part, index
 from workspace_memory.ledger.event import digest_of
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_memory import references
 from workspace_memory.ledger.event import Body, Event, digest_of
 from workspace_memory.state import store as state

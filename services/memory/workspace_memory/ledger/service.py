@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_memory.ledger import store
 from workspace_memory.ledger.erasure import erased
 from workspace_memory.ledger.event import REFOLDING, Event

@@ -5,7 +5,7 @@ from typing import LiteralString, NamedTuple
 from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_memory.ledger.event import Event
 
 # A topic's events, under all the names that it has had.

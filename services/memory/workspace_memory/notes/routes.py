@@ -1,8 +1,8 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.checkpoint import Checkpoint
-from ai_workspace.contracts.memory import Acting
-from ai_workspace.contracts.notes import Remember
+from ai_workspace.api.checkpoint import Checkpoint
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.notes import Remember
 from workspace_memory.context import memory_of
 from workspace_memory.notes import service
 from workspace_memory.replies import reply

@@ -2,13 +2,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ai_workspace.contracts.checkpoint import Checkpoint
-from ai_workspace.contracts.memory import Actor, read_instant, topic_key
-from ai_workspace.contracts.notes import LISTS, ItemRef, Receipt, Remember
-from ai_workspace.contracts.scans import Fingerprint
-from ai_workspace.errors import Conflict, NotFound
-from ai_workspace.server.database import Connection
-from ai_workspace.text import query_words
+from ai_workspace.api.checkpoint import Checkpoint
+from ai_workspace.api.memory import Actor, read_instant, topic_key
+from ai_workspace.api.notes import LISTS, ItemRef, Receipt, Remember
+from ai_workspace.api.scans import Fingerprint
+from ai_workspace.common.errors import Conflict, NotFound
+from ai_workspace.common.server.database import Connection
+from ai_workspace.common.text import query_words
 from workspace_memory import references
 from workspace_memory.context import Context
 from workspace_memory.ledger import service as ledger

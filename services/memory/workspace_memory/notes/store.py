@@ -1,6 +1,6 @@
 from collections.abc import Collection
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_memory.ledger.event import Event
 from workspace_memory.state.items import Item
 from workspace_memory.state.store import ITEM_COLUMNS, select_items

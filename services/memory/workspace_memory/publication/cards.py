@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from ai_workspace.contracts.memory import Stage
+from ai_workspace.api.memory import Stage
 from workspace_memory.state.fold import TopicState
 from workspace_memory.state.items import true_now
 from workspace_memory.state.summary import Summary

@@ -1,7 +1,7 @@
 """What stops publishing, as the owner is told it."""
 
-from ai_workspace.contracts.publication import FORMAT_FILE, event_path
-from ai_workspace.contracts.sync import SyncConflict
+from ai_workspace.api.publication import FORMAT_FILE, event_path
+from ai_workspace.api.sync import SyncConflict
 from workspace_memory.ledger.event import Event
 from workspace_memory.publication import event_file
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.publication import event_path
-from ai_workspace.errors import InvalidRequest
+from ai_workspace.api.base import parse
+from ai_workspace.api.publication import event_path
+from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.sensitive import find_sensitive
 from workspace_memory.ledger.erasure import BLOT
 from workspace_memory.ledger.event import FORMAT_VERSION, Event, digest_of, utc_text

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.memory import read_instant, topic_key
-from ai_workspace.contracts.notes import LISTS, Remember
-from ai_workspace.errors import InvalidRequest
+from ai_workspace.api.base import parse
+from ai_workspace.api.memory import read_instant, topic_key
+from ai_workspace.api.notes import LISTS, Remember
+from ai_workspace.common.errors import InvalidRequest
 from workspace_memory.ledger.event import Event, digest_of, session_key, utc_text
 from workspace_memory.publication.event_file import json_object
 from workspace_memory.screening import refuse_sensitive
@@ -66,7 +66,7 @@ def read(path: str, content: bytes, written_at: int) -> Entry:
 def _decoded(content: bytes) -> str:
     """Windows editors save UTF-16, a byte order mark, or the Korean code page.
 
-    Unlike `ai_workspace.decoding`, it never guesses or repairs: the file is removed, and its text makes the event's id.
+    It never guesses or repairs: the file is removed, and its text makes the event's id.
     """
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp949"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
-from ai_workspace.contracts.publication import stem_of
+from ai_workspace.api.publication import stem_of
 
 Pages = dict[str, str]
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from zoneinfo import ZoneInfo
 
-from ai_workspace.contracts.memory import TRUST
-from ai_workspace.contracts.publication import INBOX_GUIDE
+from ai_workspace.api.memory import TRUST
+from ai_workspace.api.publication import INBOX_GUIDE
 from workspace_memory.ledger.event import Event, summary_id
 from workspace_memory.publication.cards import MonthCard, TopicCard, day_of
 from workspace_memory.publication.markdown import Pages, paged, text

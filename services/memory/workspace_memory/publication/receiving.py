@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from ai_workspace.contracts.memory import CLOCK_ALLOWANCE
-from ai_workspace.contracts.publication import IncomingFile, Intake, role_of
-from ai_workspace.contracts.sync import SetAside
-from ai_workspace.errors import InvalidRequest, SensitiveContent
-from ai_workspace.server.database import Connection
+from ai_workspace.api.memory import CLOCK_ALLOWANCE
+from ai_workspace.api.publication import IncomingFile, Intake, role_of
+from ai_workspace.api.sync import SetAside
+from ai_workspace.common.errors import InvalidRequest, SensitiveContent
+from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context, Memory
 from workspace_memory.ledger import service as ledger
 from workspace_memory.ledger import store as events

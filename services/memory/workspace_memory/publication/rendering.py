@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from ai_workspace.contracts.publication import FORMAT_FILE, OutgoingFile, Render, Rendered, event_path, stem_of
+from ai_workspace.api.publication import FORMAT_FILE, OutgoingFile, Render, Rendered, event_path, stem_of
 from workspace_memory.context import Context
 from workspace_memory.ledger import store as ledger
 from workspace_memory.ledger.event import REFOLDING, Event

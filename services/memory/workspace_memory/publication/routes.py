@@ -1,8 +1,8 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.publication import Incoming, Intake, Render
+from ai_workspace.api.publication import Incoming, Intake, Render
+from ai_workspace.common.client import Json
 from workspace_memory.context import memory_of
 from workspace_memory.publication import receiving, service
 

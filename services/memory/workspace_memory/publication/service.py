@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from ai_workspace.contracts.publication import Render
-from ai_workspace.server.database import one
+from ai_workspace.api.publication import Render
+from ai_workspace.common.server.database import one
 from workspace_memory.context import Context, Memory
 from workspace_memory.ledger import store as events
 from workspace_memory.ledger.event import Event

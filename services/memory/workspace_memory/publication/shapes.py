@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from ai_workspace.contracts.base import Id, Matching, Storable
-from ai_workspace.contracts.handoffs import HandoffType, Priority
-from ai_workspace.contracts.memory import MAX_KEY_BYTES, topic_key
+from ai_workspace.api.base import Id, Matching, Storable
+from ai_workspace.api.handoffs import HandoffType, Priority
+from ai_workspace.api.memory import MAX_KEY_BYTES, topic_key
 from workspace_memory.ledger.event import utc_text
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from psycopg.types.json import Jsonb
 
-from ai_workspace.server.database import Connection, one
+from ai_workspace.common.server.database import Connection, one
 from workspace_memory.ledger import store as ledger
 from workspace_memory.ledger.event import Event, item_id
 from workspace_memory.publication.cards import MonthCard, TopicCard

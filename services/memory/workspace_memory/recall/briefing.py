@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.memory import Actor
-from ai_workspace.contracts.notes import LISTS
-from ai_workspace.contracts.recall import RecallRequest
-from ai_workspace.contracts.scans import Fingerprint
+from ai_workspace.api.memory import Actor
+from ai_workspace.api.notes import LISTS
+from ai_workspace.api.recall import RecallRequest
+from ai_workspace.api.scans import Fingerprint
+from ai_workspace.common.client import Json
 from workspace_memory.context import Context
 from workspace_memory.handoffs.view import view
 from workspace_memory.recall import tiers

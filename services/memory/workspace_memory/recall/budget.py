@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 
 # The most that an entry can save by being shown: its list's line in `omitted`.
 _MOST_SAVED = 32

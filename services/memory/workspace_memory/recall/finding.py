@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from ai_workspace.server.database import Connection
-from ai_workspace.text import Word, query_words
+from ai_workspace.common.server.database import Connection
+from ai_workspace.common.text import Word, query_words
 from workspace_memory.recall import store
 from workspace_memory.recall.question import Question
 from workspace_memory.recall.ranking import Hit, Ranker, terms_of

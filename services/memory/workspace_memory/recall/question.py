@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import TypeVar
 
-from ai_workspace.contracts.memory import Stage, topic_key
-from ai_workspace.text import Word, query_words
-from ai_workspace.text.korean import without_suffix
+from ai_workspace.api.memory import Stage, topic_key
+from ai_workspace.common.text import Word, query_words
+from ai_workspace.common.text.korean import without_suffix
 
 KeyT = TypeVar("KeyT")
 

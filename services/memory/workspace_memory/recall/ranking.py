@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ai_workspace.text import Word, analyse, idf, term_score
+from ai_workspace.common.text import Word, analyse, idf, term_score
 from workspace_memory.recall.store import Statistics
 from workspace_memory.state.items import Item
 

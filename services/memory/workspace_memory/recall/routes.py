@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.memory import Acting
-from ai_workspace.contracts.recall import RecallRequest
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.recall import RecallRequest
 from workspace_memory.context import memory_of
 from workspace_memory.recall import service
 from workspace_memory.replies import reply

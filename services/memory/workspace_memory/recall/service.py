@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 
 from pydantic_core import to_json
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.memory import TRUST, Actor
-from ai_workspace.contracts.notes import LISTS
-from ai_workspace.contracts.recall import RecallRequest
-from ai_workspace.contracts.scans import Fingerprint
-from ai_workspace.errors import InvalidRequest
+from ai_workspace.api.memory import TRUST, Actor
+from ai_workspace.api.notes import LISTS
+from ai_workspace.api.recall import RecallRequest
+from ai_workspace.api.scans import Fingerprint
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import InvalidRequest
 from workspace_memory.context import Context
 from workspace_memory.recall import loading, store
 from workspace_memory.recall.briefing import SMALLEST_ENTRY, Layout

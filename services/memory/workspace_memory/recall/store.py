@@ -6,9 +6,9 @@ from datetime import datetime
 
 from psycopg.rows import tuple_row
 
-from ai_workspace.contracts.memory import Stage
-from ai_workspace.server.database import Connection, one
-from ai_workspace.text import K1, B
+from ai_workspace.api.memory import Stage
+from ai_workspace.common.server.database import Connection, one
+from ai_workspace.common.text import K1, B
 from workspace_memory.state.items import LASTING_KINDS, Item
 from workspace_memory.state.store import ITEM_COLUMNS, select_items, select_summaries
 from workspace_memory.state.summary import Summary

@@ -6,9 +6,9 @@ from datetime import datetime
 from math import log
 from typing import NamedTuple
 
-from ai_workspace.client import Json
-from ai_workspace.text import query_words
-from ai_workspace.text.korean import without_suffix
+from ai_workspace.common.client import Json
+from ai_workspace.common.text import query_words
+from ai_workspace.common.text.korean import without_suffix
 from workspace_memory.ledger.event import Event
 from workspace_memory.state.items import Item, state_now
 

@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.memory import Acting
-from ai_workspace.contracts.notes import Revise
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.notes import Revise
 from workspace_memory.context import memory_of
 from workspace_memory.replies import reply
 from workspace_memory.revisions import service

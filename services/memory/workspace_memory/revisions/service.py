@@ -1,7 +1,7 @@
-from ai_workspace.contracts.memory import Actor, topic_key
-from ai_workspace.contracts.notes import Miss, Revise, Revision
-from ai_workspace.errors import Conflict, InvalidRequest
-from ai_workspace.server.database import Connection
+from ai_workspace.api.memory import Actor, topic_key
+from ai_workspace.api.notes import Miss, Revise, Revision
+from ai_workspace.common.errors import Conflict, InvalidRequest
+from ai_workspace.common.server.database import Connection
 from workspace_memory import references
 from workspace_memory.context import Context
 from workspace_memory.ledger import service as ledger

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol, TypeVar, get_args
 
-from ai_workspace.contracts.handoffs import HandoffState, HandoffType, Priority
+from ai_workspace.api.handoffs import HandoffState, HandoffType, Priority
 from workspace_memory.ledger.event import Event, summary_id
 
 _URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}

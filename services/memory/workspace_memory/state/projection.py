@@ -6,8 +6,8 @@ from dataclasses import astuple
 
 from psycopg.types.json import Jsonb
 
-from ai_workspace.server.database import Connection, one
-from ai_workspace.text import ANALYSER_VERSION, analyse
+from ai_workspace.common.server.database import Connection, one
+from ai_workspace.common.text import ANALYSER_VERSION, analyse
 from workspace_memory.ledger import store as ledger
 from workspace_memory.ledger.erasure import erased
 from workspace_memory.ledger.event import Event, utc_text

@@ -5,9 +5,9 @@ from typing import Any, LiteralString
 
 from psycopg.rows import args_row, class_row
 
-from ai_workspace.contracts.memory import topic_key
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import Connection
+from ai_workspace.api.memory import topic_key
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import Connection
 from workspace_memory.state.handoffs import Handoff
 from workspace_memory.state.items import Item
 from workspace_memory.state.summary import Summary

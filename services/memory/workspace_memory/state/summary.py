@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from ai_workspace.contracts.memory import Stage
+from ai_workspace.api.memory import Stage
 from workspace_memory.ledger.event import Event
 from workspace_memory.state.items import wording_of
 

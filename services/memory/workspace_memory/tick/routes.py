@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Request
 
-from ai_workspace.client import Json
+from ai_workspace.common.client import Json
 from workspace_memory.context import memory_of
 from workspace_memory.tick import service
 

@@ -2,7 +2,7 @@
 
 from typing import LiteralString
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_memory.ledger import store as ledger
 from workspace_memory.ledger.event import Event
 

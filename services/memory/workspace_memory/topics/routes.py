@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.memory import Acting
-from ai_workspace.contracts.recall import TopicsRequest
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.recall import TopicsRequest
 from workspace_memory.context import memory_of
 from workspace_memory.replies import reply
 from workspace_memory.topics import service

@@ -1,4 +1,4 @@
-from ai_workspace.contracts.recall import TopicLine, Topics, TopicsRequest
+from ai_workspace.api.recall import TopicLine, Topics, TopicsRequest
 from workspace_memory.context import Context
 from workspace_memory.state.summary import Summary
 

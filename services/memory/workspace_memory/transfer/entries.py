@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterable
 from datetime import datetime
 
-from ai_workspace.contracts.memory import topic_key
-from ai_workspace.contracts.transfer import Entry, EntryHandoff
+from ai_workspace.api.memory import topic_key
+from ai_workspace.api.transfer import Entry, EntryHandoff
 from workspace_memory.ledger.event import Body, Event, session_key
 from workspace_memory.screening import Masker, refuse_sensitive
 

@@ -1,8 +1,8 @@
 """All of memory, a page of records at a time: the events in the order of their last change, and then the chats."""
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.transfer import ExportPage
-from ai_workspace.server.database import Connection
+from ai_workspace.api.transfer import ExportPage
+from ai_workspace.common.client import Json
+from ai_workspace.common.server.database import Connection
 from workspace_memory.history import store as chats
 from workspace_memory.ledger import store as events
 from workspace_memory.ledger.event import utc_text

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ai_workspace.contracts.transfer import GENERATED_MARK
+from ai_workspace.api.transfer import GENERATED_MARK
 from workspace_memory.publication import markdown
 from workspace_memory.recall import tiers
 from workspace_memory.state.items import Item, true_now

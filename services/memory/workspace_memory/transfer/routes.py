@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Request, Response
 
-from ai_workspace.contracts.transfer import ExportFolder, ExportPage, Folder, Import, Imported
+from ai_workspace.api.transfer import ExportFolder, ExportPage, Folder, Import, Imported
 from workspace_memory.context import Context, memory_of
 from workspace_memory.ledger import store as events
 from workspace_memory.replies import reply

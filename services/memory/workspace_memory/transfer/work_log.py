@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from ai_workspace.contracts.memory import topic_key
+from ai_workspace.api.memory import topic_key
 from workspace_memory.ledger.event import Event
 from workspace_memory.publication import markdown
 from workspace_memory.state.fold import TopicState

@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from psycopg import Rollback
 
-from ai_workspace.contracts.publication import event_path
-from ai_workspace.errors import InvalidRequest
-from ai_workspace.server.database import Connection, one
+from ai_workspace.api.publication import event_path
+from ai_workspace.common.errors import InvalidRequest
+from ai_workspace.common.server.database import Connection, one
 from workspace_memory.context import Memory
 from workspace_memory.ledger import store as ledger
 from workspace_memory.ledger.event import Event

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from psycopg.rows import class_row
 
-from ai_workspace.server.database import Connection
-from ai_workspace.text import ANALYSER_VERSION
+from ai_workspace.common.server.database import Connection
+from ai_workspace.common.text import ANALYSER_VERSION
 from workspace_search.catalogue.terms import Analysis, analyse_passages
 from workspace_search.extraction import Extraction
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
 
-from ai_workspace.contracts.documents import SkipReason
-from ai_workspace.server.database import Connection
+from ai_workspace.api.documents import SkipReason
+from ai_workspace.common.server.database import Connection
 from workspace_search.roots import names
 from workspace_search.roots.disk import Signature
 

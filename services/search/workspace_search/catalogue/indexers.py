@@ -3,8 +3,8 @@
 from celery import Celery
 from kombu.common import Broadcast
 
-from ai_workspace.server.database import Connection, one
-from ai_workspace.server.queue import create_celery
+from ai_workspace.common.server.database import Connection, one
+from ai_workspace.common.server.queue import create_celery
 from workspace_search.settings import SearchSettings
 
 

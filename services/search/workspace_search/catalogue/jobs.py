@@ -7,7 +7,7 @@ from typing import Literal
 
 from psycopg.rows import class_row
 
-from ai_workspace.server.database import Connection, one
+from ai_workspace.common.server.database import Connection, one
 
 Step = Literal["extract", "ocr", "publish"]
 

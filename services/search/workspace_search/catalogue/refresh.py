@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from ai_workspace.contracts.documents import SkipReason
-from ai_workspace.server.database import Connection
+from ai_workspace.api.documents import SkipReason
+from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import contents, files, jobs
 from workspace_search.catalogue.contents import ContentKey
 from workspace_search.catalogue.files import File

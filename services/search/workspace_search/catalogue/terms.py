@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from ai_workspace.text import tally
+from ai_workspace.common.text import tally
 
 _TERM = re.compile(rb" ([^:]+)")
 _REPEATED_TERM = re.compile(rb" ([^:]+):(?:[3-9]|\d\d)")

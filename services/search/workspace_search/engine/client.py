@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from ai_workspace.errors import Unavailable
+from ai_workspace.common.errors import Unavailable
 from workspace_search.settings import SearchSettings
 
 Json = dict[str, Any]

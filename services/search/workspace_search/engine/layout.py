@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ai_workspace.text import ANALYSER_VERSION, tally
+from ai_workspace.common.text import ANALYSER_VERSION, tally
 from workspace_search.catalogue import terms
 from workspace_search.roots import names
 

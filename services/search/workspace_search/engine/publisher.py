@@ -8,8 +8,8 @@ from itertools import chain
 
 from psycopg.rows import tuple_row
 
-from ai_workspace.server.database import Connection, Pool
-from ai_workspace.text import ANALYSER_VERSION
+from ai_workspace.common.server.database import Connection, Pool
+from ai_workspace.common.text import ANALYSER_VERSION
 from workspace_search.catalogue import contents, files, jobs
 from workspace_search.engine import layout, store
 from workspace_search.engine.client import Engine

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from psycopg.rows import class_row
 
-from ai_workspace.server.database import Connection, one
+from ai_workspace.common.server.database import Connection, one
 from workspace_search.catalogue import files, jobs
 from workspace_search.engine import layout
 from workspace_search.locks import session_lock

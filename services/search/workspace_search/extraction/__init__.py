@@ -1,6 +1,6 @@
 """Turns a file's bytes into text and passages. Importing this is cheap: the readers load in a child process."""
 
-from ai_workspace.formats import is_supported
+from ai_workspace.common.formats import is_supported
 
 from .extractor import Extractor
 from .model import EXTRACTOR_VERSION, Extraction, ExtractionError, Limits, Passage, Reason

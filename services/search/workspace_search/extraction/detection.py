@@ -4,8 +4,8 @@ import io
 import re
 import zipfile
 
-from ai_workspace.decoding import decode_start
-from ai_workspace.formats import claimed_format
+from ai_workspace.common.decoding import decode_start
+from ai_workspace.common.formats import claimed_format
 
 from .model import ExtractionError, damaged, password_protected
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ai_workspace.decoding import NotText
+from ai_workspace.common.decoding import NotText
 
 # Raise this when a file's text or passages would change, so that stored text is refreshed.
 EXTRACTOR_VERSION = 1

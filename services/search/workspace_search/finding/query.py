@@ -4,8 +4,8 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 
-from ai_workspace.server.database import Pool
-from ai_workspace.text import Word, idf, query_words, spelling
+from ai_workspace.common.server.database import Pool
+from ai_workspace.common.text import Word, idf, query_words, spelling
 from workspace_search.engine.client import Engine
 from workspace_search.extraction import is_supported
 from workspace_search.finding import candidates

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from ai_workspace.contracts.documents import SearchDocuments, SearchResults
+from ai_workspace.api.documents import SearchDocuments, SearchResults
 from workspace_search.finding.service import Finder
 
 

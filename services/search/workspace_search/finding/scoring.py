@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ai_workspace.text import term_score
+from ai_workspace.common.text import term_score
 from workspace_search.engine.layout import PathTerms
 
 # One occurrence in a passage of average length counts 1, and any number of them less than 2.2.

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from ai_workspace.contracts.documents import Hit, RootState, SearchDocuments, SearchResults
-from ai_workspace.errors import HubError, Unavailable
+from ai_workspace.api.documents import Hit, RootState, SearchDocuments, SearchResults
+from ai_workspace.common.errors import HubError, Unavailable
 from workspace_search.catalogue import jobs, terms
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from ai_workspace.text import analyse
+from ai_workspace.common.text import analyse
 
 _CHARACTERS = 320
 # A line, a sentence, or as much of one as fits. A number is never cut, not even one with spaces in it.

@@ -6,7 +6,7 @@ import unicodedata
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ai_workspace.server.database import Connection, one
+from ai_workspace.common.server.database import Connection, one
 
 _MOST = 20
 _FIRST_SYLLABLE, _LAST_SYLLABLE = ord("가"), ord("힣")
@@ -15,7 +15,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 def alternatives(connection: Connection, word: str) -> list[str]:
-    """Likeliest first. `word` is in the form that `ai_workspace.text.spelling` gives."""
+    """Likeliest first. `word` is in the form that `ai_workspace.common.text.spelling` gives."""
     if _FIRST_SYLLABLE <= ord(word[0]) <= _LAST_SYLLABLE:
         return _one_key_away(connection, word)
     found = [*_completions(connection, word), *_typos(connection, word)]

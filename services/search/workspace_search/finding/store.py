@@ -5,7 +5,7 @@ from typing import Any
 
 from psycopg.rows import tuple_row
 
-from ai_workspace.server.database import Connection, one
+from ai_workspace.common.server.database import Connection, one
 from workspace_search.catalogue.files import SELECT_FILES, File
 from workspace_search.finding.filters import PASSES, Filters
 from workspace_search.roots import names

@@ -10,7 +10,7 @@ if sys.argv[1:]:
     sys.exit("usage: python -m workspace_search.indexer [--check]")
 
 # Imported late, so that the check stays cheap.
-from ai_workspace.server.main import run_service
+from ai_workspace.common.server.main import run_service
 from workspace_search.indexer.worker import run_indexer
 from workspace_search.settings import SearchSettings
 

@@ -4,7 +4,7 @@ import logging
 
 import psycopg
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import files, jobs, refresh
 from workspace_search.catalogue.files import File
 from workspace_search.catalogue.jobs import Job

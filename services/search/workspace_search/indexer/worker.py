@@ -17,8 +17,8 @@ from celery.exceptions import SecurityWarning
 from kombu.exceptions import KombuError
 from psycopg.conninfo import make_conninfo
 
-from ai_workspace.server.database import Connection, open_pool
-from ai_workspace.server.migrations import migrate
+from ai_workspace.common.server.database import Connection, open_pool
+from ai_workspace.common.server.migrations import migrate
 from workspace_search import footprint
 from workspace_search.catalogue import files, indexers, jobs
 from workspace_search.context import Context

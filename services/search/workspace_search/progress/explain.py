@@ -3,8 +3,8 @@
 import unicodedata
 from contextlib import suppress
 
-from ai_workspace.contracts.documents import Explanation, Explanations
-from ai_workspace.server.database import Connection
+from ai_workspace.api.documents import Explanation, Explanations
+from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import indexers, jobs
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context

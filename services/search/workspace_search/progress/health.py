@@ -1,6 +1,6 @@
 """The service's part of workspace_health. It names no path and no file."""
 
-from ai_workspace.contracts.health import ServiceStatus
+from ai_workspace.api.health import ServiceStatus
 from workspace_search.catalogue import indexers
 from workspace_search.context import Context
 from workspace_search.progress import store

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from ai_workspace.contracts.documents import (
+from ai_workspace.api.documents import (
     AcceptRoot,
     ExplainFile,
     Explanations,
@@ -10,7 +10,7 @@ from ai_workspace.contracts.documents import (
     ListSkipped,
     SkippedFiles,
 )
-from ai_workspace.contracts.scans import Scan
+from ai_workspace.api.scans import Scan
 from workspace_search.context import Context
 from workspace_search.progress import service
 from workspace_search.progress.explain import explain

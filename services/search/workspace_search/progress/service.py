@@ -1,7 +1,7 @@
 """The state of the index, for its owner."""
 
-from ai_workspace.contracts.documents import IndexState, ListSkipped, RootReport, SkippedFile, SkippedFiles
-from ai_workspace.errors import Conflict, NotFound
+from ai_workspace.api.documents import IndexState, ListSkipped, RootReport, SkippedFile, SkippedFiles
+from ai_workspace.common.errors import Conflict, NotFound
 from workspace_search.context import Context
 from workspace_search.progress import store
 from workspace_search.roots import availability

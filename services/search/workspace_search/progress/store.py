@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ai_workspace.contracts.documents import ListSkipped
-from ai_workspace.server.database import Connection, one
+from ai_workspace.api.documents import ListSkipped
+from ai_workspace.common.server.database import Connection, one
 from workspace_search.catalogue.files import SELECT_FILES, File
 from workspace_search.roots import names
 from workspace_search.roots.scope import IN_SCOPE, Scope

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ai_workspace.contracts.documents import RootUnavailable, SourceUnavailable
-from ai_workspace.errors import NotAllowed
+from ai_workspace.api.documents import RootUnavailable, SourceUnavailable
+from ai_workspace.common.errors import NotAllowed
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context
 from workspace_search.roots import availability, disk

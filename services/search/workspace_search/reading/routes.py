@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from ai_workspace.contracts.documents import DocumentText, ExtractedText, ReadDocument
-from ai_workspace.contracts.scans import FingerprintRequest, Fingerprints
+from ai_workspace.api.documents import DocumentText, ExtractedText, ReadDocument
+from ai_workspace.api.scans import FingerprintRequest, Fingerprints
 from workspace_search.context import Context
 from workspace_search.reading.fingerprints import fingerprints
 from workspace_search.reading.service import Reader

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from queue import Empty, LifoQueue
 
-from ai_workspace.contracts.documents import (
+from ai_workspace.api.documents import (
     DocumentText,
     Encrypted,
     ExtractedText,
@@ -14,8 +14,8 @@ from ai_workspace.contracts.documents import (
     ReadDocument,
     SourceUnavailable,
 )
-from ai_workspace.errors import HubError, NotAllowed, NotFound, TooLarge, Unavailable
-from ai_workspace.server.database import Connection
+from ai_workspace.common.errors import HubError, NotAllowed, NotFound, TooLarge, Unavailable
+from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import contents, files, jobs, refresh
 from workspace_search.catalogue.files import File
 from workspace_search.catalogue.refresh import Outcome, Skipped

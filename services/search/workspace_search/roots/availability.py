@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ai_workspace.contracts.documents import OfflineReason
-from ai_workspace.server.database import Pool
+from ai_workspace.api.documents import OfflineReason
+from ai_workspace.common.server.database import Pool
 from workspace_search.roots import disk, store
 from workspace_search.roots.config import Root
 from workspace_search.roots.exclusions import Exclusions

@@ -6,8 +6,8 @@ from collections.abc import Container
 
 from pathspec import GitIgnoreSpec
 
-from ai_workspace.errors import SetupError
-from ai_workspace.formats import DEPENDENCY_FOLDERS, is_key_file
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.formats import DEPENDENCY_FOLDERS, is_key_file
 from workspace_search.roots.names import filename
 
 # Raise this when a rule changes, so that the next scan judges every file again.

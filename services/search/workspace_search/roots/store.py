@@ -6,8 +6,8 @@ from datetime import datetime
 
 from psycopg.rows import class_row
 
-from ai_workspace.contracts.documents import OfflineReason
-from ai_workspace.server.database import Connection
+from ai_workspace.api.documents import OfflineReason
+from ai_workspace.common.server.database import Connection
 
 
 @dataclass(frozen=True)

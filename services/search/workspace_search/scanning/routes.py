@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from ai_workspace.contracts.scans import Scan
+from ai_workspace.api.scans import Scan
 from workspace_search.scanning.scanner import Scanner
 
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import psycopg
 
-from ai_workspace.contracts.scans import Scan
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import Connection
+from ai_workspace.api.scans import Scan
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import Connection
 from workspace_search import footprint
 from workspace_search.catalogue import jobs
 from workspace_search.context import Context

@@ -8,7 +8,7 @@ from typing import Any
 from psycopg.rows import tuple_row
 from psycopg.types.json import Jsonb
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import jobs
 from workspace_search.catalogue.refresh import Skipped
 from workspace_search.roots import names

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import httpx2
 
-from ai_workspace.server.database import Connection
+from ai_workspace.common.server.database import Connection
 from workspace_worker.settings import WorkerSettings
 
 Subject = Literal["sync", "backup", "root", "disk"]

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from ai_workspace.errors import HubError, SetupError
+from ai_workspace.common.errors import HubError, SetupError
 
 _TIMEOUT_SECONDS = 6 * 3600
 

@@ -12,8 +12,8 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.errors import ObjectInUse
 from psycopg.sql import SQL, Identifier
 
-from ai_workspace.errors import HubError, SetupError
-from ai_workspace.server.database import Connection, connect
+from ai_workspace.common.errors import HubError, SetupError
+from ai_workspace.common.server.database import Connection, connect
 from workspace_worker.backup.programs import run_program
 from workspace_worker.backup.service import backups_in
 from workspace_worker.settings import WorkerSettings

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from ai_workspace.contracts.sync import Backup
+from ai_workspace.api.sync import Backup
 
 _RETRY_AFTER = timedelta(hours=1)
 

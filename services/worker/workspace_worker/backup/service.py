@@ -8,9 +8,9 @@ from tempfile import mkstemp
 
 from psycopg.conninfo import make_conninfo
 
-from ai_workspace.contracts.sync import Backup
-from ai_workspace.errors import SetupError
-from ai_workspace.server.settings import role_name
+from ai_workspace.api.sync import Backup
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.server.settings import role_name
 from workspace_worker.backup import retention
 from workspace_worker.backup.programs import run_program
 from workspace_worker.settings import WorkerSettings

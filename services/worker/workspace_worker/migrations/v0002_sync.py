@@ -1,4 +1,4 @@
-from ai_workspace.server.migrations.upgrade import run_sql
+from ai_workspace.common.server.migrations.upgrade import run_sql
 
 revision = "0002"
 down_revision = "0001"

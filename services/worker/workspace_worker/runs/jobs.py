@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from ai_workspace.contracts.runs import RunKind
-from ai_workspace.contracts.scans import Scan
-from ai_workspace.errors import HubError
-from ai_workspace.server.database import connect
+from ai_workspace.api.runs import RunKind
+from ai_workspace.api.scans import Scan
+from ai_workspace.common.errors import HubError
+from ai_workspace.common.server.database import connect
 from workspace_worker.backup.service import back_up
 from workspace_worker.peers import memory_client, patiently, search_client
 from workspace_worker.settings import WorkerSettings

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from celery import Celery
 from kombu.exceptions import OperationalError
 
-from ai_workspace.contracts.runs import RunKind, RunReply
-from ai_workspace.errors import HubError
-from ai_workspace.server.database import Connection, Pool, connect
-from ai_workspace.server.logs import request_id
+from ai_workspace.api.runs import RunKind, RunReply
+from ai_workspace.common.errors import HubError
+from ai_workspace.common.server.database import Connection, Pool, connect
+from ai_workspace.common.server.logs import request_id
 from workspace_worker.alerts import service as alerts
 from workspace_worker.runs import sequels, store
 from workspace_worker.runs.jobs import JOBS

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
-from ai_workspace.contracts.runs import ListRuns, Run, RunKind, RunReply
-from ai_workspace.errors import NotFound
-from ai_workspace.server.database import Connection, one
+from ai_workspace.api.runs import ListRuns, Run, RunKind, RunReply
+from ai_workspace.common.errors import NotFound
+from ai_workspace.common.server.database import Connection, one
 
 _KEPT_DAYS = 30
 

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 from pydantic import TypeAdapter, ValidationError
 
-from ai_workspace.errors import SetupError
-from ai_workspace.paths import write_whole
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.paths import write_whole
 from workspace_worker.sync.remote import Remote
 
 # Git runs this with the shell, whose command line then holds the variables' names only.

@@ -11,11 +11,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from ai_workspace.client import Client
-from ai_workspace.contracts.publication import Render
-from ai_workspace.contracts.sync import SyncConflict
-from ai_workspace.errors import Conflict, HubError, InvalidRequest, SetupError, Unavailable
-from ai_workspace.server.database import Connection, connect
+from ai_workspace.api.publication import Render
+from ai_workspace.api.sync import SyncConflict
+from ai_workspace.common.client import Client
+from ai_workspace.common.errors import Conflict, HubError, InvalidRequest, SetupError, Unavailable
+from ai_workspace.common.server.database import Connection, connect
 from workspace_worker.peers import memory_client, patiently
 from workspace_worker.settings import WorkerSettings
 from workspace_worker.sync import github, outgoing, store

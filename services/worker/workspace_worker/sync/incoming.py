@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ai_workspace.client import Client
-from ai_workspace.contracts.publication import EVENTS, FORMAT_FILE, INBOX, Incoming, IncomingFile, Intake, role_of
-from ai_workspace.contracts.sync import SetAside, SyncConflict
+from ai_workspace.api.publication import EVENTS, FORMAT_FILE, INBOX, Incoming, IncomingFile, Intake, role_of
+from ai_workspace.api.sync import SetAside, SyncConflict
+from ai_workspace.common.client import Client
 from workspace_worker.peers import patiently
 from workspace_worker.sync.repository import File, Repository
 from workspace_worker.sync.store import Binding

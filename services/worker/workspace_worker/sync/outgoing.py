@@ -4,10 +4,10 @@ import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from ai_workspace.client import Client
-from ai_workspace.contracts.publication import EVENTS, OutgoingFile, Render, Rendered, may_write, role_of, stem_of
-from ai_workspace.contracts.sync import SyncConflict
-from ai_workspace.errors import NotAllowed, Unavailable
+from ai_workspace.api.publication import EVENTS, OutgoingFile, Render, Rendered, may_write, role_of, stem_of
+from ai_workspace.api.sync import SyncConflict
+from ai_workspace.common.client import Client
+from ai_workspace.common.errors import NotAllowed, Unavailable
 from workspace_worker.sync.repository import File, Repository
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
-from ai_workspace.contracts.publication import MAX_FILE_BYTES
+from ai_workspace.api.publication import MAX_FILE_BYTES
 from workspace_worker.sync.git import Git, GitFailed, RemoteFailed
 
 _COMMITTER = "hub@ai-workspace.invalid"

@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
-from ai_workspace.contracts.sync import BindRemote, SyncStatus
-from ai_workspace.server.database import Pool
+from ai_workspace.api.sync import BindRemote, SyncStatus
+from ai_workspace.common.server.database import Pool
 from workspace_worker.settings import WorkerSettings
 from workspace_worker.sync import service, store
 

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from ai_workspace.contracts.sync import BindRemote, PublicationState, SyncStatus
-from ai_workspace.errors import HubError, InvalidRequest, SetupError, Unavailable
-from ai_workspace.server.database import Connection
+from ai_workspace.api.sync import BindRemote, PublicationState, SyncStatus
+from ai_workspace.common.errors import HubError, InvalidRequest, SetupError, Unavailable
+from ai_workspace.common.server.database import Connection
 from workspace_worker.alerts import service as alerts
 from workspace_worker.peers import memory_client
 from workspace_worker.settings import WorkerSettings

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from ai_workspace.contracts.base import Id, Storable, parse
-from ai_workspace.contracts.tokens import AGENT_SCOPES, ALL_SCOPES, CreateToken, NewToken
-from ai_workspace.errors import HubError, InvalidRequest
+from ai_workspace.api.base import Id, Storable, parse
+from ai_workspace.api.tokens import AGENT_SCOPES, ALL_SCOPES, CreateToken, NewToken
+from ai_workspace.common.errors import HubError, InvalidRequest
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.audit import store as audit

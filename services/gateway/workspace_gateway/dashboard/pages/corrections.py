@@ -4,11 +4,11 @@ from urllib.parse import quote
 
 from fastapi import Request, Response
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.memory import topic_key
-from ai_workspace.contracts.notes import LISTS, Remember, Revise
-from ai_workspace.errors import Conflict, HubError, InvalidRequest
+from ai_workspace.api.base import parse
+from ai_workspace.api.memory import topic_key
+from ai_workspace.api.notes import LISTS, Remember, Revise
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.dashboard import browse

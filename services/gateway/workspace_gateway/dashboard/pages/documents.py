@@ -4,10 +4,10 @@ import asyncio
 
 from fastapi import Request, Response
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.documents import AcceptRoot, ExplainFile, ListSkipped
-from ai_workspace.contracts.runs import StartRun
+from ai_workspace.api.base import parse
+from ai_workspace.api.documents import AcceptRoot, ExplainFile, ListSkipped
+from ai_workspace.api.runs import StartRun
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.dashboard.page import attempt, page_router

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.jobs import ClearJobs, DiffRange, ListJobs, ListTasks, TaskStatus
-from ai_workspace.contracts.projects import Grants, Offset, Pause, Uuid
-from ai_workspace.errors import HubError
+from ai_workspace.api.base import parse
+from ai_workspace.api.jobs import ClearJobs, DiffRange, ListJobs, ListTasks, TaskStatus
+from ai_workspace.api.projects import Grants, Offset, Pause, Uuid
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.dashboard.page import attempt, page_router

@@ -1,8 +1,8 @@
 from fastapi import Request, Response
 
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.handoffs import HandoffRequest, InboxRequest
-from ai_workspace.errors import HubError
+from ai_workspace.api.base import parse
+from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
+from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.dashboard import browse

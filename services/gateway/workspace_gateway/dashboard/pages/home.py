@@ -2,11 +2,11 @@ import asyncio
 
 from fastapi import Request, Response
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.memory import Stage
-from ai_workspace.contracts.recall import TopicsRequest
-from ai_workspace.contracts.tokens import OWNER
-from ai_workspace.errors import HubError
+from ai_workspace.api.memory import Stage
+from ai_workspace.api.recall import TopicsRequest
+from ai_workspace.api.tokens import OWNER
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Owner
 from workspace_gateway.connect.address import own_address

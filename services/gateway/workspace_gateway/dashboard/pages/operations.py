@@ -4,11 +4,11 @@ import asyncio
 
 from fastapi import Request, Response
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.runs import ListRuns, StartRun
-from ai_workspace.contracts.sync import BindRemote
-from ai_workspace.errors import HubError
+from ai_workspace.api.base import parse
+from ai_workspace.api.runs import ListRuns, StartRun
+from ai_workspace.api.sync import BindRemote
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.dashboard.page import attempt, page_router

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from ai_workspace.client import Json
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.documents import ReadDocument, SearchDocuments
-from ai_workspace.contracts.notes import LISTS
-from ai_workspace.contracts.recall import RecallRequest
+from ai_workspace.api.base import parse
+from ai_workspace.api.documents import ReadDocument, SearchDocuments
+from ai_workspace.api.notes import LISTS
+from ai_workspace.api.recall import RecallRequest
+from ai_workspace.common.client import Json
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Owner
 from workspace_gateway.dashboard.highlight import highlight, words_matched

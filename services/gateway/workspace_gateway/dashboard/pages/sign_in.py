@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from ai_workspace.errors import HubError, Unauthorized
+from ai_workspace.common.errors import HubError, Unauthorized
 from workspace_gateway.access import attempts, sessions
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.access.caller import THE_OWNER

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from fastapi import Request, Response
 
-from ai_workspace.contracts.base import parse
-from ai_workspace.contracts.recall import RecallRequest, TopicsRequest
-from ai_workspace.errors import HubError
+from ai_workspace.api.base import parse
+from ai_workspace.api.recall import RecallRequest, TopicsRequest
+from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Owner
 from workspace_gateway.dashboard import browse

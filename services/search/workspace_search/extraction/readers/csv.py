@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft, clean
 from .grid import Grid

@@ -9,8 +9,8 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 
-from ai_workspace.decoding import decode
-from ai_workspace.formats import is_supported
+from ai_workspace.common.decoding import decode
+from ai_workspace.common.formats import is_supported
 
 from ..draft import Draft
 from ..model import ExtractionError

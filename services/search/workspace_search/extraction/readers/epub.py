@@ -1,6 +1,6 @@
 """EPUB: its chapters in reading order."""
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
 from ..model import ExtractionError

@@ -6,7 +6,7 @@ from lxml import etree
 from unstructured.documents.elements import Text, Title
 from unstructured.partition.html import parser, partition_html
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Block, Draft
 from .html_markup import BLOCKS, KEPT, letters, parse_markup, plain_text, simplify

@@ -4,7 +4,7 @@ import json
 import re
 from json.encoder import encode_basestring
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft, clean
 

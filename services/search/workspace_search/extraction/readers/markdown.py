@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft, clean
 

@@ -9,8 +9,8 @@ from typing import Any
 import olefile
 from compressed_rtf import decompress
 
-from ai_workspace.decoding import decode
-from ai_workspace.formats import claimed_format
+from ai_workspace.common.decoding import decode
+from ai_workspace.common.formats import claimed_format
 
 from ..draft import Draft
 from . import eml, read_enclosed

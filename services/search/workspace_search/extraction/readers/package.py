@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
 from ..model import damaged, password_protected

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft, one_line, row_text
 from ..model import damaged

@@ -1,6 +1,6 @@
 """Plain text, kept as written."""
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft, clean
 

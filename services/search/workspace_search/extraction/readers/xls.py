@@ -8,7 +8,7 @@ from typing import Any
 import olefile
 import xlrd
 
-from ai_workspace.decoding import decode
+from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
 from ..model import damaged, password_protected

@@ -1,0 +1,94 @@
+"""Work that one agent hands to another."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
+
+from ai_workspace.api.base import Id, NotBlank, Reply, Request, Storable
+from ai_workspace.api.memory import TRUST, Composed, Label, TopicName
+from ai_workspace.api.tokens import Name
+from ai_workspace.common.errors import InvalidRequest
+
+HandoffType = Literal[
+    "REVIEW_REQUEST",
+    "QUESTION",
+    "BLOCKER_RAISED",
+    "REVIEW_RESPONSE",
+    "PROPOSAL",
+    "DECISION_RELAY",
+    "ANSWER",
+    "STATUS_REPORT",
+]
+Priority = Literal["BLOCKING", "HIGH", "NORMAL", "LOW"]
+HandoffState = Literal["open", "claimed", "closed", "cancelled"]
+
+
+def _upper(value: Any) -> Any:
+    return value.upper() if isinstance(value, str) else value
+
+
+_Text = Annotated[str, Field(max_length=600), Composed, Storable, NotBlank]
+
+
+class HandoffRequest(Request):
+    action: Literal["send", "claim", "reply", "close", "cancel"]
+    handoff_id: Id | None = Field(None, description="For every action but send.")
+    topic: TopicName | None = None
+    to: Name | None = Field(None, description="An agent's name, or any (the default).")
+    type: Annotated[HandoffType, BeforeValidator(_upper)] | None = None
+    priority: Annotated[Priority, BeforeValidator(_upper)] = "NORMAL"
+    summary: _Text | None = None
+    content: Annotated[str, Field(max_length=16_000), Storable] = Field("", description="All that the reader needs.")
+    action_items: list[_Text] = Field([], max_length=20)
+    requires: list[Name] = Field([], max_length=8, description="Capabilities that a claimant must have.")
+    model: Label = ""
+    request_id: Label = Field("", description="Unique to this message; makes a retry safe.")
+
+    @model_validator(mode="after")
+    def _has_what_the_action_needs(self) -> Self:
+        needed = {"send": ["topic", "summary"], "reply": ["handoff_id", "summary"]}.get(self.action, ["handoff_id"])
+        for name in needed:
+            if not getattr(self, name):
+                raise InvalidRequest(f"Add {name}: the action {self.action} needs it.", field=name)
+        return self
+
+
+class HandoffReceipt(Reply):
+    handoff_id: str
+    changed: bool
+    topic: str
+    state: HandoffState
+    warnings: list[str] = Field([])
+
+
+class InboxRequest(Request):
+    topic: TopicName | None = None
+    handoff_id: Id | None = Field(None, description="Reads this one in full.")
+    state: HandoffState | None = Field(None, description="Default: open and claimed.")
+    sent: bool = Field(False, description="List the ones you sent instead.")
+    offset: int = Field(0, ge=0, le=1_000_000)
+
+
+class HandoffView(BaseModel):
+    handoff_id: str
+    topic: str
+    sender: str = Field(alias="from")
+    to: str
+    type: HandoffType
+    priority: Priority
+    state: HandoffState
+    summary: str
+    at: str
+    age_days: int | None = Field(None, description="Given once it has waited for a day.")
+    claimed_by: str | None = None
+    lapsed_claim_by: str | None = Field(None, description="Who claimed it and then left it idle.")
+    requires: list[str] | None = None
+    reply_to: str | None = None
+    content: str | None = None
+    action_items: list[str] | None = None
+
+
+class Inbox(Reply):
+    results: list[HandoffView]
+    omitted: int = Field(0, description="How many more there are, past this page.")
+    trust: str = TRUST

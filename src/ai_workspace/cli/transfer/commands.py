@@ -1,0 +1,173 @@
+"""Bringing the past in and taking everything out."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+import typer
+from rich.progress import Progress
+
+from ai_workspace.cli.briefings import show_excerpts
+from ai_workspace.cli.connection import gateway
+from ai_workspace.cli.output import JsonOption, errors, say, show, table
+from ai_workspace.cli.transfer import exporting, sending
+from ai_workspace.cli.transfer.entries import Located
+from ai_workspace.cli.transfer.report import Report
+from ai_workspace.common.client import Json
+from ai_workspace.common.errors import InvalidRequest, SetupError
+from ai_workspace.common.paths import expanded
+
+_SECONDS = 300
+_SHOWN_REMARKS = 20
+
+
+def import_(
+    sources: Annotated[list[str], typer.Argument(help="Files, folders, - for standard input, or codex or claude.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what would happen, and store nothing.")] = False,
+    topic: Annotated[str | None, typer.Option(help="For an AIMemory folder. Default: its project's name.")] = None,
+    project: Annotated[str | None, typer.Option(help="For chats. Default: the folder that they were held in.")] = None,
+    time_zone: Annotated[str | None, typer.Option(help="Of an AIMemory log's times. Default: the server's.")] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL=NAME", help="Repeatable. Who a model in a log is here.")
+    ] = None,
+    _: JsonOption = False,
+) -> None:
+    """Import chats, a Kit repository, an AIMemory folder or an export. Doing it again adds only what is new."""
+    from ai_workspace.cli.transfer.sources import Reader, paths_for
+
+    if not all("=" in each for each in agent or ()):
+        raise InvalidRequest("Give it as MODEL=NAME, such as gpt-5-codex=codex.", field="--agent")
+    agents, report = dict(each.split("=", 1) for each in agent or ()), Report()
+    with ExitStack() as held:
+        paths = [path for each in sources for path in ([_spooled(held)] if each == "-" else paths_for(each))]
+        client = held.enter_context(gateway(timeout=_SECONDS))
+        progress = held.enter_context(Progress(console=errors, transient=True, disable=not errors.is_terminal))
+        bar, finished = progress.add_task("Importing", total=len(paths)), 0
+
+        def is_known(revision: str) -> bool:
+            return bool(client.post("/history/known", {"revisions": [revision]})["known"])
+
+        def advance(share: float) -> None:
+            progress.update(bar, completed=finished + share, description=f"{report.counts['added']:,} added")
+
+        def records() -> Iterator[Located]:
+            nonlocal finished
+            for path in paths:
+                yield from Reader(report, is_known, advance, topic, project, agents).records(path)
+                finished += 1
+                advance(0)
+
+        sending.send(client, records(), {"dry_run": dry_run, "time_zone": time_zone}, report)
+    reply: Json = report.reply() | {"dry_run": dry_run}
+    if reply["skipped"] and not (reply["added"] or reply["unchanged"] or reply["unchanged_sources"]):
+        first = reply["skipped"][0]
+        raise InvalidRequest(f"Nothing was imported. {first['where']}: {first['message']}", skipped=reply["skipped"])
+    show(reply, _show_report)
+
+
+def export(
+    path: Annotated[str, typer.Argument(help="The file, - for standard output, or for aimemory a folder.")] = "-",
+    format: Annotated[Literal["jsonl", "aimemory"], typer.Option(help="jsonl loses nothing.")] = "jsonl",
+    topic: Annotated[str | None, typer.Option(help="For aimemory: only this topic.")] = None,
+    history: Annotated[bool, typer.Option(help="For jsonl: include imported chats.")] = True,
+    _: JsonOption = False,
+) -> None:
+    """Export all of memory as JSONL that `import` reads back, or as an AIMemory folder."""
+    target = expanded(path)
+    try:
+        if format == "aimemory":
+            _export_folder(Path() if path == "-" else target, topic)
+        elif topic or target.is_dir():
+            raise InvalidRequest("JSONL is one file with all topics. For a folder or one topic, add --format aimemory.")
+        else:
+            _export_lines(None if path == "-" else target, history)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def history(
+    query: Annotated[list[str] | None, typer.Argument(help="With none, the imported projects are listed.")] = None,
+    project: str | None = None,
+    session: Annotated[str | None, typer.Option(help="For --delete.")] = None,
+    limit: int = 10,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete the chats of --project or --session.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="With --delete: every chat.")] = False,
+    _: JsonOption = False,
+) -> None:
+    """Search, list or delete imported chats."""
+    with gateway() as client:
+        if delete and query:
+            raise InvalidRequest("--delete takes --project, --session or --all, and no query.")
+        if delete:
+            gone = client.request(
+                "DELETE", "/history", query={"project": project, "session": session, "everything": everything}
+            )
+            show(gone, lambda reply: say("Deleted {sessions} sessions, with {messages} messages.".format(**reply)))
+        elif query:
+            found = client.get("/history", query=" ".join(query), project=project, limit=limit)
+            show(found, lambda reply: show_excerpts(reply["results"]) if reply["results"] else say("Nothing matches."))
+        else:
+            show(client.get("/history/projects"), _show_projects)
+
+
+def _spooled(held: ExitStack) -> Path:
+    """A ZIP file is read from its end."""
+    path = Path(held.enter_context(TemporaryDirectory()), "standard input")
+    with path.open("wb") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+    return path
+
+
+def _export_lines(path: Path | None, with_history: bool) -> None:
+    counts = {"events": 0, "messages": 0}
+    summary = "{events:,} events and {messages:,} chat messages"
+    with gateway(timeout=_SECONDS) as client, errors.status("Exporting") as spinner:
+        lines = exporting.export_lines(
+            client, counts, lambda: spinner.update(summary.format(**counts)), history=with_history
+        )
+        if path is None:
+            # The spinner stands in for sys.stdout while it turns.
+            assert sys.__stdout__
+            for line in lines:
+                sys.__stdout__.buffer.write(line)
+            return
+        exporting.write_file(path, lines)
+    show({"ok": True, "path": str(path), **counts}, lambda _: say(f"Wrote {summary.format(**counts)} to {path}."))
+
+
+def _export_folder(path: Path, topic: str | None) -> None:
+    folder = path if path.name == "AIMemory" else path / "AIMemory"
+    with gateway(timeout=_SECONDS) as client, errors.status("Exporting"):
+        files = client.get("/export/aimemory", topic=topic)["files"]
+    exporting.write_folder(folder, files)
+    show(
+        {"ok": True, "path": str(folder), "files": len(files)}, lambda _: say(f"Wrote {len(files)} files to {folder}.")
+    )
+
+
+def _show_projects(reply: Json) -> None:
+    rows = (
+        (each["project"], ", ".join(each["sources"]), each["sessions"], each["messages"]) for each in reply["results"]
+    )
+    table(("Project", "From", "Sessions", "Messages"), rows)
+
+
+def _show_report(reply: Json) -> None:
+    unread = f" {reply['unchanged_sources']:,} chats have not changed since." if reply["unchanged_sources"] else ""
+    verb = "Would add" if reply["dry_run"] else "Added"
+    say(f"{verb} {reply['added']:,}; {reply['unchanged']:,} were here already.{unread}")
+    for name, lead, style in (
+        ("skipped", "Skipped", "red"),
+        ("masked", "Masked in", "yellow"),
+        ("notices", "Note on", "yellow"),
+    ):
+        for remark in reply[name][:_SHOWN_REMARKS]:
+            say(f"{lead} {remark['where']}: {remark['message']}", style)
+        if (more := len(reply[name]) + reply.get(f"more_{name}", 0) - _SHOWN_REMARKS) > 0:
+            say(f"And {more:,} more like these. --json lists up to 1,000.", style)
+    for what, count in reply["left_out"].items():
+        say(f"Left out: {what} ({count:,})", "dim")

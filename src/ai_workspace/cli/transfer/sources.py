@@ -1,0 +1,185 @@
+"""Finds what a path holds, by its contents, and reads it as records."""
+
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import zstandard
+
+from ai_workspace.api.transfer import EXPORT_FORMAT, EXPORT_VERSION
+from ai_workspace.cli.transfer import kit
+from ai_workspace.cli.transfer.aimemory.folder import Folder, is_aimemory
+from ai_workspace.cli.transfer.chats import chatgpt, claude_code, codex
+from ai_workspace.cli.transfer.chats.chat import Chat, revision_of
+from ai_workspace.cli.transfer.entries import Located
+from ai_workspace.cli.transfer.reading import json_array, json_lines
+from ai_workspace.cli.transfer.report import Report
+from ai_workspace.common.client import Json
+from ai_workspace.common.decoding import decode_start
+from ai_workspace.common.errors import InvalidRequest, NotFound
+from ai_workspace.common.paths import expanded
+
+_HOMES = {
+    "codex": ("CODEX_HOME", ".codex", ("sessions", "archived_sessions")),
+    "claude": ("CLAUDE_CONFIG_DIR", ".claude", ("projects",)),
+}
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_ARRAY = re.compile(r"\s*\[(?!.*]\s*\n\{)")
+_UNKNOWN = "This is not a Codex or Claude Code transcript, a ChatGPT export or an export of this product."
+
+
+def paths_for(given: str) -> list[Path]:
+    """`codex` and `claude` stand for where those programs keep their sessions."""
+    path = expanded(given)
+    if given in _HOMES:
+        variable, usual, _ = _HOMES[given]
+        path = Path(os.environ.get(variable) or Path.home() / usual)
+    if not path.exists():
+        raise NotFound(f"There is nothing at {path}.")
+    if (path / "AIMemory").is_dir():
+        return [*([path] if kit.is_kit(path) else []), path / "AIMemory"]
+    if not path.is_dir() or is_aimemory(path) or kit.is_kit(path):
+        return [path]
+    # A program's own folder also holds logs and lists of prompts.
+    inner = [path / name for _, usual, names in _HOMES.values() for name in names if (path / name).is_dir()]
+    is_home = given in _HOMES or path.name in (".codex", ".claude")
+    files = (each for folder in (inner if is_home else [path]) for each in folder.rglob("*"))
+    found = sorted(
+        each for each in files if each.name.endswith((".jsonl", ".jsonl.zst")) or chatgpt.FILE_NAME.fullmatch(each.name)
+    )
+    if not found:
+        raise NotFound(f"{path} holds no transcript, ChatGPT export, AIMemory folder or Kit repository.")
+    return found
+
+
+@dataclass
+class Reader:
+    report: Report
+    # Whether the server has this revision of a chat already. It raises when chat history is off.
+    is_known: Callable[[str], bool]
+    # Is told how far into the current file the reading is, from 0 to 1.
+    on_progress: Callable[[float], None]
+    topic: str | None = None
+    project: str | None = None
+    agents: Mapping[str, str] = field(default_factory=dict)
+
+    def records(self, path: Path) -> Iterator[Located]:
+        try:
+            yield from self._folder(path) if path.is_dir() else self._file(path)
+        except OSError as error:
+            self.report.skip(path.name, f"It cannot be read: {error.strerror}.")
+        except (zipfile.BadZipFile, zlib.error, NotImplementedError, zstandard.ZstdError, EOFError):
+            self.report.skip(path.name, "It is damaged or cut off. What came before that was read.")
+
+    def _folder(self, path: Path) -> list[Located]:
+        is_kit = kit.is_kit(path)
+        found = list(kit.records(path, self.report)) if is_kit else []
+        if is_aimemory(path) or not is_kit:
+            found += Folder(path, self.topic, self.agents, self.report).records()
+        if not found:
+            self.report.remark("notices", path.name, "This folder holds no work to import.")
+        return found
+
+    def _file(self, path: Path) -> Iterator[Located]:
+        status = path.stat()
+        with path.open("rb", buffering=0) as file:
+            for located in self._contents(
+                file, path.name, revision_of(path.name, status.st_size, status.st_mtime_ns, self.project)
+            ):
+                yield located
+                self.on_progress(os.lseek(file.fileno(), 0, os.SEEK_CUR) / status.st_size if not file.closed else 1)
+
+    def _contents(self, file: IO[bytes], name: str, revision: str) -> Iterator[Located]:
+        start = file.read(4096)
+        file.seek(0)
+        if start.startswith(b"PK"):
+            yield from self._archive(file)
+        elif start.startswith(_ZSTD):
+            yield from self._lines(
+                zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True), name, revision
+            )
+        elif ".jsonl" not in name and _ARRAY.match(decode_start(start)):
+            yield from self._conversations(file, name)
+        elif start:
+            yield from self._lines(file, name, revision)
+        else:
+            self.report.skip(name, "It is empty.")
+
+    def _archive(self, file: IO[bytes]) -> Iterator[Located]:
+        with zipfile.ZipFile(file) as archive:
+            names = sorted(name for name in archive.namelist() if chatgpt.FILE_NAME.fullmatch(PurePosixPath(name).name))
+            if not names:
+                raise InvalidRequest(
+                    "This ZIP file has no conversations.json. If it holds other ZIP files, unpack it first."
+                )
+            for name in names:
+                try:
+                    member = archive.open(name)
+                except RuntimeError as error:
+                    why = (
+                        "uses a compression that cannot be read"
+                        if isinstance(error, NotImplementedError)
+                        else "has a password"
+                    )
+                    self.report.skip(name, f"The ZIP file {why}. Unpack it, and import the folder.")
+                    continue
+                with member:
+                    yield from self._conversations(member, name)
+
+    def _conversations(self, file: IO[bytes], name: str) -> Iterator[Located]:
+        for where, conversation in json_array(file, name, self.report, having="mapping"):
+            with self._costing_only(where):
+                chat = chatgpt.chat_of(conversation)
+                facts = (
+                    conversation.get("update_time"),
+                    conversation.get("current_node"),
+                    len(conversation["mapping"]),
+                )
+                revision = revision_of(chat.session, chat.title, *facts, self.project)
+                yield from self._chat(where, chat, chatgpt.messages(chat, conversation, self.report), revision)
+
+    def _lines(self, file: IO[bytes], name: str, revision: str) -> Iterator[Located]:
+        lines = json_lines(file, name, self.report)
+        head = list(islice(lines, 20))
+        session = name.partition(".jsonl")[0]
+        if any("event" in line or line.get("format") == EXPORT_FORMAT for _, line in head[:2]):
+            yield from self._export(chain(head, lines), name)
+        elif any(codex.is_codex(line) for _, line in head):
+            chat = Chat("codex", "codex", session)
+            yield from self._chat(name, chat, codex.messages(chat, chain(head, lines), self.report), revision)
+        elif any(claude_code.is_claude_code(line) for _, line in head):
+            chat = Chat("claude-code", "claude-code", session)
+            yield from self._chat(name, chat, claude_code.messages(chat, chain(head, lines), self.report), revision)
+        else:
+            self.report.skip(name, _UNKNOWN)
+
+    def _chat(self, where: str, chat: Chat, messages: Iterator[Json], revision: str) -> Iterator[Located]:
+        if self.is_known(revision):
+            self.report.counts["unchanged_sources"] += 1
+            return
+        yield from (Located(where, record) for record in chat.records(messages, revision, self.project))
+
+    def _export(self, lines: Iterator[tuple[str, Json]], name: str) -> Iterator[Located]:
+        is_whole = False
+        for where, line in lines:
+            is_whole = "end" in line
+            if "format" in line and line.get("version") != EXPORT_VERSION:
+                raise InvalidRequest("A newer release made this export. Upgrade, and import it again.")
+            if "format" not in line and not is_whole:
+                yield Located(where, line)
+        if not is_whole:
+            self.report.skip(name, "Its last line is missing, so it was cut off. What it holds was read.")
+
+    @contextmanager
+    def _costing_only(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except (AttributeError, KeyError, TypeError):
+            self.report.skip(where, "This conversation is not in the form that ChatGPT writes.")

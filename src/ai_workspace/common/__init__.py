@@ -1,0 +1,1 @@
+"""What the services share with each other and with the command line."""

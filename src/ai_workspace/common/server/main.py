@@ -1,0 +1,51 @@
+"""How a service's process starts."""
+
+import gc
+import logging
+import sys
+from collections.abc import Callable
+from typing import TypeVar
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from ai_workspace.common.errors import SetupError
+from ai_workspace.common.server.logs import configure_logs
+from ai_workspace.common.server.protocol import BoundedHttp
+from ai_workspace.common.server.settings import ServiceSettings
+
+SettingsT = TypeVar("SettingsT", bound=ServiceSettings)
+
+log = logging.getLogger(__name__)
+
+
+def run_service(settings_type: type[SettingsT], start: Callable[[SettingsT], object]) -> None:
+    """Calls `start` with the settings. A start-up fault ends the process with one line that says how to fix it."""
+    configure_logs(settings_type.service)
+    try:
+        start(settings_type.load())
+    except SetupError as error:
+        log.error(error.message)
+        sys.exit(1)
+
+
+def http_server(app: ASGIApp, settings: ServiceSettings) -> uvicorn.Server:
+    # What start-up made lives for good, so the collector need not pause a request to look at it again.
+    gc.collect()
+    gc.freeze()
+    config = uvicorn.Config(
+        app,
+        host=settings.listen_host,
+        port=settings.listen_port,
+        http=BoundedHttp,
+        log_config=None,
+        # Its access log would hold users' queries.
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        # Longer than any of our clients keeps an idle connection, so that the server never closes one in use.
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)
