@@ -23,7 +23,7 @@ from ai_workspace.api.publication import FORMAT_FILE, event_path
 from ai_workspace.cli.local.throwaway import throwaway_stack
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.common.client import Client
-from workspace_memory.ledger.event import Event, item_id, session_key
+from workspace_memory.model.event import Event, item_id, session_key
 from workspace_memory.publication import event_file
 from workspace_memory.publication.markdown import MAX_PAGE_BYTES
 

@@ -32,8 +32,8 @@ from benchmarks.memory.histories import AGENTS, History, histories
 from tests.memory.support import memory_of_stack
 from tests.support.hub import Hub, eventually
 from tests.support.stacks import MEMORY_ONLY, running_hub
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
+from workspace_memory.store import ledger
 
 SMALL, LARGE, IN_ONE_TOPIC = 1000, 100_000, 10_000
 ROUNDS, CALLS_A_ROUND = 15, 20

@@ -6,15 +6,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from workspace_memory.ledger import store as stored_events
 
 from tests.memory.support import memory_of_stack
 from tests.support.hub import fresh
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger import store as stored_events
-from workspace_memory.ledger.event import Event, item_id
-from workspace_memory.state import projection, store
-from workspace_memory.state.fold import fold_names, fold_topic
-from workspace_memory.state.items import LASTING_KINDS, true_now
+from workspace_memory.model.event import Event, item_id
+from workspace_memory.model.fold import fold_names, fold_topic
+from workspace_memory.model.items import LASTING_KINDS, true_now
+from workspace_memory.store import ledger, projection, store
 
 START = datetime(2026, 1, 5, tzinfo=UTC)
 KEYS = ["ledger-a", "ledger-b", "ledger-c"]

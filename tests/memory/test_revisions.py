@@ -2,8 +2,8 @@ import pytest
 
 from tests.memory.support import ago, briefing, memory_of_stack, recall, remember, revise, save, texts
 from tests.support.hub import fresh
-from workspace_memory.ledger.event import item_id
-from workspace_memory.state.items import OTHER_LISTS
+from workspace_memory.model.event import item_id
+from workspace_memory.model.items import OTHER_LISTS
 
 
 def is_stored_anywhere(hub, word):

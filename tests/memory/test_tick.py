@@ -2,7 +2,7 @@ import pytest
 
 from tests.memory.support import briefing, memory_of_stack, remember, revise, save
 from tests.support.hub import fresh
-from workspace_memory.ledger import store as events
+from workspace_memory.store import events
 from workspace_memory.tick.service import tick
 
 LINKS = [f"https://example.net/{n}" for n in range(3)]

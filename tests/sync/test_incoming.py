@@ -9,9 +9,9 @@ from ai_workspace.api.publication import event_path
 from ai_workspace.common.errors import Conflict, HubError
 from tests.memory.support import checkpoint
 from tests.sync.servers import git
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
 from workspace_memory.publication import event_file, inbox
+from workspace_memory.store import ledger
 
 ENTRY = """# 고객 제안서
 

@@ -7,7 +7,7 @@ import pytest
 from tests.memory.support import briefing, checkpoint, recall, remember, revise, save, texts
 from tests.support.stacks import MEMORY_ONLY, running_hub
 from tests.transfer.test_history import conversation
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
 from workspace_memory.publication import event_file
 
 QUESTIONS = ["atlas", "old name", "고객 제안서", "SQLite", "zebra", "what did we do today?", "project candidates"]

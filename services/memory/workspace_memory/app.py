@@ -18,7 +18,7 @@ from workspace_memory.publication import routes as publication
 from workspace_memory.recall import routes as recall
 from workspace_memory.revisions import routes as revisions
 from workspace_memory.settings import MemorySettings
-from workspace_memory.state.projection import refold_if_outdated
+from workspace_memory.store.projection import refold_if_outdated
 from workspace_memory.tick import routes as tick
 from workspace_memory.topics import routes as topics
 from workspace_memory.transfer import routes as transfer

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from ai_workspace.api.notes import ItemRef, Miss
 from ai_workspace.common.server.database import Connection
+from workspace_memory.model.items import Item, wording_of
 from workspace_memory.similarity import nearest_items
-from workspace_memory.state import store
-from workspace_memory.state.items import Item, wording_of
+from workspace_memory.store import derived as store
 
 CLOSED_BY = {"done": ("todo", "next"), "replaces": ("decision", "context")}
 _COMPARED_FOR_A_MISS = 1000

@@ -7,8 +7,8 @@ from ai_workspace.api.handoffs import HandoffRequest
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.notes import Remember
 from ai_workspace.common.server.database import Connection
-from workspace_memory.ledger import store
-from workspace_memory.ledger.event import Event, digest_of
+from workspace_memory.model.event import Event, digest_of
+from workspace_memory.store import events as store
 
 _DIFFERENT = "This request_id was used before for other content, so nothing was saved. Send it again with a new one."
 

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from ai_workspace.common.text import Word, analyse, query_words
-from workspace_memory.state.items import Item
+from workspace_memory.model.items import Item
 
 _SHARED_FOR_CONFLICT = 0.6
 _MIN_LIKENESS = 55

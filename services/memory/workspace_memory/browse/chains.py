@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from ai_workspace.common.text import analyse
-from workspace_memory.ledger.event import Event
-from workspace_memory.state.items import Item
+from workspace_memory.model.event import Event
+from workspace_memory.model.items import Item
 
 
 def chains(replacing: Iterable[Event], items: Mapping[str, Item]) -> list[list[Item]]:

@@ -27,10 +27,10 @@ from workspace_memory.browse.chains import chains
 from workspace_memory.browse.view import in_full, newest_holding
 from workspace_memory.context import Context
 from workspace_memory.handoffs.view import view
-from workspace_memory.ledger.event import Event
-from workspace_memory.state import store as state
-from workspace_memory.state.handoffs import most_urgent_first
-from workspace_memory.state.items import KINDS, LASTING_KINDS, Item
+from workspace_memory.model.event import Event
+from workspace_memory.model.handoffs import most_urgent_first
+from workspace_memory.model.items import KINDS, LASTING_KINDS, Item
+from workspace_memory.store import derived as state
 
 T = TypeVar("T")
 Documents = Sequence[Fingerprint] | None

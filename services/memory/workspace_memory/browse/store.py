@@ -5,11 +5,11 @@ from typing import LiteralString
 from psycopg.rows import DictRow
 
 from ai_workspace.common.server.database import Connection, one
-from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.event import Event
-from workspace_memory.state.handoffs import Handoff
-from workspace_memory.state.items import Item
-from workspace_memory.state.store import ITEM_COLUMNS, select_handoffs, select_items
+from workspace_memory.model.event import Event
+from workspace_memory.model.handoffs import Handoff
+from workspace_memory.model.items import Item
+from workspace_memory.store import events as ledger
+from workspace_memory.store.derived import ITEM_COLUMNS, select_handoffs, select_items
 
 _ARCHIVED: LiteralString = "topic IN (SELECT key FROM topics WHERE stage = 'archive')"
 

@@ -6,11 +6,11 @@ from ai_workspace.api.browse import FullItem
 from ai_workspace.api.recall import Evidence
 from ai_workspace.api.scans import Fingerprint
 from workspace_memory.context import Context
+from workspace_memory.model.items import Item, state_now
+from workspace_memory.model.summary import Summary
 from workspace_memory.recall import loading
 from workspace_memory.recall.briefing import _evidence
-from workspace_memory.state import store as state
-from workspace_memory.state.items import Item, state_now
-from workspace_memory.state.summary import Summary
+from workspace_memory.store import derived as state
 
 
 def newest_holding(context: Context, topic: Summary) -> dict[str, list[Item]]:

@@ -6,9 +6,9 @@ from workspace_memory.context import Context
 from workspace_memory.handoffs.rules import is_actor, is_open_to
 from workspace_memory.handoffs.service import find
 from workspace_memory.handoffs.view import state_of, view
-from workspace_memory.ledger import store as events
-from workspace_memory.state import store
-from workspace_memory.state.handoffs import Handoff, most_urgent_first
+from workspace_memory.model.handoffs import Handoff, most_urgent_first
+from workspace_memory.store import derived as store
+from workspace_memory.store import events
 
 _PAGE = 100
 

@@ -4,7 +4,7 @@ from ai_workspace.api.handoffs import HandoffState
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.tokens import ANY_AGENT
 from ai_workspace.common.errors import Conflict, NotAllowed
-from workspace_memory.state.handoffs import Handoff
+from workspace_memory.model.handoffs import Handoff
 
 
 def is_actor(name: str | None, actor: Actor) -> bool:

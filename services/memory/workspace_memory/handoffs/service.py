@@ -6,13 +6,13 @@ from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context
 from workspace_memory.handoffs import rules
 from workspace_memory.handoffs.view import state_of
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger.event import Body, Event
+from workspace_memory.model.event import Body, Event
+from workspace_memory.model.handoffs import Handoff
+from workspace_memory.model.summary import Summary
 from workspace_memory.repeats import RequestKey
 from workspace_memory.screening import refuse_sensitive
-from workspace_memory.state import store
-from workspace_memory.state.handoffs import Handoff
-from workspace_memory.state.summary import Summary
+from workspace_memory.store import derived as store
+from workspace_memory.store import ledger
 
 _REPLY_TYPES: dict[HandoffType, HandoffType] = {"REVIEW_REQUEST": "REVIEW_RESPONSE", "QUESTION": "ANSWER"}
 _LEADS_TO = {"claim": "claimed", "close": "closed", "cancel": "cancelled"}

@@ -3,8 +3,8 @@
 from ai_workspace.api.handoffs import HandoffState
 from ai_workspace.common.client import Json
 from workspace_memory.context import Context
-from workspace_memory.state.handoffs import Handoff
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.handoffs import Handoff
+from workspace_memory.model.summary import Summary
 
 
 def state_of(context: Context, handoff: Handoff, topic: Summary) -> HandoffState:

@@ -9,7 +9,7 @@ from ai_workspace.api.history import Conversation, DeleteHistory, HistoryProject
 from ai_workspace.common.server.database import Connection, one
 from ai_workspace.common.text import ANALYSER_VERSION
 from workspace_memory.history.parts import PART_MESSAGES, Line, Part, index
-from workspace_memory.ledger.event import digest_of
+from workspace_memory.model.event import digest_of
 
 
 def _mark_of(project: str) -> str:

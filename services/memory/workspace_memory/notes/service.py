@@ -11,16 +11,15 @@ from ai_workspace.common.server.database import Connection
 from ai_workspace.common.text import query_words
 from workspace_memory import references
 from workspace_memory.context import Context
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger import store as events
-from workspace_memory.ledger.event import Body, Event, digest_of, session_key
+from workspace_memory.model.event import Body, Event, digest_of, session_key
+from workspace_memory.model.items import wording_of
 from workspace_memory.notes import store
 from workspace_memory.references import CLOSED_BY
 from workspace_memory.repeats import RequestKey
 from workspace_memory.screening import refuse_sensitive
 from workspace_memory.similarity import misspelt_names, possible_conflicts
-from workspace_memory.state import store as state
-from workspace_memory.state.items import wording_of
+from workspace_memory.store import derived as state
+from workspace_memory.store import events, ledger
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 from collections.abc import Collection
 
 from ai_workspace.common.server.database import Connection
-from workspace_memory.ledger.event import Event
-from workspace_memory.state.items import Item
-from workspace_memory.state.store import ITEM_COLUMNS, select_items
+from workspace_memory.model.event import Event
+from workspace_memory.model.items import Item
+from workspace_memory.store.derived import ITEM_COLUMNS, select_items
 
 
 def decisions_sharing(connection: Connection, topic: str, terms: Collection[str], limit: int) -> list[Item]:

@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from ai_workspace.api.memory import Stage
-from workspace_memory.state.fold import TopicState
-from workspace_memory.state.items import true_now
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.fold import TopicState
+from workspace_memory.model.items import true_now
+from workspace_memory.model.summary import Summary
 
 # The most items of one kind that a topic's page shows.
 SHOWN = 40

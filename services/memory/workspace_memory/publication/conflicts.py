@@ -2,7 +2,7 @@
 
 from ai_workspace.api.publication import FORMAT_FILE, event_path
 from ai_workspace.api.sync import SyncConflict
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
 from workspace_memory.publication import event_file
 
 

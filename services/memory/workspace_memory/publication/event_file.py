@@ -9,9 +9,9 @@ from ai_workspace.api.base import parse
 from ai_workspace.api.publication import event_path
 from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.sensitive import find_sensitive
-from workspace_memory.ledger.erasure import BLOT
-from workspace_memory.ledger.event import FORMAT_VERSION, Event, digest_of, utc_text
-from workspace_memory.publication.shapes import BODIES, Envelope
+from workspace_memory.model.bodies import BODIES, Envelope
+from workspace_memory.model.erasure import BLOT
+from workspace_memory.model.event import FORMAT_VERSION, Event, digest_of, utc_text
 
 _NEWER = "A newer release may have written it, and it will be taken in after an upgrade."
 # A topic's later writes are dated after its newest event, so one wrong date would spread to them all.

@@ -11,7 +11,7 @@ from ai_workspace.api.base import parse
 from ai_workspace.api.memory import read_instant, topic_key
 from ai_workspace.api.notes import LISTS, Remember
 from ai_workspace.common.errors import InvalidRequest
-from workspace_memory.ledger.event import Event, digest_of, session_key, utc_text
+from workspace_memory.model.event import Event, digest_of, session_key, utc_text
 from workspace_memory.publication.event_file import json_object
 from workspace_memory.screening import refuse_sensitive
 

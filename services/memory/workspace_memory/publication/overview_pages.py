@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 
 from ai_workspace.api.memory import TRUST
 from ai_workspace.api.publication import INBOX_GUIDE
-from workspace_memory.ledger.event import Event, summary_id
+from workspace_memory.model.event import Event, summary_id
+from workspace_memory.model.handoffs import most_urgent_first
+from workspace_memory.model.items import KINDS
 from workspace_memory.publication.cards import MonthCard, TopicCard, day_of
 from workspace_memory.publication.markdown import Pages, paged, text
 from workspace_memory.publication.topic_pages import Items, handoff_line, month_path, topic_path
-from workspace_memory.state.handoffs import most_urgent_first
-from workspace_memory.state.items import KINDS
 
 _STAGES = {
     "project": "PROJECTS",

@@ -8,15 +8,13 @@ from ai_workspace.api.publication import IncomingFile, Intake, role_of
 from ai_workspace.api.sync import SetAside
 from ai_workspace.common.errors import InvalidRequest, SensitiveContent
 from ai_workspace.common.server.database import Connection
+from workspace_memory.closing import closing_event
 from workspace_memory.context import Context, Memory
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger import store as events
-from workspace_memory.ledger.closing import closing_event
-from workspace_memory.ledger.erasure import erased
-from workspace_memory.ledger.event import Event, digest_of
+from workspace_memory.model.erasure import erased
+from workspace_memory.model.event import Event, digest_of
 from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
-from workspace_memory.state import projection
-from workspace_memory.state import store as state
+from workspace_memory.store import derived as state
+from workspace_memory.store import events, ledger, projection
 
 
 def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:

@@ -7,12 +7,12 @@ from zoneinfo import ZoneInfo
 
 from ai_workspace.api.publication import FORMAT_FILE, OutgoingFile, Render, Rendered, event_path, stem_of
 from workspace_memory.context import Context
-from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.event import REFOLDING, Event
+from workspace_memory.model.event import REFOLDING, Event
+from workspace_memory.model.fold import fold_names, fold_topic
 from workspace_memory.publication import conflicts, event_file, format_file, overview_pages, store, topic_pages
 from workspace_memory.publication.cards import MonthCard, TopicCard, day_of, month_of
 from workspace_memory.publication.markdown import Pages
-from workspace_memory.state.fold import fold_names, fold_topic
+from workspace_memory.store import events as ledger
 
 # Raise this when the same events would give other pages or cards.
 PAGES_VERSION = 1

@@ -6,9 +6,9 @@ from typing import IO
 from ai_workspace.api.publication import Render
 from ai_workspace.common.server.database import one
 from workspace_memory.context import Context, Memory
-from workspace_memory.ledger import store as events
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
 from workspace_memory.publication import rendering
+from workspace_memory.store import events
 from workspace_memory.tick.service import to_promote
 
 _CHUNK_BYTES = 1 << 20

@@ -6,12 +6,12 @@ from datetime import datetime
 from psycopg.types.json import Jsonb
 
 from ai_workspace.common.server.database import Connection, one
-from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.event import Event, item_id
+from workspace_memory.model.event import Event, item_id
+from workspace_memory.model.items import Item
+from workspace_memory.model.summary import Summary
 from workspace_memory.publication.cards import MonthCard, TopicCard
-from workspace_memory.state.items import Item
-from workspace_memory.state.store import items_with_ids
-from workspace_memory.state.summary import Summary
+from workspace_memory.store import events as ledger
+from workspace_memory.store.derived import items_with_ids
 
 _BATCH = 1000
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from zoneinfo import ZoneInfo
 
-from workspace_memory.ledger.event import Event, summary_id
+from workspace_memory.model.event import Event, summary_id
+from workspace_memory.model.handoffs import Handoff, most_urgent_first
+from workspace_memory.model.items import Item, true_now
 from workspace_memory.publication import markdown
 from workspace_memory.publication.cards import LATEST_ONLY, MonthCard, OpenHandoff, TopicCard, day_of, newest
 from workspace_memory.publication.markdown import Pages, file_name, fitting, paged, text
-from workspace_memory.state.handoffs import Handoff, most_urgent_first
-from workspace_memory.state.items import Item, true_now
 
 Items = Mapping[str, Item]
 

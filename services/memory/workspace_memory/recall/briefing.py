@@ -11,12 +11,12 @@ from ai_workspace.api.scans import Fingerprint
 from ai_workspace.common.client import Json
 from workspace_memory.context import Context
 from workspace_memory.handoffs.view import view
+from workspace_memory.model.handoffs import most_urgent_first
+from workspace_memory.model.items import KINDS, Item, state_now
 from workspace_memory.recall import tiers
 from workspace_memory.recall.budget import Draft, Section
 from workspace_memory.recall.finding import Found
 from workspace_memory.recall.loading import Loaded
-from workspace_memory.state.handoffs import most_urgent_first
-from workspace_memory.state.items import KINDS, Item, state_now
 
 # Bytes, with a text of a few letters.
 SMALLEST_ENTRY = 72

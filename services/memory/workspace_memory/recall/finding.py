@@ -7,13 +7,13 @@ from typing import Literal
 
 from ai_workspace.common.server.database import Connection
 from ai_workspace.common.text import Word, query_words
+from workspace_memory.model.items import KINDS
+from workspace_memory.model.summary import Summary
 from workspace_memory.recall import store
 from workspace_memory.recall.question import Question
 from workspace_memory.recall.ranking import Hit, Ranker, terms_of
 from workspace_memory.similarity import misspelt_names
-from workspace_memory.state import store as state
-from workspace_memory.state.items import KINDS
-from workspace_memory.state.summary import Summary
+from workspace_memory.store import derived as state
 
 _CANDIDATES = 24
 # A topic that scores under this share of the best one's is not shown.

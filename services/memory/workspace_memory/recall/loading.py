@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ai_workspace.common.server.database import Connection
-from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
+from workspace_memory.model.fold import fold_topic
+from workspace_memory.model.handoffs import Handoff
+from workspace_memory.model.items import Item, true_now
+from workspace_memory.model.summary import Summary
 from workspace_memory.recall import store
-from workspace_memory.state import store as state
-from workspace_memory.state.fold import fold_topic
-from workspace_memory.state.handoffs import Handoff
-from workspace_memory.state.items import Item, true_now
-from workspace_memory.state.summary import Summary
+from workspace_memory.store import derived as state
+from workspace_memory.store import events as ledger
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ai_workspace.common.text import Word, analyse, idf, term_score
+from workspace_memory.model.items import Item
 from workspace_memory.recall.store import Statistics
-from workspace_memory.state.items import Item
 
 # How many postings one search reads. Rare terms are read whole, and common ones share the rest.
 _POSTINGS = 6000

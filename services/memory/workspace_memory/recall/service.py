@@ -17,7 +17,7 @@ from workspace_memory.recall.budget import Draft, fit
 from workspace_memory.recall.finding import Found, find_topics, recent_topics
 from workspace_memory.recall.question import Question, period_bounds, read_question
 from workspace_memory.similarity import nearest_names
-from workspace_memory.state import store as state
+from workspace_memory.store import derived as state
 
 _WARM = timedelta(days=3)
 _SUGGESTIONS = 5

@@ -9,9 +9,9 @@ from psycopg.rows import tuple_row
 from ai_workspace.api.memory import Stage
 from ai_workspace.common.server.database import Connection, one
 from ai_workspace.common.text import K1, B
-from workspace_memory.state.items import LASTING_KINDS, Item
-from workspace_memory.state.store import ITEM_COLUMNS, select_items, select_summaries
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.items import LASTING_KINDS, Item
+from workspace_memory.model.summary import Summary
+from workspace_memory.store.derived import ITEM_COLUMNS, select_items, select_summaries
 
 # A term is counted this far. One that is in more items says little, and counting it all would take long.
 COMMON = 4000

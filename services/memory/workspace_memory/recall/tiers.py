@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ai_workspace.common.client import Json
 from ai_workspace.common.text import query_words
 from ai_workspace.common.text.korean import without_suffix
-from workspace_memory.ledger.event import Event
-from workspace_memory.state.items import Item, state_now
+from workspace_memory.model.event import Event
+from workspace_memory.model.items import Item, state_now
 
 _KEYWORDS = 8
 _DECISIONS = 3

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from workspace_memory.ledger.event import Body, Event, summary_id
-from workspace_memory.state.items import wording_of
+from workspace_memory.model.event import Body, Event, summary_id
+from workspace_memory.model.items import wording_of
 
 # A shorter text inside another is more likely a coincidence than a quotation.
 _MIN_QUOTED_BYTES = 12

@@ -4,15 +4,14 @@ from ai_workspace.common.errors import Conflict, InvalidRequest
 from ai_workspace.common.server.database import Connection
 from workspace_memory import references
 from workspace_memory.context import Context
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger import store as events
-from workspace_memory.ledger.event import Body, Event, summary_id
+from workspace_memory.model.event import Body, Event, summary_id
+from workspace_memory.model.items import KINDS, OTHER_LISTS
+from workspace_memory.model.summary import Summary
 from workspace_memory.publication.service import publish_tombstone
 from workspace_memory.revisions import forgetting
 from workspace_memory.screening import refuse_sensitive
-from workspace_memory.state import store as state
-from workspace_memory.state.items import KINDS, OTHER_LISTS
-from workspace_memory.state.summary import Summary
+from workspace_memory.store import derived as state
+from workspace_memory.store import events, ledger
 
 _COPIES_REMAIN = "Erased from this server's memory. Backups made earlier still hold it."
 _HISTORY_REMAINS = (

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from workspace_memory.ledger.event import Event
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.event import Event
+from workspace_memory.model.summary import Summary
 
 
 def promoted(topic: Summary, waiting: Iterable[Event], *, is_refined: bool, refined_items: Collection[str]) -> set[str]:

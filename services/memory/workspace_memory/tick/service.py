@@ -1,11 +1,10 @@
 from datetime import timedelta
 
 from workspace_memory.context import Context, Memory
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger import store as events
-from workspace_memory.ledger.event import Event, digest_of
+from workspace_memory.model.event import Event, digest_of
 from workspace_memory.publication import store as published
-from workspace_memory.state import store as state
+from workspace_memory.store import derived as state
+from workspace_memory.store import events, ledger
 from workspace_memory.tick import store
 from workspace_memory.tick.promotion import promoted
 

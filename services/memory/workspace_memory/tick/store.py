@@ -3,8 +3,8 @@
 from typing import LiteralString
 
 from ai_workspace.common.server.database import Connection
-from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
+from workspace_memory.store import events as ledger
 
 # It must take in all that promotion.py can promote, and be the condition of the index events_promotable.
 _PROMOTABLE: LiteralString = """NOT refined AND (type <> 'note' OR targets <> '{}' OR body ? 'explicit'

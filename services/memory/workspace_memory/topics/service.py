@@ -1,6 +1,6 @@
 from ai_workspace.api.recall import TopicLine, Topics, TopicsRequest
 from workspace_memory.context import Context
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.summary import Summary
 
 _PAGE = """
     SELECT summary::text, updated, total,

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ai_workspace.api.memory import topic_key
 from ai_workspace.api.transfer import Entry, EntryHandoff
-from workspace_memory.ledger.event import Body, Event, session_key
+from workspace_memory.model.event import Body, Event, session_key
 from workspace_memory.screening import Masker, refuse_sensitive
 
 _MAX_TEXT, _MAX_CONTENT, _MAX_SUMMARY = 2400, 16_000, 600

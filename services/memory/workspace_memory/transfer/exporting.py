@@ -4,9 +4,9 @@ from ai_workspace.api.transfer import ExportPage
 from ai_workspace.common.client import Json
 from ai_workspace.common.server.database import Connection
 from workspace_memory.history import store as chats
-from workspace_memory.ledger import store as events
-from workspace_memory.ledger.event import utc_text
+from workspace_memory.model.event import utc_text
 from workspace_memory.publication import event_file
+from workspace_memory.store import events
 
 _EVENTS = 500
 # So that a record stays within what an import takes, even with the longest messages.

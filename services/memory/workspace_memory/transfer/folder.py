@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ai_workspace.api.transfer import GENERATED_MARK
+from workspace_memory.model.items import Item, true_now
 from workspace_memory.publication import markdown
 from workspace_memory.recall import tiers
-from workspace_memory.state.items import Item, true_now
 from workspace_memory.transfer.work_log import Logged, Topic, file_of
 
 _HOT_EVENTS = 50

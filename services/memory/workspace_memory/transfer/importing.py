@@ -8,14 +8,13 @@ from ai_workspace.api.base import parse
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
 from ai_workspace.api.transfer import Entry, Import, Imported, Record, Remark
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
+from workspace_memory.closing import closing_event
 from workspace_memory.context import Context, Memory
 from workspace_memory.history import service as history
-from workspace_memory.ledger import service as ledger
-from workspace_memory.ledger import store as events
-from workspace_memory.ledger.closing import closing_event
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
 from workspace_memory.publication import event_file
 from workspace_memory.screening import Masker
+from workspace_memory.store import events, ledger
 from workspace_memory.transfer import entries
 
 _OTHER_CONTENT = "This server has another event of the same id, and keeps its own."

@@ -2,10 +2,10 @@ from fastapi import APIRouter, Request, Response
 
 from ai_workspace.api.transfer import ExportFolder, ExportPage, Folder, Import, Imported
 from workspace_memory.context import Context, memory_of
-from workspace_memory.ledger import store as events
+from workspace_memory.model.fold import fold_topic
 from workspace_memory.replies import reply
-from workspace_memory.state import store as state
-from workspace_memory.state.fold import fold_topic
+from workspace_memory.store import derived as state
+from workspace_memory.store import events
 from workspace_memory.transfer import exporting, folder, importing
 from workspace_memory.transfer.work_log import Topic
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from ai_workspace.api.memory import topic_key
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
+from workspace_memory.model.fold import TopicState
+from workspace_memory.model.handoffs import Handoff
 from workspace_memory.publication import markdown
-from workspace_memory.state.fold import TopicState
-from workspace_memory.state.handoffs import Handoff
 
 _LABELS = {
     "context": "Context",

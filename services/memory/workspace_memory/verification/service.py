@@ -9,11 +9,11 @@ from ai_workspace.api.publication import event_path
 from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.common.server.database import Connection, one
 from workspace_memory.context import Memory
-from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
+from workspace_memory.model.fold import fold_names
 from workspace_memory.publication import event_file
-from workspace_memory.state import projection
-from workspace_memory.state.fold import fold_names
+from workspace_memory.store import events as ledger
+from workspace_memory.store import projection
 
 _BATCH = 2000
 _HASHED_KEYS = "(SELECT hashtextextended(key, 0) FROM unnest(%(keys)s::text[]) key)"

@@ -5,8 +5,8 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from ai_workspace.api.memory import Stage
-from workspace_memory.ledger.event import Event
-from workspace_memory.state.items import wording_of
+from workspace_memory.model.event import Event
+from workspace_memory.model.items import wording_of
 
 # An event's `order`, and the value that it gave.
 Given = tuple[str, str]

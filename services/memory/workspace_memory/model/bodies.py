@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from ai_workspace.api.base import Id, Matching, Storable
 from ai_workspace.api.handoffs import HandoffType, Priority
 from ai_workspace.api.memory import MAX_KEY_BYTES, topic_key
-from workspace_memory.ledger.event import utc_text
+from workspace_memory.model.event import utc_text
 
 
 def _hex(digits: int) -> Matching:

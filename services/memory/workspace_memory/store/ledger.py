@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from typing import TypeVar
 
 from ai_workspace.common.server.database import Connection
-from workspace_memory.ledger import store
-from workspace_memory.ledger.erasure import erased
-from workspace_memory.ledger.event import REFOLDING, Event
-from workspace_memory.state import projection
-from workspace_memory.state import store as state_store
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.erasure import erased
+from workspace_memory.model.event import REFOLDING, Event
+from workspace_memory.model.summary import Summary
+from workspace_memory.store import derived as state_store
+from workspace_memory.store import events as store
+from workspace_memory.store import projection
 
 # Past this many events at once, folding again is quicker than adding each.
 _MANY = 200

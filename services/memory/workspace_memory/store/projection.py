@@ -8,14 +8,14 @@ from psycopg.types.json import Jsonb
 
 from ai_workspace.common.server.database import Connection, one
 from ai_workspace.common.text import ANALYSER_VERSION, analyse
-from workspace_memory.ledger import store as ledger
-from workspace_memory.ledger.erasure import erased
-from workspace_memory.ledger.event import Event, utc_text
-from workspace_memory.state import store
-from workspace_memory.state.fold import by_target, fold_names, fold_topic
-from workspace_memory.state.handoffs import Handoff, fold_handoff
-from workspace_memory.state.items import LASTING_KINDS, Ending, Item, endings_in, items_of, true_now
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.erasure import erased
+from workspace_memory.model.event import Event, utc_text
+from workspace_memory.model.fold import by_target, fold_names, fold_topic
+from workspace_memory.model.handoffs import Handoff, fold_handoff
+from workspace_memory.model.items import LASTING_KINDS, Ending, Item, endings_in, items_of, true_now
+from workspace_memory.model.summary import Summary
+from workspace_memory.store import derived as store
+from workspace_memory.store import events as ledger
 
 # Raise the first part when a fold would give another result for the same events.
 DERIVED_VERSION = f"1.{ANALYSER_VERSION}"

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from ai_workspace.common.server.database import Connection
 from workspace_memory import references
-from workspace_memory.ledger.event import Body, Event, digest_of
-from workspace_memory.state import store as state
+from workspace_memory.model.event import Body, Event, digest_of
+from workspace_memory.store import derived as state
 
 
 def closing_event(

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from workspace_memory.ledger.erasure import erased
-from workspace_memory.ledger.event import Event, summary_id
-from workspace_memory.state.handoffs import Handoff, fold_handoff
-from workspace_memory.state.items import Item, endings_in, items_of
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.erasure import erased
+from workspace_memory.model.event import Event, summary_id
+from workspace_memory.model.handoffs import Handoff, fold_handoff
+from workspace_memory.model.items import Item, endings_in, items_of
+from workspace_memory.model.summary import Summary
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Protocol, TypeVar, get_args
 
 from ai_workspace.api.handoffs import HandoffState, HandoffType, Priority
-from workspace_memory.ledger.event import Event, summary_id
+from workspace_memory.model.event import Event, summary_id
 
 _URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 

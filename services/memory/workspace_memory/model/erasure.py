@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
 
 BLOT = "█"
 

@@ -6,7 +6,7 @@ from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
 from ai_workspace.common.server.database import Connection
-from workspace_memory.ledger.event import Event
+from workspace_memory.model.event import Event
 
 # A topic's events, under all the names that it has had.
 UNDER_ANY_NAME: LiteralString = "topic IN (SELECT key FROM names WHERE topic = %s)"

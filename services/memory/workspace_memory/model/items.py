@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from ai_workspace.api.memory import ItemState
-from workspace_memory.ledger.event import Event, summary_id
+from workspace_memory.model.event import Event, summary_id
 
 # The kind of the items in each of an event's lists.
 KINDS = {

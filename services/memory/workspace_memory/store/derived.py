@@ -8,9 +8,9 @@ from psycopg.rows import args_row, class_row
 from ai_workspace.api.memory import topic_key
 from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection
-from workspace_memory.state.handoffs import Handoff
-from workspace_memory.state.items import Item
-from workspace_memory.state.summary import Summary
+from workspace_memory.model.handoffs import Handoff
+from workspace_memory.model.items import Item
+from workspace_memory.model.summary import Summary
 
 Values = Sequence[Any] | Mapping[str, Any]
 

@@ -1,1 +1,0 @@
-"""The ledger: immutable events, and the one way that they enter."""

@@ -1,0 +1,1 @@
+"""What memory is: events, the kinds of item, and the folds from events to state. No I/O."""
