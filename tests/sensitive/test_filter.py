@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ai_workspace.sensitive import find_sensitive, mask_all, mask_document
+from ai_workspace.sensitive import find_sensitive, mask_all, mask_document, mask_note
 from tests.sensitive.corpus import ORDINARY, SENSITIVE, assemble
 
 DOCUMENT_KINDS = {"credential", "resident number", "card number"}
@@ -35,7 +35,7 @@ def test_the_value_and_nothing_else_is_masked(kind, text, masked):
     assert [finding.kind for finding in find_sensitive(text)] == [kind] * count
     assert mask_all(text) == (masked, count)
     assert mask_document(text) == ((masked, count) if kind in DOCUMENT_KINDS else (text, 0))
-    assert find_sensitive(masked) == []
+    assert find_sensitive(masked) == find_sensitive(mask_note(text)[0]) == []
 
 
 @pytest.mark.parametrize(("kind", "text", "masked"), SENSITIVE, ids=range(len(SENSITIVE)))
@@ -125,3 +125,25 @@ def test_a_value_that_masking_uncovers_is_masked_too():
     masked = "curl -u [masked e-mail address]:[masked credential] x"
     assert mask_all("curl -u kim@corp.com:" + "Abc123x x") == (masked, 2)
     assert find_sensitive(masked) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Repo is at /Users/¦kim/dev/wms.", "Repo is at ~/dev/wms."),
+        ("cd /home/¦kim then src/app", "cd ~ then src/app"),
+        (r"C:\Users\¦Jane Doe\Documents\tax.xlsx", r"~\Documents\tax.xlsx"),
+        ("/mnt/c/Users/¦jane/code", "~/code"),
+        (unicodedata.normalize("NFD", "/Users/¦지훈/문서/제안서.docx"), "~/문서/제안서.docx"),
+        ("/volume1/homes/¦jane/a.pdf", "~/a.pdf"),
+        ("/Volumes/¦Backup/photos", "[masked private path]"),
+    ],
+)
+def test_a_note_keeps_a_path_without_its_home_folder(text, kept):
+    assert mask_note(assemble(text)) == (kept, ["private path"])
+
+
+def test_a_note_names_each_kind_once_and_hides_what_a_path_holds():
+    note = assemble(f"Mail a¦@corp.com and b¦@corp.com /home/¦kim/{TOKEN}")
+    masked = "Mail [masked e-mail address] and [masked e-mail address] ~/[masked credential]"
+    assert mask_note(note) == (masked, ["e-mail address", "private path", "credential"])

@@ -20,7 +20,7 @@ _UNIX = re.compile(
       | /(?:Volumes|volume(?:USB)?\d{{1,2}}|var/services/homes|homes|share/(?:homes|\w{{1,12}}_DATA)|run/media)/
       | /mnt/(?:user|tank|pool|nas|disk|[d-z](?=/))\d{{0,2}}/ | /srv/dev-disk-by-
       | /media/(?=[a-z][\w-]{{1,31}}/(?:[A-Z][^\s/.]{{1,31}})(?:/|\s|$))
-      | (?:~|/root)/(?={_PERSONAL_FOLDERS}/)
+      | /root/(?={_PERSONAL_FOLDERS}/)
       | (?:smb|afp)://
     ){_PARTS}""",
     re.VERBOSE,
@@ -42,6 +42,18 @@ _ROUTE = re.compile(
     r"""|\.(?:get|post|route)\(["'])\Z"""
 )
 _ROUTE_AFTER = re.compile(r"`? (?:route|page|endpoint|screen|화면|페이지|라우트)")
+_HOME = re.compile(
+    r"""(?:(?:/mnt|/cygdrive)?/[a-z]|[A-Za-z]:)[/\\]+(?i:Users|사용자|Documents\ and\ Settings)[/\\]+[^/\\]+
+      | (?:/System/Volumes/Data|/var(?:/services)?|/usr|/export|/share|/volume\d+)?/(?:Users|homes?)/[^/\\\ ]+
+      | /root""",
+    re.VERBOSE,
+)
+
+
+def from_tilde(path: str) -> str | None:
+    """A private path with its home folder written as `~`, which names nobody. None if it is in no home folder."""
+    home = _HOME.match(path)
+    return "~" + path[home.end() :] if home else None
 
 
 def _span(match: re.Match[str] | None) -> Span | None:
@@ -57,7 +69,7 @@ def _unix(text: str, position: int) -> Span | None:
 
 _UNIX_ROOTS = (
     "/Users/ /home /Volumes/ /volume /mnt/ /cygdrive/ /c/Users/ /System/Volumes/ /var/home/ /usr/home/ /export/home/ "
-    "/var/services/ /share/ /run/media/ /media/ /srv/dev-disk /root/ ~/ smb:// afp://"
+    "/var/services/ /share/ /run/media/ /media/ /srv/dev-disk /root/ smb:// afp://"
 )
 
 RULES = (

@@ -6,7 +6,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from ai_workspace.sensitive import columns, contacts, numbers, paths, protocols, statements, vendors
 from ai_workspace.sensitive.folding import fold, unfold
-from ai_workspace.sensitive.rule import Finding, Rule
+from ai_workspace.sensitive.rule import PATH, Finding, Rule
 
 # Triggers are collected a block at a time, so that a text made of triggers needs little memory.
 _BLOCK = 1 << 16
@@ -60,10 +60,18 @@ def _merged(findings: list[Finding]) -> list[Finding]:
     return merged
 
 
-def _masked(text: str, findings: list[Finding]) -> tuple[str, int]:
+def _mask(kind: str, value: str) -> str:
+    return f"[masked {kind}]"
+
+
+def _mask_or_tilde(kind: str, value: str) -> str:
+    return (kind == PATH and paths.from_tilde(fold(value))) or _mask(kind, value)
+
+
+def _masked(text: str, findings: list[Finding], replace: Callable[[str, str], str] = _mask) -> tuple[str, int]:
     pieces, position = [], 0
     for finding in findings:
-        pieces += [text[position : finding.start], f"[masked {finding.kind}]"]
+        pieces += [text[position : finding.start], replace(finding.kind, text[finding.start : finding.end])]
         position = finding.end
     return "".join([*pieces, text[position:]]), len(findings)
 
@@ -93,11 +101,21 @@ def mask_all(text: str) -> tuple[str, int]:
 
 def mask_with_kinds(text: str) -> tuple[str, list[str]]:
     """Like `mask_all`, with the kind of each value."""
+    return _masked_until_clean(text, _mask)
+
+
+def mask_note(text: str) -> tuple[str, list[str]]:
+    """Like `mask_with_kinds`, but a path in a home folder is kept, with `~` for the folder. Each kind is named once."""
+    masked, kinds = _masked_until_clean(text, _mask_or_tilde)
+    return masked, list(dict.fromkeys(kinds))
+
+
+def _masked_until_clean(text: str, replace: Callable[[str, str], str]) -> tuple[str, list[str]]:
     kinds: list[str] = []
     # Masking one value can uncover its neighbour: an address before ":password" reads as a host until then.
     for _ in range(_MAX_PASSES):
         if not (findings := _EVERYTHING.find(text)):
             break
-        text = _masked(text, findings)[0]
+        text = _masked(text, findings, replace)[0]
         kinds += (finding.kind for finding in findings)
     return text, kinds
