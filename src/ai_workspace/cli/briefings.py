@@ -1,11 +1,15 @@
 """Memory's replies, for a person at a terminal."""
 
-from ai_workspace.cli.output import console, plain, say
+from ai_workspace.cli.output import console, quote, say, stored
 from ai_workspace.common.client import Json
+from ai_workspace.connect.briefing import work_text
 
 _HEADINGS = {
+    "rules": "Rules",
     "context": "Context",
     "status": "Status",
+    "unsaved": "Work since the last save",
+    "parallel": "Other work in flight",
     "decisions": "Decisions",
     "todo": "TODO",
     "failed_approaches": "Failed approaches",
@@ -19,13 +23,16 @@ _HEADINGS = {
 
 
 def show_recall(reply: Json) -> None:
+    if reply.get("preferences"):
+        _show_list("preferences", "Preferences", reply["preferences"], reply.get("omitted", {}).get("preferences"))
+        say()
     if not reply["results"]:
-        say("Nothing in memory matches." + _listed(" Topics to try: ", reply.get("suggestions")))
+        quote("Nothing in memory matches." + _listed(" Topics to try: ", reply.get("suggestions")))
     for position, briefing in enumerate(reply["results"]):
         if position:
             say()
         if "excerpts" in briefing:
-            say("Nothing in memory matches. From old chats:", "yellow")
+            say("From old chats:" if position else "Nothing in memory matches. From old chats:", "yellow")
             show_excerpts(briefing["excerpts"])
         else:
             _show_briefing(briefing)
@@ -35,29 +42,31 @@ def show_recall(reply: Json) -> None:
 
 def show_excerpts(excerpts: list[Json]) -> None:
     for excerpt in excerpts:
-        say(
+        quote(
             f"{excerpt['project']}: {excerpt.get('title') or excerpt['session']}, {short_time(excerpt['at'])}",
             "bold cyan",
         )
-        say(f"{excerpt['speaker']}: {excerpt['text']}")
+        quote(f"{excerpt['speaker']}: {excerpt['text']}")
         for beside in excerpt["context"]:
-            say(f"  {beside['speaker']}: {beside['text']}", "dim")
+            quote(f"  {beside['speaker']}: {beside['text']}", "dim")
 
 
 def show_receipt(reply: Json) -> None:
     say(f"{'Saved to' if reply['changed'] else 'Already in'} {reply['topic']} ({reply['id']}).")
     for conflict in reply["possible_conflicts"]:
-        say(f"May conflict with, and still current: {conflict['text']} ({conflict['id']})", "yellow")
+        quote(f"May conflict with, and still current: {conflict['text']} ({conflict['id']})", "yellow")
+    for masked in reply.get("masked", ()):
+        say(f"Masked in {masked['field']}: {masked['kind']}", "yellow")
     show_cautions(reply)
 
 
 def show_cautions(reply: Json) -> None:
     for miss in reply.get("unmatched", ()):
-        say(f"Already {miss['state']}: {miss['text']}" if "state" in miss else f"No match: {miss['text']}", "yellow")
+        quote(f"Already {miss['state']}: {miss['text']}" if "state" in miss else f"No match: {miss['text']}", "yellow")
         for candidate in miss["candidates"]:
-            say(f"  Did you mean: {candidate['text']} ({candidate['id']})")
+            quote(f"  Did you mean: {candidate['text']} ({candidate['id']})")
     for warning in reply["warnings"]:
-        say(warning, "yellow")
+        quote(warning, "yellow")
 
 
 def short_time(instant: str) -> str:
@@ -71,22 +80,29 @@ def handoff_state(handoff: Json) -> str:
 
 def _show_briefing(briefing: Json) -> None:
     age = f", {briefing['age_days']} days ago" if "age_days" in briefing else ""
-    about = f"  {briefing['stage']}, updated {short_time(briefing['updated'])}{age}"
-    console.print(plain(briefing.get("name", briefing["topic"]), "bold cyan") + plain(about, "dim"), soft_wrap=True)
+    about = stored(f"  {briefing['stage']}, updated {short_time(briefing['updated'])}{age}", "dim")
+    console.print(stored(briefing.get("name", briefing["topic"]), "bold cyan") + about, soft_wrap=True)
+    if briefing["found_by"] == "similar_name":
+        say("No topic has that name. This one's is similar.", "yellow")
     if active := _listed("Writing now: ", briefing.get("active_agents")):
-        say(active, "yellow")
+        quote(active, "yellow")
     if "next" in briefing:
-        say(f"Next: {briefing['next']}", "bold")
+        quote(f"Next: {briefing['next']}", "bold")
     for name, heading in _HEADINGS.items():
-        left_out = briefing["omitted"].get(name)
-        if name in briefing or left_out:
-            say(heading + (f" ({left_out} not shown)" if left_out else ""), "bold")
-        for entry in briefing.get(name, ()):
-            text, remark = _line(name, entry)
-            console.print(plain("  - ") + plain(text) + plain(f"  {remark}", "dim"), soft_wrap=True)
-            for evidence in entry.get("evidence", ()):
-                style = "dim" if evidence["state"] == "unchanged" else "yellow"
-                say(f"    rests on {evidence.get('filename', evidence['id'])}: {evidence['state']}", style)
+        _show_list(name, heading, briefing.get(name, []), briefing["omitted"].get(name))
+
+
+def _show_list(name: str, heading: str, entries: list[Json], left_out: int | None) -> None:
+    if entries or left_out:
+        say(heading + (f" ({left_out} not shown)" if left_out else ""), "bold")
+    for entry in entries:
+        text, remark = _line(name, entry)
+        console.print(stored(f"  - {text}", indent=4) + stored(f"  {remark}", "dim", 4), soft_wrap=True)
+        if later := entry.get("later"):
+            quote(f"    may be outdated by: {later['text']} ({later['at']}, {later['id']})", "yellow", 4)
+        for evidence in entry.get("evidence", ()):
+            style = "dim" if evidence["state"] == "unchanged" else "yellow"
+            quote(f"    rests on {evidence.get('filename', evidence['id'])}: {evidence['state']}", style, 4)
 
 
 def _line(section: str, entry: Json) -> tuple[str, str]:
@@ -96,11 +112,14 @@ def _line(section: str, entry: Json) -> tuple[str, str]:
         since = f" (since {entry['state']})" if "state" in entry else ""
         return f"{short_time(entry['at'])} {entry['kind']}: {entry['text']}{since}", entry["by"]
     if section in ("days", "months"):
-        said = "".join(f"\n      {text}" for text in (entry.get("status"), *entry.get("decisions", ())) if text)
+        said = "".join(f"\n{text}" for text in (entry.get("status"), *entry.get("decisions", ())) if text)
         counts = ", ".join(f"{count} {kind}" for kind, count in entry["counts"].items())
         return f"{entry['period']}: {', '.join(entry['keywords'])} ({counts}){said}", ""
+    if section in ("unsaved", "parallel"):
+        return work_text(entry), f"{entry['by']}, {short_time(entry['at'])}"
     label = f"[{entry['state']} {entry['kind']}] " if section == "matches" else ""
-    return label + entry["text"], f"{entry['by']}, {entry['at']}, {entry['id']}"
+    due = f" (due {entry['due']})" if "due" in entry else ""
+    return label + entry["text"] + due, f"{entry['by']}, {entry['at']}, {entry['id']}"
 
 
 def _listed(lead: str, names: list[str] | None) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -97,7 +98,9 @@ def mcp(
     """Serve MCP on stdin and stdout, passing each call to the gateway."""
     from ai_workspace.connect.bridge import run_bridge
 
-    run_bridge(partial(credentials.require, credentials.agent_file(client)) if client else connection.server, timeout)
+    if not client:
+        connection.as_agent()
+    run_bridge(_agent(client), timeout)
 
 
 def hook(
@@ -108,8 +111,11 @@ def hook(
     """Print this project's briefing (start), or a request to save if nothing was saved (stop). Always exits with 0."""
     from ai_workspace.connect.hooks import run_hook
 
-    server = partial(credentials.require, credentials.agent_file(client)) if client else connection.server
-    run_hook(moment, client or "", server, timeout)
+    run_hook(moment, client or "", _agent(client), timeout)
+
+
+def _agent(client: str | None) -> Callable[[], Credentials]:
+    return partial(credentials.require, credentials.agent_file(client)) if client else connection.as_agent
 
 
 def _offer(hooks: bool | None, instructions: bool | None, file_name: str | None) -> tuple[bool, bool]:

@@ -78,6 +78,17 @@ def server(url: str | None = None) -> Credentials:
     return Credentials(url, token)
 
 
+def as_agent() -> Credentials:
+    """For what a model drives. A saved login and this machine's stack hold the owner's token, so neither is used."""
+    token = os.environ.get("AIW_TOKEN", "").strip()
+    if not (token and token.isascii()):
+        raise SetupError(
+            "This needs an agent's token. Run `ai-workspace connect CLIENT` and add --client CLIENT, "
+            "or set AIW_TOKEN to one from `ai-workspace token create NAME`."
+        )
+    return Credentials(gateway_url(), token)
+
+
 def gateway(url: str | None = None, *, timeout: float = 60) -> Client:
     """A client for the routes under /api/v1."""
     url, token = server(url)[:2]

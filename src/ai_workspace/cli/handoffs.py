@@ -7,7 +7,7 @@ import typer
 from ai_workspace.cli.briefings import handoff_state, short_time, show_cautions
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.memory import repeatable
-from ai_workspace.cli.output import JsonOption, say, show, table
+from ai_workspace.cli.output import JsonOption, quote, say, show, table
 from ai_workspace.common.client import Json
 
 
@@ -79,10 +79,10 @@ def _show_list(reply: Json) -> None:
 
 def _show_one(reply: Json) -> None:
     [row] = reply["results"]
-    say(row["summary"], "bold")
-    say(f"{row['type']}, {row['priority']}, on {row['topic']}", "dim")
-    say(f"{row['from']} → {row['to']}, {short_time(row['at'])}, {handoff_state(row)}", "dim")
+    quote(row["summary"], "bold")
+    quote(f"{row['type']}, {row['priority']}, on {row['topic']}", "dim")
+    quote(f"{row['from']} → {row['to']}, {short_time(row['at'])}, {handoff_state(row)}", "dim")
     if row["content"]:
-        say(f"\n{row['content']}")
+        quote(f"\n{row['content']}", indent=0)
     for item in row["action_items"]:
-        say(f"- [ ] {item}")
+        quote(f"- [ ] {item}")

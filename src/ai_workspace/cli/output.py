@@ -18,7 +18,8 @@ from ai_workspace.common.errors import HubError
 console = Console(markup=False, emoji=False, highlight=False)
 errors = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# With Unicode's line separators, and the characters that reorder what follows them.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _wants_json: ContextVar[bool] = ContextVar("wants_json", default=False)
 
 
@@ -39,12 +40,22 @@ def say(value: object = "", style: str = "") -> None:
     console.print(plain(value, style), soft_wrap=True)
 
 
+def stored(value: object, style: str = "", indent: int = 2) -> Text:
+    """Text that someone else wrote. Its later lines stand behind a bar, so that none can pose as one of ours."""
+    return plain(re.sub(r"\r?\n", "\n" + " " * indent + "│ ", str(value)), style)
+
+
+def quote(value: object, style: str = "", indent: int = 2) -> None:
+    """`say`, for a line that holds stored text."""
+    console.print(stored(value, style, indent), soft_wrap=True)
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     grid = Table(box=None, pad_edge=False)
     for heading in headings:
         grid.add_column(heading, overflow="fold")
     for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else plain("" if cell is None else cell) for cell in row))
+        grid.add_row(*(cell if isinstance(cell, Text) else stored("" if cell is None else cell, "", 0) for cell in row))
     console.print(grid)
 
 

@@ -6,8 +6,11 @@ from typing import Any
 Json = Mapping[str, Any]
 
 _LISTS = {
+    "rules": "Rules",
     "context": "Context",
     "status": "Status",
+    "unsaved": "Work since the last save, which the status and the next step do not reflect",
+    "parallel": "Other work in flight",
     "decisions": "Decisions",
     "todo": "Open work",
     "failed_approaches": "Failed approaches",
@@ -17,31 +20,71 @@ _LISTS = {
 
 
 def one_line(text: object) -> str:
+    """Line breaks, controls and characters that hide or reorder text become spaces."""
     return " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
 
 
 def briefing_text(briefing: Json) -> str:
-    return "\n".join(_briefing_lines(briefing))
+    return "\n".join(map(one_line, _briefing_lines(briefing)))
+
+
+def preferences_text(reply: Json) -> str:
+    lines = [item_line(item) for item in reply.get("preferences", ())]
+    if more := reply.get("omitted", {}).get("preferences"):
+        lines.append(f"- and {more} more")
+    return "\n".join(["# The user's preferences", *lines]) if lines else ""
+
+
+def item_ids(holder: Json) -> list[str]:
+    """Of the items that a briefing, or a reply's preferences, show."""
+    return [item["id"] for name in (*_LISTS, "preferences") for item in holder.get(name, ()) if "id" in item]
 
 
 def handoff_lines(handoffs: Sequence[Json]) -> list[str]:
     return [
-        f"- [{each['handoff_id']}] {each['priority']} {each['type']} on {each['topic']}, from {each['from']} "
-        f"to {each['to']}, {each['state']}: {one_line(each['summary'])}"
+        one_line(
+            f"- [{each['handoff_id']}] {each['priority']} {each['type']} on {each['topic']}, from {each['from']} "
+            f"to {each['to']}, {each['state']}: {each['summary']}"
+        )
         for each in handoffs
     ]
 
 
+def item_line(item: Json) -> str:
+    notes = [item["by"], item["at"], *([item["state"]] if "state" in item else [])]
+    notes += [f"due {item['due']}"] if "due" in item else []
+    notes += [f"evidence {each.get('filename') or each['id']}: {each['state']}" for each in item.get("evidence") or ()]
+    return one_line(f"- [{item['id']}] {item['text']} ({', '.join(notes)}){doubt_about(item)}")
+
+
+def doubt_about(item: Json) -> str:
+    later = item.get("later")
+    return f" May be outdated by a later note ({later['at']}): {later['text']}" if later else ""
+
+
+def work_text(work: Json) -> str:
+    """An entry of `unsaved` or `parallel`."""
+    more = work.get("omitted", {})
+    parts = []
+    for name in ("branch", "status", "next", "commits", "files"):
+        if value := work.get(name):
+            entries = value if isinstance(value, list) else [value]
+            listed = ", ".join(each["text"] if isinstance(each, Mapping) else each for each in entries)
+            parts.append(f"{name}: {listed}" + (f" and {more[name]} more" if name in more else ""))
+    parts += [f"{said['speaker']} said: {said['text']}" for said in work.get("last_exchange", ())]
+    return " | ".join(parts)
+
+
 def _briefing_lines(briefing: Json) -> Iterator[str]:
-    yield f"# {one_line(briefing.get('name') or briefing['topic'])} (updated {briefing['updated']})"
+    yield f"# {briefing.get('name') or briefing['topic']} (updated {briefing['updated']})"
     if briefing.get("next"):
-        yield f"Next: {one_line(briefing['next'])}"
+        yield f"Next: {briefing['next']}"
     if briefing.get("active_agents"):
         yield f"Also working on this now: {', '.join(briefing['active_agents'])}"
     for name, heading in _LISTS.items():
         if briefing.get(name):
             yield f"## {heading}"
-            yield from map(_item_line, briefing[name])
+            yield from map(_work_line if name in ("unsaved", "parallel") else item_line, briefing[name])
     if briefing.get("handoffs"):
         yield "## Open handoffs"
         yield from handoff_lines(briefing["handoffs"])
@@ -49,10 +92,5 @@ def _briefing_lines(briefing: Json) -> Iterator[str]:
         yield f"Left out for space: {', '.join(f'{count} {name}' for name, count in omitted.items())}."
 
 
-def _item_line(item: Json) -> str:
-    notes = [item["by"], item["at"], *([item["state"]] if "state" in item else [])]
-    notes += [
-        f"evidence {one_line(each.get('filename') or each['id'])}: {each['state']}"
-        for each in item.get("evidence") or ()
-    ]
-    return f"- [{item['id']}] {one_line(item['text'])} ({', '.join(notes)})"
+def _work_line(work: Json) -> str:
+    return f"- {work_text(work)} ({work['by']}, {work['at']})"
