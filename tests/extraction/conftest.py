@@ -16,7 +16,8 @@ def extract(extractor):
     def run(data, filename, *, ocr=False):
         found = extractor.extract(data.encode() if isinstance(data, str) else data, filename, ocr=ocr)
         assert "".join(found.text[each.start : each.end] for each in found.passages) == found.text
-        assert all(0 < each.end - each.start <= 2000 for each in found.passages)
+        assert all(each.start < each.end for each in found.passages)
+        assert all(len(" ".join(found.text[each.start : each.end].split())) <= 2400 for each in found.passages)
         return found
 
     return run

@@ -54,12 +54,23 @@ def store(connection: Connection, key: ContentKey, extraction: Extraction, analy
     ).fetchone()
     if row is None:
         return
-    statement = "COPY passages (content_id, number, start, length, location, terms, text) FROM STDIN (FORMAT BINARY)"
+    statement = "COPY passages (content_id, number, start, length, location, terms, text, header) FROM STDIN BINARY"
     with connection.cursor().copy(statement) as copy:
-        copy.set_types(["int8", "int4", "int4", "int4", "text", "bytea", "text"])
+        copy.set_types(["int8", "int4", "int4", "int4", "text", "bytea", "text", "text"])
         for number, (passage, (terms, length)) in enumerate(zip(extraction.passages, analysis.passages, strict=True)):
             text = extraction.text[passage.start : passage.end]
-            copy.write_row((row["id"], number, passage.start, length, passage.location, terms, text))
+            copy.write_row((row["id"], number, passage.start, length, passage.location, terms, text, passage.header))
+    if extraction.tables:
+        with connection.cursor().copy("COPY table_spans (content_id, start, stop, header) FROM STDIN") as copy:
+            for span in extraction.tables:
+                copy.write_row((row["id"], span.start, span.end, span.header))
+
+
+def header_at(connection: Connection, content_id: int, offset: int) -> str:
+    """The header of the table whose rows hold this offset, or nothing."""
+    query = "SELECT header, stop FROM table_spans WHERE content_id = %s AND start <= %s ORDER BY start DESC LIMIT 1"
+    row = connection.execute(query, [content_id, offset]).fetchone()
+    return row["header"] if row and offset < row["stop"] else ""
 
 
 def text_range(connection: Connection, content_id: int, offset: int, limit: int) -> str:
@@ -74,8 +85,8 @@ def text_range(connection: Connection, content_id: int, offset: int, limit: int)
 
 def analyse_again(connection: Connection, content_id: int) -> None:
     """After a change of the analyser. The files are not needed for it."""
-    rows = connection.execute("SELECT text FROM passages WHERE content_id = %s ORDER BY number", [content_id])
-    analysis = analyse_passages(row["text"] for row in rows)
+    rows = connection.execute("SELECT header, text FROM passages WHERE content_id = %s ORDER BY number", [content_id])
+    analysis = analyse_passages(f"{row['header']}\n{row['text']}" for row in rows)
     with connection.transaction():
         connection.cursor().executemany(
             "UPDATE passages SET terms = %s, length = %s WHERE content_id = %s AND number = %s",

@@ -57,7 +57,7 @@ def text_of(extractor: Extractor, extension: str, data: bytes, *, ocr: bool) -> 
 
 
 def analysed(extraction: Extraction) -> Extracted:
-    texts = (extraction.text[passage.start : passage.end] for passage in extraction.passages)
+    texts = (f"{each.header}\n{extraction.text[each.start : each.end]}" for each in extraction.passages)
     return Extracted(extraction, analyse_passages(texts))
 
 

@@ -3,8 +3,11 @@
 from ai_workspace.common.formats import is_supported
 
 from .extractor import Extractor
-from .model import EXTRACTOR_VERSION, Extraction, ExtractionError, Limits, Passage, Reason
+from .model import EXTRACTOR_VERSION, Extraction, ExtractionError, Limits, Passage, Reason, TableSpan
+from .offline import tame_unstructured
 from .tesseract import ocr_available
+
+tame_unstructured()
 
 __all__ = [
     "EXTRACTOR_VERSION",
@@ -14,6 +17,7 @@ __all__ = [
     "Limits",
     "Passage",
     "Reason",
+    "TableSpan",
     "is_supported",
     "ocr_available",
 ]

@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+import pkgutil
 import resource
 import signal
 import socket
@@ -33,14 +34,11 @@ def main() -> None:
 
 def _answer(request: dict[str, Any], data: bytes, limits: Limits) -> tuple[dict[str, Any], bytes]:
     # The parent keeps the time. This ends an orphan that is stuck in C code, where no thread can run.
-    signal.alarm(math.ceil(limits.time_allowed(ocr=request["ocr"])) + 5)
+    signal.alarm(math.ceil(request["seconds"]) + 5)
     try:
-        from .pipeline import extract
-
-        found = extract(data, request["filename"], limits, ocr=request["ocr"])
-        fields = vars(found) | {"passages": [(each.start, each.end, each.location) for each in found.passages]}
-        del fields["text"]
-        return {"extraction": fields, "worn": _has_grown()}, found.text.encode()
+        function = pkgutil.resolve_name(request["function"])
+        fields, body = function(data, request["filename"], limits, **request["arguments"])
+        return {"fields": fields, "worn": _has_grown()}, body
     except Exception as cause:
         error = explain(cause)
         return {"error": (error.reason, error.message), "worn": error.reason == "too_large" or _has_grown()}, b""

@@ -3,17 +3,24 @@
 import re
 import time
 import unicodedata
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
+from unstructured.documents.elements import Element, Table, Title
+
+from .elements import CellTable, Enclosed, Merge, Row, table_lines
+from .marks import unread
 from .model import MIB, ExtractionError, Limits
 
 # Each stands on a line of its own before the line it describes, so that the structure survives masking, which
 # moves every offset. They count as white space, and `clean` removes them from a file's own text.
 PLACE = "\x1c"
 HEADING = "\x1d"
+TABLE = "\x1e"
+BODY = "\x1f"  # What follows a table.
 
-CELL_SEPARATOR = " | "
+END_OF = "end of "
 
 _LINE_END = re.compile(r"\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*[mK]|[\x00\xad\u200b\u2060\ufeff\ufffe\uffff]")
@@ -22,12 +29,16 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNUSUAL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u2028\u2029\u2060\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
-class Block(NamedTuple):
-    """A paragraph, a heading, or a table with a row on each line."""
+@dataclass
+class FileTable:
+    """A table as cells, not masked. `location` is its sheet, page or slide, or else the heading above it."""
 
-    text: str
-    heading: bool = False
-    table: bool = False
+    location: str
+    rows: list[Row]
+    merged: Sequence[Merge] = ()
+    hidden_columns: Sequence[int] = ()
+    hidden: bool = False  # Its whole sheet or slide is.
+    sheet: str = ""  # The name of the sheet that it fills, if it does.
 
 
 def clean(text: str) -> str:
@@ -42,16 +53,8 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def row_text(cells: Iterable[str]) -> str:
-    """Empty cells before a value stay, so that it stands under its column."""
-    values = list(cells)
-    while values and not values[-1]:
-        values.pop()
-    return CELL_SEPARATOR.join(values).strip()
-
-
 class Draft:
-    def __init__(self, limits: Limits, *, ocr: bool) -> None:
+    def __init__(self, limits: Limits, *, ocr: bool, tables: bool = False) -> None:
         self.limits = limits
         self.ocr_allowed = ocr
         self.deadline = time.monotonic() + limits.time_allowed(ocr=ocr)
@@ -62,6 +65,12 @@ class Draft:
         self.ocr_pending = False
         self.depth = 0  # Of files within files.
         self.within = ""  # The attachment being read, which its pages and sheets are named after.
+        self.location = ""
+        self.in_hidden_place = False
+        self.tables: list[FileTable] | None = [] if tables else None  # When they are wanted in place of the text.
+        self.pictures_seen: set[int] = set()
+        self._heading = ""
+        self._in_table = False
         self._parts: list[str] = []
         self._characters = 0
         self._unpacked = 0
@@ -70,24 +79,63 @@ class Draft:
     def has_text(self) -> bool:
         return self.text_characters > 0
 
-    def place(self, name: str) -> None:
+    def place(self, name: str, *, hidden: bool = False) -> None:
         """Start a page, a sheet, a slide or an attachment."""
-        name = f"{self.within}, {name}" if self.within else name
-        self._append(f"[{one_line(clean(name))}]", PLACE)
+        self.location = one_line(clean(f"{self.within}, {name}" if self.within else name))
+        self.in_hidden_place = hidden
+        self._append(f"[{self.location}]", PLACE)
+        if hidden:
+            self.remark(f"hidden {name.partition(' ')[0]}")
+
+    @contextmanager
+    def inside(self, name: str, *, resume: bool) -> Iterator[None]:
+        """Write a file within the file. With `resume`, the text goes on afterwards where it was."""
+        outer = self.within, self.location, self.in_hidden_place
+        self.place(name)
+        self.within = opened = self.location
+        yield
+        self.within, self.location, self.in_hidden_place = outer
+        if resume:
+            self._append(f"[{END_OF}{opened}]", PLACE)
 
     def remark(self, text: str) -> None:
-        """Say something about the file, such as what could not be read."""
+        """Say something about the file."""
         self._append(f"[{one_line(clean(text))}]")
 
-    def add(self, text: str, *, heading: bool = False) -> None:
-        text = clean(text).rstrip().lstrip("\n")
-        if text:
-            self.text_characters += len(text)
-            self._append(text, HEADING if heading else "")
+    def unread(self, why: str) -> None:
+        """Say that something is missing here."""
+        self._append(unread(one_line(clean(why))))
 
-    def extend(self, blocks: Iterable[Block]) -> None:
-        for block in blocks:
-            self.add(block.text, heading=block.heading)
+    def add(self, text: str, *, heading: bool = False) -> None:
+        self._write(text, HEADING if heading else "")
+        if heading:
+            self._heading = one_line(text)
+
+    def extend(self, elements: Iterable[Element]) -> None:
+        for element in elements:
+            if isinstance(element, Enclosed):
+                element.read()
+            elif isinstance(element, CellTable) and self.tables is not None:
+                self.add_rows(element.rows, element.merged)
+            elif isinstance(element, Table):
+                self._write(element.text, TABLE)
+            else:
+                self.add(element.text, heading=isinstance(element, Title))
+
+    def add_rows(
+        self, rows: Iterable[Row], merged: Sequence[Merge] = (), hidden_columns: Sequence[int] = (), sheet: str = ""
+    ) -> None:
+        """Add a table that is too long to hold as an element."""
+        if self.tables is None:
+            lines, characters = [], 0
+            for line in table_lines(rows, merged, hidden_columns):
+                lines.append(line)
+                characters += len(line)
+                self.expect(characters)
+            self._write("\n".join(lines), TABLE)
+        elif filled := [_cleaned(row) for row in rows if any(row.cells)]:
+            location = self.location or self._heading
+            self.tables.append(FileTable(location, filled, merged, hidden_columns, self.in_hidden_place, sheet))
 
     def add_verbatim(self, text: str, heading_starts: Iterable[int] = ()) -> None:
         """Add cleaned text with its own spacing, given the offsets of the lines that are headings."""
@@ -100,7 +148,7 @@ class Draft:
 
     def expect(self, characters: int) -> None:
         """Fail early if this much more text would pass the limit."""
-        if self._characters + characters > self.limits.characters:
+        if self.tables is None and self._characters + characters > self.limits.characters:
             raise ExtractionError("too_large", f"The file has more than {self.limits.characters:,} characters of text.")
 
     def unpack(self, size: int) -> None:
@@ -114,8 +162,21 @@ class Draft:
         parts, self._parts = self._parts, []
         return "".join(parts)
 
+    def _write(self, text: str, flag: str) -> None:
+        if text := clean(text).rstrip().lstrip("\n"):
+            self.text_characters += len(text)
+            self._append(text, flag)
+
     def _append(self, text: str, flag: str = "") -> None:
         gap = "\n\n" if self._parts else ""
         self.expect(len(gap) + len(text))
         self._characters += len(gap) + len(text)
+        if not flag and self._in_table:
+            flag = BODY
+        self._in_table = flag == TABLE
         self._parts += (f"{gap}{flag}\n" if flag else gap, text)
+
+
+def _cleaned(row: Row) -> Row:
+    whole = "".join(row.cells)
+    return row if clean(whole) == whole else row._replace(cells=[clean(cell) for cell in row.cells])

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from typing import Any, Self
 
 from . import wire
-from .model import Extraction, ExtractionError, Limits, Passage
+from .model import Extraction, ExtractionError, Limits, Passage, TableSpan
 
 # The child is given none of the service's secrets.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYTHON", "TMPDIR", "TESSDATA_PREFIX")
@@ -59,9 +59,18 @@ class Extractor:
 
     def extract(self, data: bytes, filename: str, *, ocr: bool) -> Extraction:
         """The text of a file, or an ExtractionError. With `ocr=False`, tesseract is never run."""
+        fields, body = self.call(f"{__package__}.pipeline:answer", data, filename, ocr=ocr)
+        passages = [Passage(*each) for each in fields.pop("passages")]
+        tables = [TableSpan(*each) for each in fields.pop("tables")]
+        return Extraction(text=body.decode(), passages=passages, tables=tables, **fields)
+
+    def call(self, function: str, data: bytes, filename: str, **arguments: Any) -> tuple[dict[str, Any], bytes]:
+        """Runs `module:function(data, filename, limits, **arguments)` in the child. It returns JSON and bytes."""
+        seconds = self.limits.time_allowed(ocr=bool(arguments.get("ocr")))
+        request = {"function": function, "filename": filename, "arguments": arguments, "seconds": seconds}
         with self._lock:
             try:
-                reply, body = self._ask(data, filename, ocr)
+                reply, body = self._ask(request, data)
             except BaseException:
                 self._stop()  # Its late answer must not be taken for the next file's.
                 raise
@@ -70,9 +79,7 @@ class Extractor:
                 self._stop()
         if "error" in reply:
             raise ExtractionError(*reply["error"])
-        fields = reply["extraction"]
-        passages = [Passage(*each) for each in fields.pop("passages")]
-        return Extraction(text=body.decode(), passages=passages, **fields)
+        return reply["fields"], body
 
     def close(self) -> None:
         """End the child. A later call starts another."""
@@ -85,12 +92,12 @@ class Extractor:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _ask(self, data: bytes, filename: str, ocr: bool) -> tuple[dict[str, Any], bytes]:
+    def _ask(self, request: dict[str, Any], data: bytes) -> tuple[dict[str, Any], bytes]:
         child = self._running_child()
-        seconds = self.limits.time_allowed(ocr=ocr)
+        seconds = request["seconds"]
         deadline = time.monotonic() + seconds
         try:
-            wire.send(child.channel, {"filename": filename, "ocr": ocr}, data, deadline)
+            wire.send(child.channel, request, data, deadline)
             return wire.receive(child.channel, deadline)
         except TimeoutError:
             message = f"Reading the file took longer than the limit of {seconds:g} seconds."

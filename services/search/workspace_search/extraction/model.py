@@ -1,12 +1,12 @@
 """What goes into an extraction and what comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ai_workspace.common.decoding import NotText
 
 # Raise this when a file's text or passages would change, so that stored text is refreshed.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 MIB = 1024 * 1024
 
@@ -34,6 +34,16 @@ class Passage:
     start: int
     end: int
     location: str
+    header: str = ""  # Of the table that it continues.
+
+
+@dataclass(frozen=True, slots=True)
+class TableSpan:
+    """`text[start:end]` is the rows below `header`."""
+
+    start: int
+    end: int
+    header: str
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,7 @@ class Extraction:
     ocr: bool = False
     redactions: int = 0
     ocr_pending: bool = False
+    tables: list[TableSpan] = field(default_factory=list)
 
 
 class ExtractionError(Exception):

@@ -6,11 +6,14 @@ import sys
 _NETWORK_EVENTS = frozenset({"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"})
 
 
-def go_offline() -> None:
+def tame_unstructured() -> None:
     """Call before unstructured is imported: the import itself reports to its makers."""
     os.environ["DO_NOT_TRACK"] = "1"
     os.environ["UNSTRUCTURED_DISABLE_NOTICE"] = "1"
     _replace_tokenizer()
+
+
+def go_offline() -> None:
     sys.addaudithook(_refuse_network)
 
 

@@ -1,10 +1,11 @@
 """One extraction from start to end: read, mask, cut. Runs in the child process."""
 
 import re
+from typing import Any
 
 from ai_workspace.sensitive import mask_document
 
-from .draft import PLACE, Draft, clean, one_line
+from .draft import PLACE, Draft, FileTable, clean, one_line
 from .model import Extraction, ExtractionError, Limits
 from .passages import cut
 from .readers import read_file
@@ -24,9 +25,26 @@ def extract(data: bytes, filename: str, limits: Limits, *, ocr: bool) -> Extract
             raise ExtractionError("needs_ocr", "The file holds only scans or pictures, which need OCR.")
         raise ExtractionError("empty", "The file holds no text.")
     masked, redactions = mask_document(_PRIVATE_KEY.sub(_in_one_piece, draft.finish()))
-    text, passages = cut(masked)
+    text, passages, tables = cut(masked)
     title, _ = mask_document(one_line(clean(draft.title)))
-    return Extraction(text, title[:_TITLE_CHARACTERS], passages, draft.used_ocr, redactions, draft.ocr_pending)
+    return Extraction(text, title[:_TITLE_CHARACTERS], passages, draft.used_ocr, redactions, draft.ocr_pending, tables)
+
+
+def answer(data: bytes, filename: str, limits: Limits, *, ocr: bool) -> tuple[dict[str, Any], bytes]:
+    """An extraction as it goes to the parent."""
+    found = extract(data, filename, limits, ocr=ocr)
+    fields: dict[str, Any] = vars(found) | {
+        "passages": [(each.start, each.end, each.location, each.header) for each in found.passages],
+        "tables": [(each.start, each.end, each.header) for each in found.tables],
+    }
+    return fields, fields.pop("text").encode()
+
+
+def read_tables(data: bytes, filename: str, limits: Limits) -> list[FileTable]:
+    """Every table of a file, in order. The cells are not masked, and the limit on characters does not apply."""
+    draft = Draft(limits, ocr=False, tables=True)
+    read_file(data, filename, draft)
+    return draft.tables or []
 
 
 def _in_one_piece(key: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """A reader for each format: `read(data, draft)` writes a file's text into the draft."""
 
+import io
 from collections.abc import Iterable
 from importlib import import_module
 
@@ -10,6 +11,8 @@ from ..model import explain
 _MAX_DEPTH = 5
 FEW_CHARACTERS = 100  # No more than a caption, a page number or a scanner's stamp.
 _LOGO_BYTES = 20_000
+_ICON_PIXELS = 64
+_LETTER_PIXELS = 10
 
 
 def read_file(data: bytes, filename: str, draft: Draft) -> None:
@@ -20,7 +23,7 @@ def read_file(data: bytes, filename: str, draft: Draft) -> None:
 def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
     """Read a file within a file. If it cannot be read the text says so, and the outer file is still read."""
     if draft.depth >= _MAX_DEPTH:
-        draft.remark("not read: nested too deeply")
+        draft.unread("nested too deeply")
         return
     title, outer = draft.title, draft.outer_characters
     draft.outer_characters = draft.text_characters
@@ -31,10 +34,44 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
         error = explain(cause)
         if error.reason == "too_large":
             raise
-        draft.remark(f"not read: {error}")
+        draft.unread(str(error))
     finally:
         draft.depth -= 1
         draft.title, draft.outer_characters = title, outer
+
+
+def read_attachment(data: bytes, name: str, draft: Draft) -> None:
+    """A file that follows the text of the one that holds it."""
+    with draft.inside(f"attachment {name}", resume=False):
+        read_enclosed(data, name, draft)
+
+
+def read_embedded(data: bytes, name: str, draft: Draft) -> None:
+    """A file in the middle of another's text."""
+    with draft.inside(f"embedded {name}", resume=True):
+        read_enclosed(data, name, draft)
+
+
+def read_picture(data: bytes, draft: Draft) -> None:
+    """A picture beside text, by OCR. Icons and rules are passed over, and a repeated logo is read once."""
+    from PIL import Image
+
+    if draft.tables is not None:
+        return
+    try:
+        picture = Image.open(io.BytesIO(data))
+    except (OSError, ValueError, Image.DecompressionBombError):
+        draft.unread("a picture that cannot be opened")
+        return
+    if max(picture.size) <= _ICON_PIXELS or min(picture.size) < _LETTER_PIXELS:
+        return
+    if picture.format not in ("PNG", "JPEG", "MPO", "TIFF", "BMP", "WEBP", "GIF"):
+        draft.unread("a drawing")
+    elif hash(data) in draft.pictures_seen:
+        draft.remark("picture: the same as an earlier one")
+    else:
+        draft.pictures_seen.add(hash(data))
+        read_enclosed(data, "picture.png", draft)
 
 
 def read_pasted_scans(pictures: Iterable[tuple[str, bytes]], draft: Draft) -> None:

@@ -10,7 +10,7 @@ def read(data: bytes, draft: Draft) -> None:
     margins = set()  # Each section repeats its header and footer.
     for section in parse(DOCReader(), data, draft).sections:
         for block in blocks(section.elements):
-            if block not in margins:
+            if block.text not in margins:
                 draft.extend([block])
             if block.text.startswith(("[header] ", "[footer] ")):
-                margins.add(block)
+                margins.add(block.text)

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from ..draft import Block, Draft, row_text
+from unstructured.documents.elements import Element
+
+from ..draft import Draft
+from ..elements import prose
+from ..marks import raised
 from . import read_enclosed
 from .docx_styles import Styles, value
 from .drawing import graphics
-from .flow import Flow, labelled, raised
+from .flow import Flow, distinct, labelled
 from .package import Node, Package, attribute, child, link_id, local
 
 _NOTES = {"footnotes": "footnote", "endnotes": "endnote", "comments": "comment"}
@@ -24,9 +28,9 @@ def read(data: bytes, draft: Draft) -> None:
     flow = _Word(Styles(styles, numbering))
     draft.title = package.title()
 
-    def margins(kind: str) -> Iterable[Block]:
+    def margins(kind: str) -> Iterable[Element]:
         found = (labelled(kind, flow.blocks(package.xml(part))) for part in package.linked(links, kind))
-        return dict.fromkeys(block for blocks in found for block in blocks)
+        return distinct(block for blocks in found for block in blocks)
 
     draft.extend(margins("header"))
     for node in package.xml(main).iterfind("{*}body/*"):
@@ -49,12 +53,12 @@ class _Word(Flow):
         self._styles = styles
         self._note_numbers: dict[str, dict[str, int]] = {label: {} for label in _NOTES.values()}
 
-    def notes(self, label: str, part: Node) -> Iterator[Block]:
+    def notes(self, label: str, part: Node) -> Iterator[Element]:
         for note in part:
             number = self._note_numbers[label].get(attribute(note, "id"))
             yield from labelled(f"{label} {number}" if number else label, self.blocks(note))
 
-    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+    def inline(self, node: Node, name: str, anchored: list[Element]) -> str:
         if name == "r":
             return self._run(node, anchored)
         if name == "sym":
@@ -71,7 +75,7 @@ class _Word(Flow):
             return text and {"den": "/", "sup": "^", "sub": "_"}[name] + text
         return super().inline(node, name, anchored)
 
-    def _run(self, run: Node, anchored: list[Block]) -> str:
+    def _run(self, run: Node, anchored: list[Element]) -> str:
         text = self.text(run, anchored)
         if text.strip() and local(run[0].tag) == "rPr":
             for style in run[0].iterchildren("{*}strike", "{*}dstrike", "{*}vertAlign", "{*}vanish"):
@@ -84,19 +88,21 @@ class _Word(Flow):
                     text = f"~~{text}~~"
         return text
 
-    def styled(self, node: Node, text: str) -> Block:
+    def styled(self, node: Node, text: str) -> Element:
         properties = child(node, "pPr")
         if not text and child(properties, "rPr", "del") is not None:
-            return Block("")  # A deleted paragraph takes no list number.
+            return prose("")  # A deleted paragraph takes no list number.
         label, heading = self._styles.describe(properties)
-        return Block(text and f"{label} {text.replace('~~~~', '')}".lstrip(), heading=heading)
+        return prose(text and f"{label} {text.replace('~~~~', '')}".lstrip(), heading=heading)
 
-    def row(self, node: Node) -> str:
-        if child(node, "trPr", "del") is not None:
-            return ""
-        skipped = min(int(value(node, "trPr", "gridBefore") or 0), 63)
-        text = super().row(node)
-        return text and row_text([""] * skipped + [text])
+    def is_shown(self, row: Node) -> bool:
+        return child(row, "trPr", "del") is None
+
+    def indent(self, row: Node) -> int:
+        return min(int(value(row, "trPr", "gridBefore") or 0), 63)
+
+    def continues_above(self, cell: Node) -> bool:
+        return self.is_covered(cell)
 
     def is_covered(self, cell: Node) -> bool:
         merge = child(cell, "tcPr", "vMerge")

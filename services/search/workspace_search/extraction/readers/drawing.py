@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from ..draft import Block, one_line, row_text
-from .flow import Flow, labelled, raised
+from unstructured.documents.elements import Element
+
+from ..draft import one_line
+from ..elements import prose, row_text
+from ..marks import raised
+from .flow import Flow, labelled
 from .number_format import format_number
 from .package import Link, Node, Package, child
 
@@ -13,7 +17,7 @@ class Shapes(Flow):
     SKIPPED = frozenset({"pPr", "rPr", "endParaRPr", "spPr", "nvSpPr", "style", "lstStyle", "tcPr", "tblPr"})
     SYMBOLS: ClassVar = {"br": "\n"}
 
-    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+    def inline(self, node: Node, name: str, anchored: list[Element]) -> str:
         text = super().inline(node, name, anchored)
         if name == "r" and (style := child(node, "rPr")) is not None:
             if style.get("strike", "noStrike") != "noStrike" and text.strip():
@@ -22,11 +26,11 @@ class Shapes(Flow):
                 return raised(text)
         return text
 
-    def styled(self, node: Node, text: str) -> Block:
-        return Block(text.replace("~~~~", ""))
+    def styled(self, node: Node, text: str) -> Element:
+        return prose(text.replace("~~~~", ""))
 
 
-def graphics(package: Package, links: dict[str, Link]) -> Iterator[Block]:
+def graphics(package: Package, links: dict[str, Link]) -> Iterator[Element]:
     """The charts and SmartArt that a part refers to."""
     for part in package.linked(links, "chart", "chartEx"):
         yield from chart(package.xml(part))
@@ -34,11 +38,11 @@ def graphics(package: Package, links: dict[str, Link]) -> Iterator[Block]:
         yield from labelled("diagram", Shapes().blocks(package.xml(part)))
 
 
-def chart(root: Node) -> list[Block]:
+def chart(root: Node) -> list[Element]:
     return labelled("chart", _chart_rows(root))
 
 
-def _chart_rows(root: Node) -> Iterator[Block]:
+def _chart_rows(root: Node) -> Iterator[Element]:
     yield from Shapes().blocks(root)
     shown: dict[int, str] = {}
     for series in root.iter("{*}ser"):
@@ -48,10 +52,10 @@ def _chart_rows(root: Node) -> Iterator[Block]:
         columns = sorted(categories.keys() | values.keys())
         if categories != shown:
             shown = categories
-            yield Block("\n" + row_text(["", *(categories.get(column, "") for column in columns)]))
-        yield Block(row_text([name, *(values.get(column, "") for column in columns)]))
+            yield prose("\n" + row_text(["", *(categories.get(column, "") for column in columns)]))
+        yield prose(row_text([name, *(values.get(column, "") for column in columns)]))
     for level in root.iterfind("{*}chartData//{*}lvl"):  # Waterfalls, funnels and other newer charts.
-        yield Block(row_text(one_line(point.text or "") for point in level))
+        yield prose(row_text(one_line(point.text or "") for point in level))
 
 
 def _points(series: Node, axis: str) -> dict[int, str]:

@@ -14,7 +14,8 @@ from ai_workspace.common.formats import is_supported
 
 from ..draft import Draft
 from ..model import ExtractionError
-from .mail import encrypted_mail, write_attachment, write_headers, write_html
+from . import read_attachment
+from .mail import encrypted_mail, write_headers, write_html
 
 _HEADERS = ("Subject", "From", "To", "Cc", "Bcc", "Date")
 _SIGNATURE = re.compile(r"application/(x-)?(pkcs7|pgp)-signature")
@@ -39,7 +40,7 @@ def read(data: bytes, draft: Draft) -> None:
     has_body = any(map(_has_words, parts))
     for part in parts:
         if not _is_body(part) and not _is_decoration(part, has_body=has_body):
-            write_attachment(_content(part), _filename(part), draft)
+            read_attachment(_content(part), _filename(part), draft)
 
 
 def _parts(part: Message) -> Iterator[Message]:

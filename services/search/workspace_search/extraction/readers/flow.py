@@ -6,23 +6,32 @@ The walk enters every element that it was not told to skip, so text in an unknow
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from ..draft import Block, one_line, row_text
+from unstructured.documents.elements import Element, Table
+
+from ..draft import one_line
+from ..elements import Enclosed, Merge, prose, table
 from .package import Node, local
 
 
-def cell_text(blocks: Iterable[Block]) -> str:
+def cell_text(blocks: Iterable[Element]) -> str:
     """A cell on one line. A table inside it keeps its rows."""
-    return " ".join(f"\n{block.text}\n" if block.table else one_line(block.text) for block in blocks).strip()
+    texts = (f"\n{block.text}\n" if isinstance(block, Table) else one_line(block.text) for block in blocks)
+    return " ".join(filter(None, texts)).strip()
 
 
-def labelled(label: str, blocks: Iterable[Block]) -> list[Block]:
-    text = "\n".join(block.text for block in blocks).strip()
-    return [Block(f"[{label}] {text}")] if text else []
+def labelled(label: str, blocks: Iterable[Element]) -> list[Element]:
+    blocks = list(blocks)
+    text = "\n".join(block.text for block in blocks if not isinstance(block, Enclosed)).strip()
+    return [*([prose(f"[{label}] {text}")] if text else []), *enclosed_in(blocks)]
 
 
-def raised(text: str) -> str:
-    """Superscript digits, set apart so that 10² or a footnote's mark does not become part of a number."""
-    return f"^{text}" if text[:1].isdigit() else text
+def enclosed_in(blocks: Iterable[Element]) -> list[Element]:
+    return [block for block in blocks if isinstance(block, Enclosed)]
+
+
+def distinct(blocks: Iterable[Element]) -> list[Element]:
+    """Each section repeats its header and footer."""
+    return list({block.text or id(block): block for block in blocks}.values())
 
 
 class Flow:
@@ -31,7 +40,7 @@ class Flow:
     SKIPPED: ClassVar[frozenset[str]] = frozenset()
     SYMBOLS: ClassVar[dict[str, str]] = {}
 
-    def blocks(self, nodes: Iterable[Node]) -> Iterator[Block]:
+    def blocks(self, nodes: Iterable[Node]) -> Iterator[Element]:
         for node in nodes:
             name = local(node.tag)
             if name in self.PARAGRAPHS:
@@ -41,7 +50,7 @@ class Flow:
             elif name not in self.SKIPPED:
                 yield from self.container(node, name)
 
-    def container(self, node: Node, name: str) -> Iterable[Block]:
+    def container(self, node: Node, name: str) -> Iterable[Element]:
         return self.blocks(self.content(node, name))
 
     def content(self, node: Node, name: str) -> Node:
@@ -49,22 +58,22 @@ class Flow:
             return next(([form] for form in node if any(map(str.strip, form.itertext()))), node[:1])
         return node
 
-    def paragraph(self, node: Node) -> Iterator[Block]:
+    def paragraph(self, node: Node) -> Iterator[Element]:
         """A paragraph, and after it what is anchored in it: text boxes, notes, tables."""
-        anchored: list[Block] = []
+        anchored: list[Element] = []
         text = self.text(node, anchored).strip()
         block = self.styled(node, text)
         if block.text:
             yield block
         yield from anchored
 
-    def styled(self, node: Node, text: str) -> Block:
-        return Block(text)
+    def styled(self, node: Node, text: str) -> Element:
+        return prose(text)
 
-    def text(self, nodes: Iterable[Node], anchored: list[Block]) -> str:
+    def text(self, nodes: Iterable[Node], anchored: list[Element]) -> str:
         return "".join([self.inline(node, local(node.tag), anchored) for node in nodes])
 
-    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+    def inline(self, node: Node, name: str, anchored: list[Element]) -> str:
         if name == "t":
             return node.text or ""
         if name in self.SKIPPED:
@@ -76,17 +85,44 @@ class Flow:
             return ""
         return self.text(self.content(node, name), anchored)
 
-    def table(self, node: Node) -> Iterator[Block]:
-        rows = [self.row(row) for row in self.find(node, {self.ROW})]
-        if text := "\n".join(filter(None, rows)):
-            yield Block(text, table=True)
+    def table(self, node: Node) -> Iterator[Element]:
+        rows: list[list[str]] = []
+        merges: dict[tuple[int, int], Merge] = {}
+        tops: dict[int, int] = {}  # For each column, the row of the last cell that began in it.
+        contents: list[Element] = []
+        for number, row in enumerate(filter(self.is_shown, self.find(node, {self.ROW})), 1):
+            cells = [""] * self.indent(row)
+            for cell in self.find(row, self.CELLS):
+                cells += [""] * (self.column(cell) - len(cells))
+                left, blocks = len(cells), [] if self.is_covered(cell) else list(self.blocks(cell))
+                cells += [cell_text(blocks)] + [""] * (self.span(cell) - 1)
+                contents += blocks
+                if not self.continues_above(cell):
+                    tops[left] = number
+                top = tops.get(left, number)
+                merge = Merge(top, left, number + self.height(cell) - 1, len(cells) - 1)
+                if merge.bottom > top or merge.right > left:
+                    merges[top, left] = merge
+            rows.append(cells)
+        if any(isinstance(block, Table) for block in contents) and max(map(len, rows)) == 1:
+            yield from contents  # A frame around other tables.
+            return
+        if (found := table(rows, list(merges.values()))).text:
+            yield found
+        yield from enclosed_in(contents)
 
-    def row(self, node: Node) -> str:
-        cells: list[str] = []
-        for cell in self.find(node, self.CELLS):
-            cells += [""] * (self.column(cell) - len(cells))
-            cells += ["" if self.is_covered(cell) else cell_text(self.blocks(cell))] + [""] * (self.span(cell) - 1)
-        return row_text(cells)
+    def is_shown(self, row: Node) -> bool:
+        return True
+
+    def indent(self, row: Node) -> int:
+        return 0
+
+    def continues_above(self, cell: Node) -> bool:
+        """In formats that mark the lower cells of a merge. The others give its first cell a height."""
+        return False
+
+    def height(self, cell: Node) -> int:
+        return 1
 
     def column(self, cell: Node) -> int:
         """Where a cell starts, in formats that leave out the cells covered by a merge."""

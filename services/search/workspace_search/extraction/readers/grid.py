@@ -1,44 +1,88 @@
 """The rows of one sheet, written the same way whichever kind of file they came from."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 
-from ..draft import CELL_SEPARATOR, Draft, one_line, row_text
+from ..draft import Draft
+from ..elements import Merge, Row
+
+_Layout = tuple[int, ...]
 
 
 class Grid:
     """Empty rows and columns are left out; an empty cell in a used column keeps its place."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, draft: Draft, sheet: str = "") -> None:
+        self._draft, self._sheet = draft, sheet
+        self.keeps_values = draft.tables is not None
+        self.merged: list[Merge] = []  # In the sheet's own columns, like the next.
+        self.hidden_columns: list[range] = []
         # A row is one string and a shared tuple of its columns: an object for each cell takes ten times the memory.
-        self._rows: list[tuple[tuple[int, ...], str]] = []
-        self._layouts: dict[tuple[int, ...], tuple[int, ...]] = {}
-        self._characters = 0
+        self._rows: list[tuple[int, _Layout, str, str]] = []
+        self._layouts: dict[_Layout, _Layout] = {}
+        self._hidden_rows: set[int] = set()
+        self._characters = self._number = 0
 
-    def add_row(self, cells: Iterable[tuple[int, str]]) -> None:
-        """Cells as (column, text)."""
-        filled = {column: text for column, value in cells if (text := one_line(value))}
-        if filled:
-            columns, values = tuple(filled), "\t".join(filled.values())
-            self._rows.append((self._layouts.setdefault(columns, columns), values))
-            self._characters += len(values)
+    def add_row(
+        self,
+        cells: Iterable[tuple[int, str]],
+        *,
+        number: int = 0,
+        hidden: bool = False,
+        stored: dict[int, str] | None = None,
+    ) -> None:
+        """Cells as (column, text). Without a number, it is the next row. `stored` has the unrounded numbers."""
+        self._number = number or self._number + 1
+        if filled := {column: text for column, value in cells if (text := " ".join(value.split()))}:
+            columns, texts = tuple(filled), "\t".join(filled.values())
+            values = "\t".join([stored.get(column, "") for column in columns]) if stored and self.keeps_values else ""
+            self._rows.append((self._number, self._layouts.setdefault(columns, columns), texts, values))
+            if hidden:
+                self._hidden_rows.add(self._number)
+            self._characters += len(texts)
             self._draft.expect(self._characters)
 
     def write(self) -> None:
         used = sorted({column for layout in self._layouts for column in layout})
+        merged = [
+            Merge(merge.top, left, merge.bottom, bisect_right(used, merge.right) - 1)
+            for merge in self.merged
+            if (left := bisect_left(used, merge.left)) < len(used) and used[left] == merge.left
+        ]
+        hidden = [at for at, column in enumerate(used) if any(column in columns for columns in self.hidden_columns)]
+        self._draft.add_rows(_without_covered(self._spread(used), merged), merged, hidden, self._sheet)
+
+    def _spread(self, used: list[int]) -> Iterator[Row]:
         position = {column: index for index, column in enumerate(used)}
         unbroken = {layout for layout in self._layouts if list(layout) == used[: len(layout)]}
-        lines, characters = [], 0
-        for layout, values in self._rows:
+
+        def spread(layout: _Layout, packed: str) -> list[str]:
             if layout in unbroken:
-                line = values.replace("\t", CELL_SEPARATOR)
-            else:
-                cells = [""] * (position[max(layout)] + 1)
-                for column, value in zip(layout, values.split("\t"), strict=True):
-                    cells[position[column]] = value
-                line = row_text(cells)
-            lines.append(line)
-            characters += len(line)
-            self._draft.expect(characters)
-        self._rows.clear()
-        self._draft.add("\n".join(lines))
+                return packed.split("\t")
+            cells = [""] * (position[max(layout)] + 1)
+            for column, value in zip(layout, packed.split("\t"), strict=True):
+                cells[position[column]] = value
+            return cells
+
+        self._rows.reverse()
+        while self._rows:
+            number, layout, texts, values = self._rows.pop()
+            yield Row(
+                number, spread(layout, texts), number in self._hidden_rows, spread(layout, values) if values else ()
+            )
+
+
+def _without_covered(rows: Iterator[Row], merged: list[Merge]) -> Iterator[Row]:
+    """A merge can hide values that its other cells still hold."""
+    waiting, active = sorted(merged, reverse=True), list[Merge]()
+    for row in rows:
+        while waiting and waiting[-1].top <= row.number:
+            active.append(waiting.pop())
+        if active:
+            active = [merge for merge in active if merge.bottom >= row.number]
+            for merge in active:
+                for column in range(merge.left + (merge.top == row.number), min(merge.right + 1, len(row.cells))):
+                    row.cells[column] = ""
+                    if isinstance(row.stored, list):
+                        row.stored[column] = ""
+        yield row

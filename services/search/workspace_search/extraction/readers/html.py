@@ -3,12 +3,13 @@
 import re
 
 from lxml import etree
-from unstructured.documents.elements import Text, Title
+from unstructured.documents.elements import Element, Text, Title
 from unstructured.partition.html import parser, partition_html
 
 from ai_workspace.common.decoding import decode
 
-from ..draft import Block, Draft
+from ..draft import Draft
+from ..elements import prose
 from .html_markup import BLOCKS, KEPT, letters, parse_markup, plain_text, simplify
 from .package import Node
 
@@ -25,16 +26,16 @@ def read(data: bytes, draft: Draft) -> None:
     draft.extend(blocks)
 
 
-def read_markup(markup: str) -> tuple[str, list[Block]]:
+def read_markup(markup: str) -> tuple[str, list[Element]]:
     """A page's title and its text."""
     root = parse_markup(markup)
     title = root.findtext("head/title") or ""
     simplify(root)
     elements = partition_html(text=_serialise(root), languages=[""])
-    blocks = [Block(element.text, heading=isinstance(element, Title)) for element in elements]
+    blocks: list[Element] = [prose(element.text, heading=isinstance(element, Title)) for element in elements]
     # Its parser stops without a word at markup that is nested very deeply, or at a very long table.
     if sum(letters(block.text) for block in blocks) < sum(map(letters, root.itertext())):
-        return title, [Block(plain_text(root))]
+        return title, [prose(plain_text(root))]
     return title, blocks
 
 

@@ -4,10 +4,11 @@ import re
 
 from lxml import etree
 
-from ..draft import one_line, row_text
+from ..draft import one_line
+from ..elements import row_text
+from ..marks import raised
 from ..model import damaged
 from .docx_styles import spell_number
-from .flow import raised
 from .package import Node
 
 KEPT = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "pre", "br"})

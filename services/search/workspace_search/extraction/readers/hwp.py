@@ -11,7 +11,8 @@ import olefile
 import syhwp
 from syhwp import _hwp5
 
-from ..draft import Draft, one_line, row_text
+from ..draft import Draft, one_line
+from ..elements import table
 from ..model import ExtractionError, password_protected
 from . import read_pasted_scans
 
@@ -44,8 +45,7 @@ def read(data: bytes, draft: Draft) -> None:
         raise password_protected() from None
     for block in document.blocks:
         if isinstance(block, syhwp.Table):
-            rows = (row_text(one_line(cell.replace(_PICTURE_MARK, "")) for cell in row) for row in block.grid())
-            draft.add("\n".join(filter(None, rows)))
+            draft.extend([table([one_line(cell.replace(_PICTURE_MARK, "")) for cell in row] for row in block.grid())])
         elif not isinstance(block, syhwp.Image):
             draft.add(block.text)
     read_pasted_scans(_pictures(data, draft), draft)

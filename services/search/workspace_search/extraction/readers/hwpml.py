@@ -2,8 +2,11 @@
 
 from typing import ClassVar
 
-from ..draft import Block, Draft
-from .flow import Flow, raised
+from unstructured.documents.elements import Element
+
+from ..draft import Draft
+from ..marks import raised
+from .flow import Flow
 from .package import Node, local, parse_file
 
 
@@ -21,7 +24,7 @@ class _Hwpml(Flow):
     def __init__(self, document: Node) -> None:
         self._superscript = {shape.get("Id", "") for shape in document.iterfind("HEAD//CHARSHAPE[SUPERSCRIPT]")}
 
-    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+    def inline(self, node: Node, name: str, anchored: list[Element]) -> str:
         if name == "CHAR":
             marks = (self.SYMBOLS.get(local(mark.tag), "") + (mark.tail or "") for mark in node)
             return (node.text or "") + "".join(marks)

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
-from ..draft import Block, Draft
+from unstructured.documents.elements import Element
+
+from ..draft import Draft
+from ..marks import raised
 from ..model import damaged
 from .drawing import chart
-from .flow import Flow, labelled, raised
+from .flow import Flow, labelled
 from .package import Node, Package, attribute, child, local, parse
 
 _SECTION = re.compile(r"Contents/section(\d+)\.xml")
@@ -37,7 +40,7 @@ class _Hwpx(Flow):
         self._superscript = _superscript_styles(package)
         self._deleting = False  # A deletion is a pair of markers, and can run over paragraphs and tables.
 
-    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+    def inline(self, node: Node, name: str, anchored: list[Element]) -> str:
         if name == "t":
             return self._characters(node, anchored)
         if name == "run" and node.get("charPrIDRef") in self._superscript:
@@ -55,13 +58,13 @@ class _Hwpx(Flow):
             return _control_text(node, name) or super().inline(node, name, anchored)
         return ""
 
-    def _characters(self, node: Node, anchored: list[Block]) -> str:
+    def _characters(self, node: Node, anchored: list[Element]) -> str:
         parts = ["" if self._deleting else node.text or ""]
         for mark in node:
             parts += [self.inline(mark, local(mark.tag), anchored), "" if self._deleting else mark.tail or ""]
         return "".join(parts)
 
-    def table(self, node: Node) -> Iterator[Block]:
+    def table(self, node: Node) -> Iterator[Element]:
         yield from self.blocks(node.iterchildren("{*}caption"))
         yield from super().table(node)
 

@@ -5,9 +5,13 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..draft import Block, Draft, row_text
+from unstructured.documents.elements import Element
+
+from ..draft import Draft
+from ..elements import prose, table
+from ..marks import raised
 from ..model import damaged, password_protected
-from .flow import cell_text, labelled, raised
+from .flow import cell_text, labelled
 
 
 def parse(reader: Any, data: bytes, draft: Draft) -> Any:
@@ -27,17 +31,16 @@ def parse(reader: Any, data: bytes, draft: Draft) -> Any:
     return document
 
 
-def blocks(elements: Iterable[Any]) -> Iterator[Block]:
+def blocks(elements: Iterable[Any]) -> Iterator[Element]:
     for element in elements:
         if hasattr(element, "rows"):
-            rows = (row_text(cell_text(blocks(cell.paragraphs)) for cell in row) for row in element.rows)
-            yield Block("\n".join(filter(None, rows)), table=True)
+            yield table([cell_text(blocks(cell.paragraphs)) for cell in row] for row in element.rows)
         elif hasattr(element, "runs"):
-            yield Block("".join(map(_run_text, element.runs)).replace("~~~~", ""), heading=element.is_heading)
+            yield prose("".join(map(_run_text, element.runs)).replace("~~~~", ""), heading=element.is_heading)
         elif hasattr(element, "paragraphs"):
             yield from labelled(element.type, blocks(element.paragraphs))
         elif hasattr(element, "script"):
-            yield Block(element.latex or element.script)
+            yield prose(element.latex or element.script)
         yield from blocks(getattr(element, "caption", ()))
 
 

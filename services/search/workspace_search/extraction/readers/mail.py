@@ -2,7 +2,6 @@
 
 from ..draft import Draft, one_line
 from ..model import ExtractionError
-from . import read_enclosed
 
 
 def write_headers(headers: dict[str, str], draft: Draft) -> None:
@@ -14,13 +13,6 @@ def write_html(markup: str, draft: Draft) -> None:
     from .html import read_markup  # Slow to import, and plain mail has no need of it.
 
     draft.extend(read_markup(markup)[1])
-
-
-def write_attachment(data: bytes, name: str, draft: Draft) -> None:
-    draft.place(f"attachment {name}")
-    outer, draft.within = draft.within, f"attachment {name}"
-    read_enclosed(data, name, draft)
-    draft.within = outer
 
 
 def encrypted_mail() -> ExtractionError:

@@ -13,8 +13,8 @@ from ai_workspace.common.decoding import decode
 from ai_workspace.common.formats import claimed_format
 
 from ..draft import Draft
-from . import eml, read_enclosed
-from .mail import encrypted_mail, write_attachment, write_headers, write_html
+from . import eml, read_attachment, read_enclosed
+from .mail import encrypted_mail, write_headers, write_html
 
 # Property ids, from Microsoft's MS-OXPROPS.
 _CLASS, _SUBJECT, _SENT, _SENDER, _SENDER_SMTP, _SENDER_ADDRESS = 0x1A, 0x37, 0x39, 0xC1A, 0x5D01, 0xC1F
@@ -80,7 +80,7 @@ def _write_message(message: _Storage, draft: Draft) -> None:
             draft.place(f"attachment {name}")
             _write_message(inner[0], draft)
         elif not (attachment.numbers.get(_INLINE, 0) & 1 and claimed_format(name) in ("image", None)):
-            write_attachment(attachment.binary(_CONTENT), name, draft)
+            read_attachment(attachment.binary(_CONTENT), name, draft)
 
 
 def _write_body(message: _Storage, draft: Draft) -> None:

@@ -3,8 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from ..draft import Block, Draft
-from .flow import Flow, cell_text, labelled, raised
+from unstructured.documents.elements import Element
+
+from ..draft import Draft
+from ..elements import prose
+from ..marks import raised
+from .flow import Flow, cell_text, distinct, labelled
 from .grid import Grid
 from .package import Node, Package, attribute, child, local
 
@@ -35,14 +39,14 @@ def read(data: bytes, draft: Draft) -> None:
     package.read_pasted_scans()
 
 
-def _margins(package: Package, flow: Flow, kind: str) -> Iterable[Block]:
+def _margins(package: Package, flow: Flow, kind: str) -> Iterable[Element]:
     pages = package.xml("styles.xml").iterfind(".//{*}master-page/*") if "styles.xml" in package else ()
     found = (labelled(kind, flow.blocks(part)) for part in pages if local(part.tag).startswith(kind))
-    return dict.fromkeys(block for blocks in found for block in blocks)
+    return distinct(block for blocks in found for block in blocks)
 
 
 def _read_sheets(package: Package, flow: "_OpenDocument", draft: Draft) -> None:
-    sheet, grid, extras = None, Grid(draft), list[Block]()
+    sheet, grid, extras = None, Grid(draft), list[Element]()
     for node in package.stream("content.xml", "table-row", "table", "shapes"):
         name = local(node.tag)
         table = node if name == "table" else next(node.iterancestors("{*}table"))
@@ -60,7 +64,7 @@ def _read_sheets(package: Package, flow: "_OpenDocument", draft: Draft) -> None:
                 grid.add_row(cells)
 
 
-def _cells(row: Node, flow: Flow, extras: list[Block], draft: Draft) -> Iterator[tuple[int, str]]:
+def _cells(row: Node, flow: Flow, extras: list[Element], draft: Draft) -> Iterator[tuple[int, str]]:
     column = 0
     for cell in row:
         repeats = int(attribute(cell, "number-columns-repeated", "1"))
@@ -97,14 +101,14 @@ class _OpenDocument(Flow):
             if attribute(looks, "text-line-through-style", "none") != "none":
                 self._struck.add(attribute(style, "name"))
 
-    def container(self, node: Node, name: str) -> Iterable[Block]:
+    def container(self, node: Node, name: str) -> Iterable[Element]:
         return labelled(_LABELS[name], self.blocks(node)) if name in _LABELS else self.blocks(node)
 
-    def text(self, nodes: Node, anchored: list[Block]) -> str:
+    def text(self, nodes: Node, anchored: list[Element]) -> str:
         parts = (self.inline(node, local(node.tag), anchored) + (node.tail or "") for node in nodes)
         return (nodes.text or "") + "".join(parts)
 
-    def inline(self, node: Node, name: str, anchored: list[Block]) -> str:
+    def inline(self, node: Node, name: str, anchored: list[Element]) -> str:
         if name in _LABELS or ":drawing:" in str(node.tag):
             anchored.extend(self.container(node, name))
             return ""
@@ -116,8 +120,8 @@ class _OpenDocument(Flow):
             return f"~~{text}~~"
         return raised(text) if style in self._superscript else text
 
-    def styled(self, node: Node, text: str) -> Block:
-        return Block(text.replace("~~~~", ""), heading=local(node.tag) == "h")
+    def styled(self, node: Node, text: str) -> Element:
+        return prose(text.replace("~~~~", ""), heading=local(node.tag) == "h")
 
     def span(self, cell: Node) -> int:
         return min(int(attribute(cell, "number-columns-repeated", "1")), 1024)

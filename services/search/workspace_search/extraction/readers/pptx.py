@@ -2,8 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-from ..draft import Block, Draft
+from unstructured.documents.elements import Element, NarrativeText
+
+from ..draft import Draft
+from ..elements import prose
 from .drawing import Shapes, graphics
 from .flow import labelled
 from .package import Node, Package, child, link_id
@@ -15,29 +19,27 @@ def read(data: bytes, draft: Draft) -> None:
     package = Package(data, draft)
     main = package.main_part("ppt/presentation.xml")
     links, title = package.links(main), package.title()
-    repeated: set[Block] = set()
+    repeated: set[str] = set()
     seen: set[str] = set()
     for number, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = links[link_id(entry)].part
         slide, slide_links = package.xml(part), package.links(part)
-        draft.place(f"slide {number}")
-        if slide.get("show") in ("0", "false"):
-            draft.remark("hidden slide")
+        draft.place(f"slide {number}", hidden=slide.get("show") in ("0", "false"))
         shapes = sorted(_shapes(slide), key=_reading_order)
         blocks = list(Shapes().blocks(shapes))
         if number == 1 and blocks and _role(shapes[0]) in ("title", "ctrTitle"):
             title = blocks[0].text  # The stored title is usually the template's.
         draft.extend([*_as_lines(blocks), *graphics(package, slide_links)])
         for fixed in _fixed_text(package, package.linked(slide_links, "slideLayout"), seen):
-            if fixed not in repeated:
-                repeated.add(fixed)
+            if fixed.text not in repeated:
+                repeated.add(fixed.text)
                 draft.add(fixed.text)
         for notes in map(package.xml, package.linked(slide_links, "notesSlide")):
             spoken = [shape for shape in _shapes(notes) if _role(shape) not in _AUTOMATIC]
             draft.extend(labelled("notes", Shapes().blocks(spoken)))
         for comments in map(package.xml, package.linked(slide_links, "comments")):
             for comment in comments:
-                draft.extend(labelled("comment", [Block(comment.findtext("{*}text") or ""), *Shapes().blocks(comment)]))
+                draft.extend(labelled("comment", [prose(comment.findtext("{*}text") or ""), *Shapes().blocks(comment)]))
     draft.title = title
     package.read_pasted_scans()
 
@@ -61,11 +63,13 @@ def _reading_order(shape: Node) -> tuple[float, float]:
     return float(corner.get("y", 0)), float(corner.get("x", 0))
 
 
-def _as_lines(blocks: Iterable[Block]) -> list[Block]:
-    return [Block("\n".join(f"\n{block.text}\n" if block.table else block.text for block in blocks))]
+def _as_lines(blocks: Iterable[Element]) -> Iterator[Element]:
+    for is_text, run in groupby(blocks, lambda block: isinstance(block, NarrativeText)):
+        group = list(run)
+        yield from [prose("\n".join(block.text for block in group))] if is_text else group
 
 
-def _fixed_text(package: Package, parts: list[str], seen: set[str]) -> Iterator[Block]:
+def _fixed_text(package: Package, parts: list[str], seen: set[str]) -> Iterator[Element]:
     """Text that a slide shows from its layout and master, such as "Confidential", but not their prompts."""
     for part in parts:
         if part not in seen:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from ai_workspace.common.decoding import decode
 
-from ..draft import Draft, one_line, row_text
+from ..draft import Draft, one_line
+from ..elements import row_text
+from ..marks import raised
 from ..model import damaged
-from .flow import raised
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d+)? ?|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<symbol>.)"

@@ -11,8 +11,8 @@ import xlrd
 from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
+from ..marks import raised
 from ..model import damaged, password_protected
-from .flow import raised
 from .grid import Grid
 from .number_format import BUILT_IN, format_number
 

@@ -1,0 +1,47 @@
+"""How the text says what plain letters cannot. Every reader uses these, and docs/formats.md lists them."""
+
+import re
+
+CELL_SEPARATOR = " | "
+HIDDEN_ROW = "[hidden row]"
+MERGED = "[merged with above]"
+
+_AMOUNT = re.compile(
+    r"[\W_]*(?:[A-Z]{3} |금)?\W*\d[\d\W]*(?:[십백천만억조][\d\W]*)*(?:[A-Za-z]{1,3}|[가-힣]{1,2})?\W*",
+)
+
+
+def struck(text: str) -> str:
+    """Pass the joined runs of a paragraph through `joined`."""
+    return f"~~{text}~~" if text.strip() else text
+
+
+def joined(text: str) -> str:
+    """Makes one mark of neighbouring struck runs."""
+    return text.replace("~~~~", "")
+
+
+def raised(text: str) -> str:
+    """Superscript, set apart so that 10² or a footnote's mark does not become part of a number."""
+    return f"^{text}" if text.lstrip(".,")[:1].isdigit() else text
+
+
+def lowered(text: str) -> str:
+    return f"_{text}" if text[:1].isdigit() else text
+
+
+def hidden(text: str) -> str:
+    return f"[hidden: {text}]" if text.strip() else text
+
+
+def unread(why: str) -> str:
+    return f"[not read: {why}]"
+
+
+def uncalculated(formula: str = "") -> str:
+    return f"[not calculated: ={formula}]" if formula else "[not calculated]"
+
+
+def is_amount(cell: str) -> bool:
+    """A number, with any sign, currency or unit."""
+    return len(cell) < 40 and bool(_AMOUNT.fullmatch(cell))
