@@ -132,3 +132,14 @@ def test_a_sensitive_event_is_reported_and_a_far_future_one_skipped(empty):
     sensitive, future = (each["message"] for each in reply["notices"] + reply["skipped"])
     assert "e-mail address" in sensitive and "future" in future
     assert texts(briefing(empty, "screened"), "todo") == ["Fine", said[0][1]]
+
+
+def test_an_export_carries_the_deletion_of_a_chat(hub, empty):
+    chat = conversation("deleted", "apple", "pear")
+    hub.api("POST", "/history", chat)
+    empty.api("POST", "/history", conversation("deleted", "apple", "pear", "plum", session=chat["session"]))
+    hub.api("DELETE", "/history", {"project": "deleted"})
+    records = hub.api("GET", "/export", after="deleted:")["records"]
+    assert empty.api("POST", "/import", {"records": records})["skipped"] == []
+    [left] = empty.api("GET", "/history", query="apple pear plum", project="deleted")["results"]
+    assert (left["text"], left["context"]) == ("plum", [])

@@ -1,19 +1,21 @@
 """AIMemory folders as agents really write them."""
 
 import unicodedata
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from ai_workspace.cli.transfer.report import Report
 from ai_workspace.cli.transfer.sources import Reader, paths_for
-from tests.memory.support import briefing, remember, texts
+from tests.memory.support import briefing, recall, remember, revise, texts
 from tests.support.hub import fresh
 
 NAME = "handoff_a.gpt.md"
+DAY = (datetime.now(UTC) - timedelta(days=3)).date()
 
 
-def event(minute, type, body):
-    return f"### 2025-01-02 10:{minute:02} | gpt | {type}\n{body}\n"
+def event(minute, type, body, day=DAY):
+    return f"### {day} 10:{minute:02} | gpt | {type}\n{body}\n"
 
 
 def write(project, files):
@@ -102,7 +104,7 @@ def test_decomposed_names_match_the_log(tmp_path):
 
 
 @pytest.mark.parametrize("is_archived", [True, False])
-@pytest.mark.parametrize("date", ["", "**Date**: 2025-01-02", "**Date**: 2025-01-02 10:{:02}"])
+@pytest.mark.parametrize("date", ["", f"**Date**: {DAY}", f"**Date**: {DAY} 10:{{:02}}"], ids=["none", "day", "time"])
 def test_a_handoff_may_reuse_the_name_of_a_closed_one(tmp_path, is_archived, date):
     old, new = (f"# {title}\n{date.format(minute)}\n" for title, minute in (("Old", 0), ("New", 5)))
     log = event(0, "HANDOFF", f"→ all: first\nSee {NAME}")
@@ -161,3 +163,48 @@ def test_edits_to_an_exported_overview_come_back(hub, run, tmp_path):
     assert set(texts(briefing(hub, copy), "todo")) == {"Ship", "Ship in May", "Call the bank"}
     (tmp_path / "AIMemory/.export.json").unlink()
     assert "cannot be found" in run("import", tmp_path, "--topic", copy)["notices"][0]["message"]
+
+
+@pytest.mark.parametrize("log", ["work.log", "sessions/1__other__cli.log"])
+def test_a_closing_that_is_stamped_before_its_handoff_closes_it(tmp_path, log):
+    files = {"work.log": event(9, "HANDOFF", f"→ all: look\nSee {NAME}"), NAME: f"# Look\n**Date**: {DAY} 10:09"}
+    files[log] = files.get(log, "") + event(7, "HANDOFF_CLOSED", f"← gpt: {NAME}")
+    (sent, closing), report = read(tmp_path, files)
+    assert closing["closes"] == sent["id"] and closing["at"] > sent["at"] and report["notices"] == []
+
+
+def test_a_second_closing_does_not_close_the_next_handoff_of_that_name(tmp_path):
+    send, close = f"→ all: look\nSee {NAME}", f"← gpt: {NAME}"
+    log = event(0, "HANDOFF", send) + event(1, "HANDOFF_CLOSED", close) + event(2, "HANDOFF_CLOSED", close)
+    assert still_open(read(tmp_path, {"work.log": log + event(3, "HANDOFF", send), NAME: "# New"})[0]) == ["New"]
+
+
+def test_a_handoff_of_months_ago_comes_in_as_closed(tmp_path):
+    log = event(0, "HANDOFF", "→ all: Old", day=DAY - timedelta(days=60)) + event(0, "HANDOFF", "→ all: New")
+    entries, report = read(tmp_path, {"work.log": log})
+    assert (len(entries), still_open(entries)) == (3, ["New"]) and "closed" in report["notices"][0]["message"]
+
+
+def test_events_of_any_type_are_kept(tmp_path):
+    said = {"DEPLOY": "To staging", "PHASE2_DONE": "", "배포": "금요일", "FILES_REVIEWED": "a.py", "🚀 CI/CD": "On"}
+    log = "".join(event(at, type, body) for at, (type, body) in enumerate([*said.items(), ("TODO", "Pay")]))
+    entries, report = read(tmp_path, {"work.log": log})
+    context = ["Deploy: To staging", "Phase2 done", "배포: 금요일", "Files reviewed: a.py", "Ci/cd: On"]
+    assert (listed(entries, "context"), listed(entries, "todo"), report["skipped"]) == (context, ["Pay"], [])
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_an_earlier_export_brings_nothing_forgotten_back(hub, tmp_path, is_whole):
+    topic, copy, word = fresh(), fresh(), fresh("w")
+    remember(hub.agent(), topic, todo=[f"Pay {word}"])
+    remember(hub.agent(), topic, done=[f"Pay {word}"])
+    hub.agent().tool("workspace_handoff", action="send", topic=topic, summary=f"Check {word}")
+    files = hub.api("GET", "/export/aimemory", topic=topic)["files"]
+    revise(hub, "forget", topic, **({} if is_whole else {"items": [f"Pay {word}", f"Check {word}"]}))
+    log = files["work.log"] + event(0, "NOTE", f"Workspace-topic: {topic}\nAn agent's own")
+    entries, _ = read(tmp_path, {name: text for name, text in files.items() if "handoff" in name} | {"work.log": log})
+    moved = [entry | {"topic": copy, "id": entry["id"][::-1]} for entry in entries]
+    for each, zone in ((entries, None), (moved, "Pacific/Kiritimati")):
+        reply = hub.api("POST", "/import", {"records": [{"entry": entry} for entry in each], "time_zone": zone})
+        assert (reply["added"], len(reply["notices"]), reply["skipped"]) == (1, 3, [])
+    assert recall(hub, word)["results"] == [] and texts(briefing(hub, copy), "context") == ["An agent's own"]

@@ -100,3 +100,18 @@ def test_history_is_no_part_of_the_ledger_that_sync_publishes(hub):
     hub.api("POST", "/history", conversation(word, word))
     assert hub.api("GET", "/health")["facts"]["memory"]["events"] == before
     assert word not in str(hub.api("GET", "/export/aimemory"))
+
+
+def test_a_deleted_chat_stays_deleted_until_the_owner_asks_for_it(hub):
+    project, other, session = fresh(), fresh(), fresh()
+    chat = conversation(project, "apple", "pear", session=session) | {"title": "apple"}
+    hub.api("POST", "/history", chat)
+    hub.api("DELETE", "/history", {"project": project})
+    assert hub.api("POST", "/history", chat | {"project": other})["deleted"] == 2
+    assert other not in str(hub.api("GET", "/history/projects"))
+    longer = conversation(project, "apple", "pear", "plum", session=session) | {"title": "apple"}
+    reply = hub.api("POST", "/import", {"records": [{"conversation": longer}]})
+    assert reply["added"] == 1 and "deleted" in reply["notices"][0]["message"]
+    assert found(hub, "apple", project) == [] and "apple" not in str(found(hub, "plum", project))
+    assert hub.api("POST", "/import", {"records": [{"conversation": longer}], "undelete": True})["added"] == 2
+    assert found(hub, "apple", project) and hub.api("POST", "/history", longer)["deleted"] == 0

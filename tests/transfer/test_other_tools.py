@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -20,6 +20,8 @@ from tests.support.hub import fresh
 from tests.transfer.test_history import KEY
 from workspace_memory.screening import Masker
 
+# Recent, since an old handoff comes in as closed.
+DAYS = [(datetime.now(UTC) - timedelta(days=ago)).date() for ago in (6, 5, 4, 3)]
 ARCHIVE = """\
 ### 09:00 | model-a | PROJECT_BOOTSTRAPPED
 Vendor: Example
@@ -40,7 +42,7 @@ Status: complete. Tests pass.
 """
 LOG = f"""\
 # A comment
-### 2026-04-26 10:00 | model-a | NOTE
+### {DAYS[1]} 10:00 | model-a | NOTE
 결제는 카드만 받기로 했다.
 ### Findings
 The printer is slow.
@@ -53,13 +55,13 @@ TODO:
 → model-b: please review
 See handoff_login.model-a.md
 
-###2026/04/26 11:00 KST|**model-b**|handoff closed
+###{DAYS[1]:%Y/%m/%d} 11:00 KST|**model-b**|handoff closed
 ← model-a: `handoff_login.model-a.md`
 
-### 2026-04-26 25:00 | model-b | NOTE
+### {DAYS[1]} 25:00 | model-b | NOTE
 Lost with its header.
 
-### 2026-04-26 12:00 | model-b | HANDOFF
+### {DAYS[1]} 12:00 | model-b | HANDOFF
 → all: QUESTION. Which printer? Priority: HIGH
 
 ### 23:50 | model-b | WORK_START
@@ -69,12 +71,12 @@ Task: 결제 연동
 **Status**: blocked — no merchant id
 Next: Call the bank
 """
-HANDOFF = """\
-# {title}
+HANDOFF = f"""\
+# {{title}}
 
 **From**: model-a
 **To**: model-b (the reviewer)
-**Date**: 2026-04-26 10:05
+**Date**: {DAYS[1]} 10:05
 **Type**: REVIEW_REQUEST
 **Priority**: HIGH (before merging)
 **Required capability**: none
@@ -107,7 +109,7 @@ A kiosk for a bakery.
 
 def write_folder(root, encoding="utf-8", end="\n"):
     folder = root / "kiosk" / "AIMemory"
-    files = {"work.log": LOG, "archive/work-2026-04-25.log": ARCHIVE, "PROJECT_OVERVIEW.md": OVERVIEW}
+    files = {"work.log": LOG, f"archive/work-{DAYS[0]}.log": ARCHIVE, "PROJECT_OVERVIEW.md": OVERVIEW}
     files |= {
         "handoff_login.model-a.md": HANDOFF.format(title="Login"),
         "handoff_menu.model-a.md": HANDOFF.format(title="Menu"),
@@ -144,7 +146,7 @@ def test_logged_work_comes_back_as_a_briefing(hub, run, tmp_path):
 
     now = briefing(hub, topic, budget=8000)
     assert texts(now, "status") == ["Blocked: 결제 연동", "no merchant id"] and now["next"] == "Call the bank"
-    assert now["updated"] == "2026-04-27T00:10:00+09:00"
+    assert now["updated"] == f"{DAYS[2]}T00:10:00+09:00"
     assert set(texts(now, "todo")) == {"결제 연동", "Print receipts", "The screen is dim"}
     assert texts(now, "decisions") == [
         "결제는 카드만 받기로 했다.",
@@ -164,8 +166,8 @@ def test_logged_work_comes_back_as_a_briefing(hub, run, tmp_path):
     assert not any(private in log for private in ("kim", KEY, "private words"))
 
     # The log is rotated, and work goes on.
-    (folder / "archive/work-2026-04-26.log").write_bytes((folder / "work.log").read_bytes())
-    (folder / "work.log").write_text("### 2026-04-28 09:00 | model-b | WORK_END\nStatus: complete")
+    (folder / f"archive/work-{DAYS[1]}.log").write_bytes((folder / "work.log").read_bytes())
+    (folder / "work.log").write_text(f"### {DAYS[3]} 09:00 | model-b | WORK_END\nStatus: complete")
     assert (run(*command)["added"], run(*command)["added"]) == (1, 0)
     assert "결제 연동" not in texts(briefing(hub, topic), "todo")
 

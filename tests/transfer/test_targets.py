@@ -3,7 +3,10 @@
 import os
 import threading
 
+import pytest
+
 from ai_workspace.cli.transfer.exporting import write_file
+from ai_workspace.common.errors import Conflict
 
 
 def test_an_export_goes_through_a_link_and_stays_private(tmp_path):
@@ -30,3 +33,17 @@ def test_a_link_in_an_exported_folder_is_not_replaced(run, tmp_path):
 def test_the_home_of_nobody_is_a_path_like_any_other(run):
     assert run("import", "~nouser/x")["message"] == "There is nothing at ~nouser/x."
     assert run("export", "~nouser/x")["message"].startswith("Cannot write ~nouser/x")
+
+
+@pytest.mark.parametrize("content", [b"PK\x03\x04\xff", b"\nNotes", b'{"format": "other"}\n', b"5"])
+def test_an_export_replaces_no_other_file(tmp_path, content):
+    (path := tmp_path / "thesis.docx").write_bytes(content)
+    with pytest.raises(Conflict, match="not an export"):
+        write_file(path, iter([b"a\n"]))
+    assert path.read_bytes() == content
+
+
+def test_an_export_replaces_an_earlier_one(tmp_path):
+    (path := tmp_path / "memory.jsonl").write_text('{"format":"ai-workspace-export","version":1}\n{"end":{}}\n')
+    write_file(path, iter([b"a\n"]))
+    assert path.read_bytes() == b"a\n"

@@ -22,6 +22,7 @@ from workspace_memory.store.projection import refold_if_outdated
 from workspace_memory.tick import routes as tick
 from workspace_memory.topics import routes as topics
 from workspace_memory.transfer import routes as transfer
+from workspace_memory.transfer.carried import forget_again
 from workspace_memory.verification import routes as verification
 
 # Memory's queries walk indexes for a few rows, and planning one takes longer than running it. So each is planned
@@ -35,6 +36,7 @@ def open_memory(settings: MemorySettings) -> Memory:
     with memory.starting() as context:
         refold_if_outdated(context.connection)
         reindex_if_outdated(context)
+        forget_again(context)
     return memory
 
 

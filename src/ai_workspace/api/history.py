@@ -43,6 +43,7 @@ class Stored(Reply):
     added: int
     updated: int = Field(description="Known ids that came with other text.")
     masked: int = Field(description="Sensitive values that were replaced before storing.")
+    deleted: int = Field(0, description="Messages that were left out, since they were deleted here before.")
 
 
 class Revisions(Request):

@@ -18,6 +18,7 @@ MAX_IMPORT_BYTES = MAX_FILE_BYTES + 1024 * 1024
 GENERATED_MARK = "<!-- Exported from AI Workspace Hub. -->"
 
 EventId = Annotated[str, Matching("[0-9a-f]{24}", "Use 24 hex digits.")]
+Digest = Annotated[str, Matching("[0-9a-f]{32,64}", "Use hex digits.")]
 Texts = Annotated[list[Annotated[str, Field(max_length=100_000), Composed, Storable, NotBlank]], Field(max_length=500)]
 ListName = Literal["context", "status", "decisions", "todo", "failed_approaches", "links", "next"]
 
@@ -32,6 +33,13 @@ class EntryHandoff(Request):
     requires: list[Annotated[Label, NotBlank]] = Field([], max_length=8)
 
 
+class Origin(Request):
+    """The topic and the writer that an exported AIMemory folder names."""
+
+    topic: TopicName
+    by: Label
+
+
 class Entry(Request):
     """One thing that another tool logged. It becomes an event of this id, so a second import changes nothing."""
 
@@ -40,6 +48,7 @@ class Entry(Request):
     topic: TopicName
     by: Annotated[Label, NotBlank]
     session: Label = ""
+    origin: Origin | None = None
     lists: dict[ListName, Texts] = Field({})
     done: Texts = Field([], description="Closes the TODOs of this text that were open at the time.")
     replaces: Texts = Field([])
@@ -65,12 +74,13 @@ class Answer(Request):
 
 
 class Record(BaseModel):
-    """One line of an export, or an entry. It holds one of `event`, `conversation` and `entry`."""
+    """One line of an export, or an entry. It holds one of `event`, `conversation`, `deleted_messages` and `entry`."""
 
     event: dict[str, Any] | None = Field(None, description="As in docs/ledger.md.")
     refined: bool | None = None
     answers: list[Answer] | None = None
     conversation: Conversation | None = None
+    deleted_messages: list[tuple[Digest, Digest]] | None = Field(None, description="Each of a message and its chat.")
     entry: Entry | None = None
 
 
@@ -78,6 +88,7 @@ class Import(Request):
     records: list[Any] = Field(max_length=500, description="Each a `Record`. A bad one costs only itself.")
     time_zone: Zone | None = Field(None, description="For entries' times with no offset. Default: the server's.")
     dry_run: bool = False
+    undelete: bool = Field(False, description="Takes in chat messages that were deleted here.")
 
 
 class Remark(BaseModel):
@@ -93,10 +104,11 @@ class Imported(Reply):
     notices: list[Remark] = Field([])
 
 
+_CURSOR = r"(event:\d{1,18}|chat:\d{1,18}:\d{1,8}|deleted:[0-9a-f]{0,64})"
+
+
 class ExportPage(Request):
-    after: Annotated[str, Matching(r"(event:\d{1,18}|chat:\d{1,18}:\d{1,8})", "Use `next` as it was given.")] = (
-        "event:0"
-    )
+    after: Annotated[str, Matching(_CURSOR, "Use `next` as it was given.")] = "event:0"
     history: bool = True
 
 

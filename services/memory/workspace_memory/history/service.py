@@ -3,7 +3,7 @@
 from ai_workspace.api.history import MAX_MESSAGE_CHARACTERS, MAX_NAME_CHARACTERS, Conversation, Stored
 from ai_workspace.common.errors import NotAllowed
 from workspace_memory.context import Context, Memory
-from workspace_memory.history import store
+from workspace_memory.history import store, tombstones
 from workspace_memory.history.parts import Line
 from workspace_memory.screening import Masker
 from workspace_memory.settings import MemorySettings
@@ -14,7 +14,8 @@ def require_cold(settings: MemorySettings) -> None:
         raise NotAllowed("Chat history is off. The owner turns it on with AIW_COLD=true.")
 
 
-def save(memory: Memory, conversation: Conversation, *, dry_run: bool = False) -> Stored:
+def save(memory: Memory, conversation: Conversation, *, dry_run: bool = False, undelete: bool = False) -> Stored:
+    """Messages that were deleted here are left out, unless `undelete` is set."""
     require_cold(memory.settings)
     mask = Masker()
     # What is stored keeps to the limits of what is sent, so that an export can be imported.
@@ -31,6 +32,13 @@ def save(memory: Memory, conversation: Conversation, *, dry_run: bool = False) -
             )
             for each in conversation.messages
         ]
+        deleted = tombstones.deleted_among(connection, conversation, lines)
+        if undelete and not dry_run:
+            tombstones.lift(connection, list(deleted.values()))
+        elif deleted and not undelete:
+            # The title may quote what was deleted, and the source no longer counts as read whole.
+            title, conversation = None, conversation.model_copy(update={"revision": None})
+            lines = [line for line in lines if line.id not in deleted]
         is_written = bool(lines) and not dry_run
         chat = (
             store.hold_chat(connection, conversation, title)
@@ -43,7 +51,13 @@ def save(memory: Memory, conversation: Conversation, *, dry_run: bool = False) -
             first = store.save_lines(connection, chat, changed)
             store.reindex(connection, chat, conversation.project, first, memory.settings.time_zone)
     updated = sum(line.id in held for line in changed)
-    return Stored(changed=bool(changed), added=len(changed) - updated, updated=updated, masked=mask.kinds.total())
+    return Stored(
+        changed=bool(changed),
+        added=len(changed) - updated,
+        updated=updated,
+        masked=mask.kinds.total(),
+        deleted=len(conversation.messages) - len(lines),
+    )
 
 
 def reindex_if_outdated(context: Context) -> None:

@@ -153,7 +153,10 @@ def projects(connection: Connection) -> list[HistoryProject]:
 def delete(connection: Connection, wanted: DeleteHistory) -> DictRow:
     deleted = connection.execute(
         """WITH gone AS (DELETE FROM chats WHERE project = coalesce(%s, project) AND session = coalesce(%s, session)
-                         RETURNING number)
+                         RETURNING *),
+                marked AS (INSERT INTO deleted_messages
+                           SELECT message_digest(source, session, id, at), key
+                           FROM gone JOIN chat_messages ON chat = gone.number ON CONFLICT DO NOTHING)
            SELECT count(*) AS sessions,
                   coalesce(sum((SELECT sum(messages) FROM chat_parts WHERE chat = gone.number)), 0) AS messages
            FROM gone""",

@@ -1,9 +1,10 @@
-"""All of memory, a page of records at a time: the events in the order of their last change, and then the chats."""
+"""All of memory, a page of records at a time: events in the order of their last change, chats, and their tombstones."""
 
 from ai_workspace.api.transfer import ExportPage
 from ai_workspace.common.client import Json
 from ai_workspace.common.server.database import Connection
 from workspace_memory.history import store as chats
+from workspace_memory.history import tombstones
 from workspace_memory.model.event import utc_text
 from workspace_memory.publication import event_file
 from workspace_memory.store import events
@@ -13,10 +14,13 @@ _EVENTS = 500
 _MESSAGES = 20
 _RECORDS_OF_CHATS = 50
 _CHARACTERS = 2_000_000
+_TOMBSTONES = 2000
 
 
 def page(connection: Connection, request: ExportPage) -> Json:
     kind, *numbers = request.after.split(":")
+    if kind == "deleted":
+        return _deleted(connection, numbers[0])
     if kind == "chat":
         return _chats(connection, *map(int, numbers))
     rows = connection.execute(
@@ -46,4 +50,10 @@ def _chats(connection: Connection, chat: int | None, position: int) -> Json:
             position, characters = position + len(lines), characters + sum(len(line.text) for line in lines)
         else:
             chat, position = chats.next_chat(connection, chat), 0
-    return {"ok": True, "records": records, "next": None if chat is None else f"chat:{chat}:{position}"}
+    return {"ok": True, "records": records, "next": "deleted:" if chat is None else f"chat:{chat}:{position}"}
+
+
+def _deleted(connection: Connection, after: str) -> Json:
+    if found := tombstones.after(connection, after, _TOMBSTONES):
+        return {"ok": True, "records": [{"deleted_messages": found}], "next": f"deleted:{found[-1][0]}"}
+    return {"ok": True, "records": [], "next": None}

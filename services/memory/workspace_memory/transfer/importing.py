@@ -5,17 +5,20 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from ai_workspace.api.base import parse
+from ai_workspace.api.history import Conversation
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
 from ai_workspace.api.transfer import Entry, Import, Imported, Record, Remark
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
 from workspace_memory.closing import closing_event
 from workspace_memory.context import Context, Memory
 from workspace_memory.history import service as history
+from workspace_memory.history import tombstones
 from workspace_memory.model.event import Event
 from workspace_memory.publication import event_file
 from workspace_memory.screening import Masker
-from workspace_memory.store import events, ledger
+from workspace_memory.store import derived, events, ledger
 from workspace_memory.transfer import entries
+from workspace_memory.transfer.forgotten import Forgotten
 
 _OTHER_CONTENT = "This server has another event of the same id, and keeps its own."
 
@@ -37,13 +40,9 @@ def take(memory: Memory, request: Import) -> Imported:
             elif record.entry:
                 intake.take_entry(position, record.entry)
             elif record.conversation:
-                stored = history.save(memory, record.conversation, dry_run=request.dry_run)
-                intake.result.added += stored.added + stored.updated
-                intake.result.unchanged += len(record.conversation.messages) - stored.added - stored.updated
-                if stored.masked and stored.changed:
-                    intake.result.masked.append(
-                        Remark(position=position, message=f"Sensitive values: {stored.masked}.")
-                    )
+                intake.take_conversation(position, record.conversation)
+            elif record.deleted_messages:
+                intake.take_tombstones(record.deleted_messages)
             else:
                 raise InvalidRequest("This release does not know this kind of record.")
     for batch in ledger.in_batches(arrived, lambda each: each.event):
@@ -54,6 +53,7 @@ def take(memory: Memory, request: Import) -> Imported:
 class _Intake:
     def __init__(self, memory: Memory, request: Import) -> None:
         self._memory, self._request = memory, request
+        self._forgotten: dict[str, Forgotten] = {}
         self.result = Imported()
 
     @contextmanager
@@ -64,6 +64,22 @@ class _Intake:
             if error.retryable:
                 raise
             self.result.skipped.append(Remark(position=position, message=error.with_field))
+
+    def take_conversation(self, position: int, conversation: Conversation) -> None:
+        stored = history.save(
+            self._memory, conversation, dry_run=self._request.dry_run, undelete=self._request.undelete
+        )
+        self.result.added += stored.added + stored.updated
+        self.result.unchanged += len(conversation.messages) - stored.added - stored.updated
+        if stored.masked and stored.changed:
+            self.result.masked.append(Remark(position=position, message=f"Sensitive values: {stored.masked}."))
+        if stored.deleted:
+            self._notice(position, f"Messages that were deleted here stay out ({stored.deleted}). See --undelete.")
+
+    def take_tombstones(self, deleted: Sequence[tuple[str, str]]) -> None:
+        if not (self._request.dry_run or self._request.undelete):
+            with self._memory.apart() as context:
+                tombstones.receive(context.connection, deleted, context.settings.time_zone)
 
     def take_events(self, batch: Sequence[_Arrived]) -> None:
         with self._transaction() as context:
@@ -107,6 +123,10 @@ class _Intake:
             if events.get(connection, entry.id):
                 self.result.unchanged += 1
                 return
+            if entry.origin and self._forgotten_in(context, entry.origin.topic).includes(entry, entry.origin.by, at):
+                self.result.unchanged += 1
+                self._notice(position, "It was exported before something in it was forgotten, so it stays out.")
+                return
             event = entries.event_of(entry, at, mask)
             # What sync would refuse on another server must not get in here.
             event_file.from_fields(event_file.fields_of(event))
@@ -125,6 +145,12 @@ class _Intake:
             )
         if entries.was_cut(event):
             self._notice(position, entries.CUT)
+
+    def _forgotten_in(self, context: Context, name: str) -> Forgotten:
+        if name not in self._forgotten:
+            topic = derived.topic_named(context.connection, name)
+            self._forgotten[name] = Forgotten(events.of_topic(context.connection, topic.key) if topic else [])
+        return self._forgotten[name]
 
     def _notice(self, position: int, message: str) -> None:
         self.result.notices.append(Remark(position=position, message=message))

@@ -34,6 +34,7 @@ def import_(
     agent: Annotated[
         list[str] | None, typer.Option(metavar="MODEL=NAME", help="Repeatable. Who a model in a log is here.")
     ] = None,
+    undelete: Annotated[bool, typer.Option("--undelete", help="Take in chats that were deleted here.")] = False,
     _: JsonOption = False,
 ) -> None:
     """Import chats, a Kit repository, an AIMemory folder or an export. Doing it again adds only what is new."""
@@ -49,7 +50,7 @@ def import_(
         bar, finished = progress.add_task("Importing", total=len(paths)), 0
 
         def is_known(revision: str) -> bool:
-            return bool(client.post("/history/known", {"revisions": [revision]})["known"])
+            return bool(client.post("/history/known", {"revisions": [revision]})["known"]) and not undelete
 
         def advance(share: float) -> None:
             progress.update(bar, completed=finished + share, description=f"{report.counts['added']:,} added")
@@ -61,7 +62,7 @@ def import_(
                 finished += 1
                 advance(0)
 
-        sending.send(client, records(), {"dry_run": dry_run, "time_zone": time_zone}, report)
+        sending.send(client, records(), {"dry_run": dry_run, "time_zone": time_zone, "undelete": undelete}, report)
     reply: Json = report.reply() | {"dry_run": dry_run}
     if reply["skipped"] and not (reply["added"] or reply["unchanged"] or reply["unchanged_sources"]):
         first = reply["skipped"][0]

@@ -1,5 +1,6 @@
 """Writes exports. Each gets its name only once it is whole."""
 
+import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
@@ -12,6 +13,8 @@ from ai_workspace.cli.transfer.aimemory import manifest
 from ai_workspace.common.client import Client, Json
 from ai_workspace.common.errors import Conflict, InvalidRequest
 from ai_workspace.common.paths import write_whole
+
+_MAX_HEADER_BYTES = 1000
 
 
 def export_lines(client: Client, counts: Json, on_page: Callable[[], object], *, history: bool) -> Iterator[bytes]:
@@ -37,7 +40,19 @@ def export_lines(client: Client, counts: Json, on_page: Callable[[], object], *,
 
 
 def write_file(path: Path, lines: Iterator[bytes]) -> None:
+    """Replaces only an earlier export, or an empty file."""
+    if path.is_block_device() or (path.is_file() and not _is_export(path)):
+        raise Conflict(f"{path} exists and is not an export, so it was left alone. Choose another name.")
     write_whole(path, lines, keep_mode=False, folder_mode=None)
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        first = file.readline(_MAX_HEADER_BYTES)
+    try:
+        return not first or json.loads(first)["format"] == EXPORT_FORMAT
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return False
 
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:

@@ -21,7 +21,8 @@ from ai_workspace.common.client import Json
 _OVERVIEW = "PROJECT_OVERVIEW.md"
 _WRITER = "aimemory"
 _ROOTS = r"~|[A-Za-z]:|/root|(?:(?:/[a-z])?/Users|(?:/var)?/home|/Volumes|/mnt|(?:/run)?/media)/[^\s\\/]+"
-_TOPIC_LINE = re.compile(r"Workspace-topic: (.+)")
+# Agents often leave a handoff unclosed, and nobody still waits on one that is older.
+_OPEN_DAYS = 30
 
 
 def is_aimemory(folder: Path) -> bool:
@@ -72,19 +73,17 @@ class Folder:
                     repeats[key := event.identity] += 1
                     merged.setdefault((key, repeats[key]), event)
                 last_day = events[-1].at.date() if events else last_day
-        return sorted(merged.values(), key=lambda event: event.at)
+        return pairing.closings_after_sends(sorted(merged.values(), key=lambda event: event.at))
 
     def _add_work(self, events: list[Logged]) -> None:
         work, repeats = Work(self._report), Counter[object]()
         for event in events:
             repeats[key := event.identity] += 1
-            lines = list(map(self._relative, event.lines))
+            lines = list(map(self._relative, event.lines[bool(event.topic) :]))
             if event.type == "HANDOFF_CLOSED":
                 lines = [line for line in lines if not re.match(r"\s*(?:←|<-)", line)]
             if event.type != "HANDOFF" and (fields := work.fields(replace(event, lines=lines))):
-                self._add(
-                    event.where, (key, repeats[key]), event.at, event.model, fields, _topic_in(event), event.offset
-                )
+                self._add(event.where, (key, repeats[key]), event.at, event.model, fields, event.topic, event.offset)
 
     def _add_handoffs(self, events: list[Logged]) -> None:
         files = [
@@ -106,6 +105,11 @@ class Folder:
             for each in closed:
                 id, at = waiting.pop(each), max(event.at, each.at)
                 self._add(event.where, ("closes", id), at, event.model, {"closes": id}, each.handoff.topic)
+        stale = datetime.now() - timedelta(days=_OPEN_DAYS)  # noqa: DTZ005
+        for each in [each for each in waiting if each.at < stale]:
+            id = waiting.pop(each)
+            self._add(each.where, ("closes", id), each.at, _WRITER, {"closes": id}, each.handoff.topic)
+            self._report.remark("notices", each.where, f"It is over {_OPEN_DAYS} days old, so it comes in as closed.")
         if names := sorted({each.handoff.fields["to"] for each in waiting} - {"any", *self._agents}):
             advice = f"Open handoffs are addressed to {', '.join(names)}. An agent of another name needs --agent."
             self._report.remark("notices", self._path.name, advice)
@@ -142,14 +146,15 @@ class Folder:
         return text
 
     def _add(
-        self, where: str, key: object, at: datetime, by: str, fields: Json, topic: str = "", offset: str = ""
+        self, where: str, key: object, at: datetime, by: str, fields: Json, exported_from: str = "", offset: str = ""
     ) -> str:
-        topic = self._chosen_topic or topic or self._project
+        topic = self._chosen_topic or exported_from or self._project
         id = entry_id(_WRITER, topic_key(topic), key)
         # Logs are exact to the minute, and within one their order holds.
         self._at_one_time[at] += 1
         at += timedelta(microseconds=self._at_one_time[at])
         entry = {"id": id, "at": at.isoformat() + offset, "topic": topic, "by": self._agents.get(by, by)[:100]}
+        fields = fields | ({"origin": {"topic": exported_from, "by": by[:100]}} if exported_from else {})
         self._entries.append((at, Located(where, {"entry": entry | fields})))
         return id
 
@@ -166,7 +171,3 @@ def _start_of_paths(project: Path) -> re.Pattern[str]:
 def _composed(text: str) -> str:
     """macOS gives file names with their letters decomposed."""
     return unicodedata.normalize("NFC", text)
-
-
-def _topic_in(event: Logged) -> str:
-    return next((match[1] for line in event.lines[:1] if (match := _TOPIC_LINE.fullmatch(line))), "")

@@ -62,7 +62,7 @@ def from_file(name: str, text: str) -> Handoff:
 
 
 def from_event(event: Logged) -> Handoff | None:
-    body = storable(event.body)
+    body = storable("\n".join(event.lines[bool(event.topic) :]))
     target = _ARROW.search(body)
     if not (summary := " ".join(_ARROW.sub("", body, count=1).split())):
         return None
@@ -73,7 +73,7 @@ def from_event(event: Logged) -> Handoff | None:
         "priority": _one_of(Priority, priority[1] if priority else "", "NORMAL"),
         "summary": summary,
     }
-    return Handoff(event.model, event.at, fields)
+    return Handoff(event.model, event.at, fields, event.topic)
 
 
 def thread_of(name: str) -> str:

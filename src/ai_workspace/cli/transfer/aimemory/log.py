@@ -12,7 +12,9 @@ _ZONE = r" ?(?P<offset>Z|UTC|KST|[+-]\d\d:?\d\d)?(?: ?\(?[A-Z]{2,4}\)?)?"
 _BAR = r"\s*[|│｜]\s*"
 _HEADER = re.compile(
     rf"#{{2,4}}\s*\[?(?=\d)(?:{DAY})?[ T]*(?:{_TIME}{_ZONE})?\]?{_BAR}(?P<model>[^|│｜]*[^|│｜\s]){_BAR}"
-    r"[*`\[]*(?P<type>[A-Z]+(?:[_-][A-Z]+|\s(?:START|END|CLOSED|RECEIVED|CREATED|MODIFIED|MOVED|DELETED))*)[*`\]]*"
+    r"[^\w|]{0,8}(?P<type>[A-Z]+(?:[_-][A-Z]+|\s(?:START|END|CLOSED|RECEIVED|CREATED|MODIFIED|MOVED|DELETED))*"
+    # Agents make up types, in any script.
+    r"|\w[\w./+&]{0,60})[*`\]!?]*"
     r"(?:[\s:|(—–-]+(?P<rest>.*))?",
     re.IGNORECASE,
 )
@@ -23,6 +25,7 @@ _STAMPED = re.compile(_STAMP)
 _DASHED = re.compile(rf"({_STAMP}[^|]{{0,20}}?) [-–—]+ ([^|]+?) [-–—]+ (?=[*`\[]*[A-Z_]{{4,}}\b)")
 _OFFSETS = {"Z": "+00:00", "UTC": "+00:00", "KST": "+09:00"}
 _MAX_HEADER = 2000
+_TOPIC_LINE = re.compile(r"Workspace-topic: (.+)")
 
 
 @dataclass
@@ -39,6 +42,11 @@ class Logged:
     @property
     def body(self) -> str:
         return "\n".join(self.lines).strip()
+
+    @property
+    def topic(self) -> str:
+        """An export names it on the first line."""
+        return next((match[1] for line in self.lines[:1] if (match := _TOPIC_LINE.fullmatch(line))), "")
 
     @property
     def identity(self) -> tuple[str, ...]:

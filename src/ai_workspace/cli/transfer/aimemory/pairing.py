@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from ai_workspace.cli.transfer.aimemory import handoffs
@@ -12,6 +13,8 @@ from ai_workspace.cli.transfer.aimemory.handoffs import FILE_NAME, Handoff, thre
 from ai_workspace.cli.transfer.aimemory.log import Logged
 
 _SEE = re.compile(rf"(?i:see)\b\W+(?:\S*[/\\])?({FILE_NAME.pattern})")
+# How far apart two agents' stamps may be: by time zones where the log's own order tells, and else by clocks.
+_OTHER_ZONE, _OTHER_CLOCK = timedelta(days=1), timedelta(hours=1)
 
 
 class File(NamedTuple):
@@ -43,6 +46,29 @@ class _Use:
     event: Logged
     after: int
     closed: datetime | None = None
+
+
+def closings_after_sends(events: Sequence[Logged]) -> list[Logged]:
+    """The events, which are in order of time, with each closing that is stamped before its handoff moved behind it."""
+    threads = defaultdict[str, list[int]](list)
+    for position, event in enumerate(events):
+        if event.type in ("HANDOFF", "HANDOFF_CLOSED") and (named := FILE_NAME.findall(event.body)):
+            threads[thread_of((_SEE.findall(event.body) or named)[0])].append(position)
+    places = {position: float(position) for position in range(len(events))}
+    for thread in threads.values():
+        for first, second in pairwise(thread):
+            closing, send = events[first], events[second]
+            if (closing.type, send.type) != ("HANDOFF_CLOSED", "HANDOFF"):
+                continue
+            early = send.at - closing.at
+            if (_is_below(closing, send) and early <= _OTHER_ZONE) or (first == thread[0] and early <= _OTHER_CLOCK):
+                places[first] = second + 0.5
+    return [events[position] for position in sorted(places, key=places.__getitem__)]
+
+
+def _is_below(event: Logged, other: Logged) -> bool:
+    (file, _, line), (other_file, _, other_line) = event.where.rpartition(":"), other.where.rpartition(":")
+    return file == other_file and int(line) > int(other_line)
 
 
 def sent(files: Sequence[File], events: Sequence[Logged]) -> list[Sent]:
@@ -79,7 +105,7 @@ def _uses(events: Sequence[Logged]) -> tuple[dict[str, list[_Use]], list[Logged]
             closings[thread := thread_of(named[0])] = position
             for name, each in uses.items():
                 if each and not each[-1].closed and thread_of(name) == thread:
-                    each[-1].closed = event.at
+                    each[-1].closed = max(event.at, each[-1].event.at)
         elif event.type == "HANDOFF" and named:
             name = (_SEE.findall(event.body) or named)[0]
             last = uses[name][-1] if uses[name] else None

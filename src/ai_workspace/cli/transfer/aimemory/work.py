@@ -17,6 +17,8 @@ _LEFT_OUT = {
     "HANDOFF_RECEIVED": "receipts for handoffs",
 }
 _USUAL = {"WORK_START": "task", "WORK_END": "status", "HANDOFF_CLOSED": "status", "DECISION": "decisions"}
+_FILE_LISTS = ("FILES_CREATED", "FILES_MODIFIED", "FILES_MOVED", "FILES_DELETED")
+_KNOWN = (*_USUAL, "NOTE", "CORRECTION")
 # A word that stands alone at the start, unlike the one in "Failed tests are fixed".
 _OUTCOME = re.compile(
     r"\W*(?:(?P<Partial>partial(?:ly)?(?: complete[d]?| done)?|incomplete|in.progress"
@@ -56,10 +58,10 @@ class Work:
         if event.type in _LEFT_OUT:
             self._report.left_out[_LEFT_OUT[event.type]] += 1
             return None
-        if event.type.startswith("FILES_"):
+        if event.type in _FILE_LISTS:
             self._note_files(event)
             return None
-        found = prose.facts(event.body, _USUAL.get(event.type, "context"))
+        found = prose.facts(event.body, _USUAL.get(event.type, "context")) if event.type in _KNOWN else _other(event)
         if event.type == "WORK_START" and found["task"]:
             tasks = found.pop("task")
             self._open.setdefault(event.model, []).append(_Task(tasks[:1]))
@@ -103,6 +105,20 @@ class Work:
             self._open[event.model][-1].files += files
         else:
             self._report.left_out["lists of files outside any task"] += 1
+
+
+def _other(event: Logged) -> dict[str, list[str]]:
+    """A type that an agent made up is part of what the event says, unless it names a list."""
+    name = event.type.replace("_", " ").capitalize()
+    label, _ = next(prose.blocks(f"{name}: …"))
+    if label in LISTS and label != "links" and event.body:
+        return prose.facts(event.body, label)
+    found = prose.facts(event.body, "context")
+    if found["context"]:
+        found["context"][0] = f"{name}: {found['context'][0]}"
+    elif not any(found.values()):
+        found["context"] = [name]
+    return found
 
 
 def _outcome(body: str) -> str:
