@@ -17,14 +17,14 @@ def test_the_log_has_who_what_and_outcome_and_no_text(hub):
             ("mcp", "workspace_recall", "ok"),
             ("mcp", "workspace_remember", "not_allowed"),
             ("mcp", "unknown", "not_found"),
-            ("rest", "recall", "invalid_request"),
-            ("rest", "read_document", "not_allowed"),
+            ("rest", "workspace_recall", "invalid_request"),
+            ("rest", "read_local_artifact", "not_allowed"),
             ("rest", "unknown", "not_found"),
         ]
         assert "No valid token unknown" in words_of(hub, "/access/audit", failed=1)
         assert database.execute("SELECT * FROM audit WHERE strpos(audit::text, %s) > 0", [private]).fetchall() == []
     failures = words_of(hub, "/access/audit", who=agent.name, failed=1)
-    assert "workspace_remember" in failures and "workspace_recall" not in failures
+    assert "workspace_remember" in failures and failures.count("workspace_recall") == 1
 
 
 def test_a_request_that_mcp_refuses_is_logged(hub):

@@ -48,8 +48,8 @@ def test_every_route_and_tool_needs_its_scope(routes, lacking):
         for scope in scopes:
             assert lacking[scope].http.request(method, path, json={}).status_code == 403, path
     for tool in (*TOOLS, *FILE_TOOLS):
-        if tool.scope:
-            agent = lacking[tool.scope]
+        for scope in tool.scopes:
+            agent = lacking[scope]
             assert tool.name not in [each["name"] for each in agent.rpc("tools/list")["tools"]]
             assert agent.attempt(tool.name)["code"] == "not_allowed"
 
@@ -60,7 +60,7 @@ def test_one_scope_opens_nothing_but_its_own(hub, routes, scope):
     for method, path, scopes in routes:
         if not set(scopes) <= {scope}:
             assert agent.http.request(method, path, json={}).status_code == 403, path
-    its_own = {"workspace_health", *(tool.name for tool in (*TOOLS, *FILE_TOOLS) if tool.scope == scope)}
+    its_own = {"workspace_health", *(tool.name for tool in (*TOOLS, *FILE_TOOLS) if tool.scopes == (scope,))}
     its_own |= {"search", "fetch"} if scope in ("memory:read", "documents:read") else set()
     assert {each["name"] for each in agent.rpc("tools/list")["tools"]} == its_own
     for tool in (*TOOLS, *FILE_TOOLS):

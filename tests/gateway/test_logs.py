@@ -19,7 +19,7 @@ def test_one_request_id_follows_a_call_through_the_services(hub):
     assert {line["service"]: line["action"] for line in lines} == {
         "gateway": "workspace_remember",
         "search": "fingerprint",
-        "memory": "remember",
+        "memory": "workspace_remember",
     }
 
 

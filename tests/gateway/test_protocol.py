@@ -18,7 +18,7 @@ def tools(hub):
 
 
 def test_tools_are_small_plain_and_truly_annotated(tools):
-    assert len(TOOLS) == 12 and size([tools[tool.name] for tool in TOOLS]) < 16_000
+    assert size([tools[tool.name] for tool in TOOLS]) < 20_000
     for name, tool in tools.items():
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
         assert not any(word in json.dumps(tool["inputSchema"]) for word in ("$ref", "anyOf", "oneOf", '"null"'))

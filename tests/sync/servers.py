@@ -19,6 +19,7 @@ from ai_workspace.common.server.main import http_server
 from ai_workspace.common.server.migrations import migrate
 from tests.support.commands import CHECKOUT
 from tests.support.hub import eventually
+from workspace_gateway.api.calls import OPERATIONS
 from workspace_memory.app import create_memory_api, open_memory
 from workspace_memory.context import Memory
 from workspace_memory.settings import MemorySettings
@@ -101,12 +102,17 @@ class SkewedMemory(Memory):
             yield replace(context, now=context.now + self.skew)
 
 
+ROUTES = {operation.route: operation for operation in OPERATIONS}
+
+
 class Server:
     def __init__(self, memory, settings, client):
         self.memory, self.settings, self.client = memory, settings, client
 
     def call(self, path, by="codex", **request):
-        return self.client.post(path, {"actor": {"name": by}, "request": request})
+        """Calls memory as the gateway does for this REST route."""
+        operation = ROUTES.get(f"POST {path}") or ROUTES[f"GET {path}"]
+        return self.client.post(operation.path, {"actor": {"name": by}, "request": request})
 
     def remember(self, topic, **lists):
         return self.call("/notes", topic=topic, **lists)

@@ -18,7 +18,7 @@ from workspace_files.jobs.commands import Runner
 from workspace_files.projects import store as projects
 from workspace_files.projects.service import start_read_only
 from workspace_files.reading.documents import Documents
-from workspace_files.routes import owner_routes, tool_routes
+from workspace_files.routes import file_routes
 from workspace_files.settings import FilesSettings
 from workspace_files.tasks.service import deliver
 
@@ -41,8 +41,7 @@ def create_files_app(settings: FilesSettings) -> FastAPI:
     app = create_internal_app(
         "files", settings.internal_secret, lambda: _status(files), max_body_size=4 * MAX_BODY_BYTES
     )
-    app.include_router(tool_routes(files))
-    app.include_router(owner_routes(files))
+    app.include_router(file_routes(files))
     return app
 
 

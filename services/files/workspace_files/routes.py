@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from ai_workspace.api import jobs as shapes
-from ai_workspace.api import projects as reads
-from ai_workspace.api.base import Request, parse
-from ai_workspace.api.office import EditDocument
-from ai_workspace.common.client import Json
+from ai_workspace.api import approvals as owner
+from ai_workspace.api import file_tools as tools
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.operation import Operation
+from ai_workspace.api.projects import Grants
+from ai_workspace.common.server.operations import encoded
 from workspace_files.changes import plans
 from workspace_files.context import Files
 from workspace_files.jobs import proposals
@@ -24,90 +25,63 @@ from workspace_files.reading.search import search_files
 from workspace_files.sharing import Shares
 from workspace_files.tasks import service as tasks
 
-_READS: dict[str, tuple[type[BaseModel], Callable[[Files, Any], BaseModel]]] = {
-    "projects_list": (Request, lambda files, _: projects.list_projects(files)),
-    "files_list": (reads.ListFiles, reading.list_files),
-    "file_read": (reads.ReadFile, reading.read_file),
-    "files_read_batch": (reads.ReadFiles, reading.read_files),
-    "files_search": (reads.SearchFiles, search_files),
-    "image_preview": (reads.AtPath, reading.preview_image),
-    "job_get": (shapes.AboutJob, jobs.get_job),
-    "file_diff": (shapes.ReadDiff, jobs.read_diff),
-    "tasks_list": (shapes.ListTasks, tasks.list_tasks),
+_ANSWERS: dict[Operation[Any, Any], Callable[[Files, Any], BaseModel]] = {
+    tools.PROJECTS_LIST: lambda files, _: projects.list_projects(files),
+    tools.FILES_LIST: reading.list_files,
+    tools.FILE_READ: reading.read_file,
+    tools.FILES_READ_BATCH: reading.read_files,
+    tools.FILES_SEARCH: search_files,
+    tools.IMAGE_PREVIEW: reading.preview_image,
+    tools.JOB_GET: jobs.get_job,
+    tools.FILE_DIFF: jobs.read_diff,
+    tools.TASKS_LIST: tasks.list_tasks,
+    owner.LIST_PROJECTS: lambda files, _: projects.list_projects(files, for_owner=True),
+    owner.GRANT_PROJECT: lambda files, asked: projects.grant(
+        files, asked.project_id, Grants(**asked.model_dump(exclude={"project_id"}))
+    ),
+    owner.PAUSE_FILES: lambda files, asked: projects.pause(files, asked.paused),
+    owner.LIST_JOBS: jobs.list_jobs,
+    owner.CLEAR_JOBS: lambda files, asked: jobs.clear_history(files, asked.project_id),
+    owner.GET_JOB: lambda files, asked: current(files, asked.job_id),
+    owner.GET_JOB_DIFF: lambda files, asked: jobs.owners_diff(files, asked.job_id, asked.offset),
+    owner.APPROVE_JOB: lambda files, asked: jobs.approve(files, asked.job_id),
+    owner.DECLINE_JOB: lambda files, asked: jobs.decline(files, asked.job_id),
+    owner.CANCEL_JOB: lambda files, asked: jobs.cancel(files, asked.job_id),
+    owner.UNDO_JOB: lambda files, asked: jobs.undo(files, asked.job_id),
 }
 # These are also told who asks.
-_WRITES: dict[str, tuple[type[BaseModel], Callable[[Files, str, Any], BaseModel]]] = {
-    "folder_access_request": (shapes.PathProposal, proposals.request_folder),
-    "file_propose": (shapes.WriteFile, partial(propose_change, "write", plans.write)),
-    "file_patch": (shapes.PatchFile, partial(propose_change, "patch", plans.patch)),
-    "file_delete": (shapes.DeleteFile, partial(propose_change, "delete", plans.delete)),
-    "folder_create": (shapes.PathProposal, partial(propose_change, "folder_create", plans.create_folder)),
-    "file_move": (shapes.TransferFile, partial(propose_change, "move", plans.move)),
-    "file_copy": (shapes.TransferFile, partial(propose_change, "copy", plans.copy)),
-    "document_edit": (EditDocument, partial(propose_change, "document_edit", plans.edit_document)),
-    "file_restore": (shapes.RestoreFile, proposals.propose_restore),
-    "command_propose": (shapes.RunCommand, proposals.propose_command),
-    "task_create": (shapes.CreateTask, tasks.create_task),
-    "task_update": (shapes.UpdateTask, tasks.update_task),
+_WRITES: dict[Operation[Any, Any], Callable[[Files, str, Any], BaseModel]] = {
+    tools.FOLDER_ACCESS_REQUEST: proposals.request_folder,
+    tools.FILE_PROPOSE: partial(propose_change, "write", plans.write),
+    tools.FILE_PATCH: partial(propose_change, "patch", plans.patch),
+    tools.FILE_DELETE: partial(propose_change, "delete", plans.delete),
+    tools.FOLDER_CREATE: partial(propose_change, "folder_create", plans.create_folder),
+    tools.FILE_MOVE: partial(propose_change, "move", plans.move),
+    tools.FILE_COPY: partial(propose_change, "copy", plans.copy),
+    tools.DOCUMENT_EDIT: partial(propose_change, "document_edit", plans.edit_document),
+    tools.FILE_RESTORE: proposals.propose_restore,
+    tools.COMMAND_PROPOSE: proposals.propose_command,
+    tools.TASK_CREATE: tasks.create_task,
+    tools.TASK_UPDATE: tasks.update_task,
 }
-_DECISIONS = {"approve": jobs.approve, "decline": jobs.decline, "cancel": jobs.cancel, "undo": jobs.undo}
 
 
-class _ToolCall(BaseModel):
-    by: str
-    request: Json
-
-
-def tool_routes(files: Files) -> APIRouter:
+def file_routes(files: Files) -> APIRouter:
     router, shares = APIRouter(), Shares()
 
-    @router.post("/tools/{name}")
-    async def call_tool(name: str, call: _ToolCall) -> Any:
-        return await shares.run(call.by, partial(answer, name, call))
+    def add(operation: Operation[Any, Any]) -> None:
+        def answer(call: Acting[Any]) -> Response:
+            if operation in _WRITES:
+                return encoded(operation, _WRITES[operation](files, call.actor.name, call.request))
+            return encoded(operation, _ANSWERS[operation](files, call.request))
 
-    def answer(name: str, call: _ToolCall) -> BaseModel:
-        if name in _READS:
-            shape, read = _READS[name]
-            return read(files, parse(shape, call.request))
-        shape, write = _WRITES[name]
-        return write(files, call.by, parse(shape, call.request))
+        async def answer_in_turn(call: Acting[Any]) -> Response:
+            return await shares.run(call.actor.name, partial(answer, call))
 
-    return router
+        endpoint = answer if operation.owner_only else answer_in_turn
+        endpoint.__annotations__["call"] = Acting.__class_getitem__(operation.request)
+        router.post(operation.path, name=operation.name)(endpoint)
 
-
-def owner_routes(files: Files) -> APIRouter:
-    router = APIRouter()
-
-    @router.get("/projects")
-    def list_projects() -> reads.Projects:
-        return projects.list_projects(files, for_owner=True)
-
-    @router.post("/projects/{project_id}")
-    def grant(project_id: str, wanted: reads.Grants) -> reads.ProjectReply:
-        return projects.grant(files, project_id, wanted)
-
-    @router.post("/pause")
-    def pause(request: reads.Pause) -> reads.Paused:
-        return projects.pause(files, request.paused)
-
-    @router.get("/jobs")
-    def list_jobs(wanted: Annotated[shapes.ListJobs, Query()]) -> shapes.Jobs:
-        return jobs.list_jobs(files, wanted)
-
-    @router.post("/jobs/clear")
-    def clear_history(request: shapes.ClearJobs) -> shapes.Cleared:
-        return jobs.clear_history(files, request.project_id)
-
-    @router.get("/jobs/{job_id}")
-    def get_job(job_id: str) -> shapes.JobReply:
-        return current(files, job_id)
-
-    @router.get("/jobs/{job_id}/diff")
-    def get_diff(job_id: str, offset: int) -> shapes.Diff:
-        return jobs.owners_diff(files, job_id, offset)
-
-    @router.post("/jobs/{job_id}/{decision}")
-    def decide(job_id: str, decision: str) -> shapes.JobReply:
-        return _DECISIONS[decision](files, job_id)
-
+    for operation in (*_ANSWERS, *_WRITES):
+        add(operation)
     return router

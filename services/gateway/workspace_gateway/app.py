@@ -9,12 +9,12 @@ from ai_workspace.api.base import ErrorReply
 from ai_workspace.common.server.app import RequestScope, create_app
 from workspace_gateway.access.crowding import FairShare
 from workspace_gateway.access.guard import Guard
+from workspace_gateway.api.mcp import create_mcp
 from workspace_gateway.audit.log import open_audit_log
 from workspace_gateway.audit.recording import Audited
 from workspace_gateway.dashboard.page import no_such_page
 from workspace_gateway.features import API_ROUTERS, FILE_TOOLS, ROOT_ROUTERS, TOOLS
 from workspace_gateway.hub import open_hub
-from workspace_gateway.mcp.server import create_mcp
 from workspace_gateway.settings import GatewaySettings
 
 

@@ -4,9 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import aiohttp
 
+from ai_workspace.api.operation import Operation
+from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import AsyncPool, async_pool
 from workspace_gateway.settings import GatewaySettings
 from workspace_gateway.tokens.leases import Leases
@@ -25,6 +28,13 @@ class Hub:
     worker: Upstream
     files: Upstream | None
     file_tools: Upstream | None
+
+    def upstream(self, operation: Operation[Any, Any]) -> Upstream:
+        files = self.files if operation.owner_only else self.file_tools
+        found = {"memory": self.memory, "search": self.search, "worker": self.worker, "files": files}[operation.service]
+        if not found:
+            raise NotFound("The files service is off. The owner turns it on with AIW_PROJECTS: see docs/files.md.")
+        return found
 
 
 @asynccontextmanager

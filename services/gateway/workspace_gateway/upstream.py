@@ -2,15 +2,17 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import aiohttp
 import psycopg
-from pydantic import BaseModel
 
+from ai_workspace.api.base import compact_json
+from ai_workspace.api.operation import DEFAULT_SECONDS
 from ai_workspace.common.client import Json, read_reply
 from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.app import REQUEST_ID_HEADER
@@ -18,8 +20,23 @@ from ai_workspace.common.server.database import AsyncPool
 from ai_workspace.common.server.logs import request_id
 from workspace_gateway import database
 
-TIMEOUT_SECONDS = 10.0
 _PROBE_SECONDS = 2
+
+
+@dataclass
+class Answer:
+    """A reply as it was sent. It is parsed only if someone reads it."""
+
+    content: bytes
+
+    @classmethod
+    def of(cls, body: Json) -> "Answer":
+        return cls(compact_json(body).encode())
+
+    @cached_property
+    def body(self) -> Json:
+        body: Json = json.loads(self.content)
+        return body
 
 
 @dataclass
@@ -36,17 +53,13 @@ class Upstream:
     # A container that was never started has no name on the network.
     has_existed: bool = False
 
-    async def get(self, path: str, query: BaseModel | None = None, *, timeout: float = TIMEOUT_SECONDS) -> Json:
-        params = query.model_dump(mode="json", exclude_none=True) if query else {}
-        return await self._request("GET", path, timeout, params={name: _as_text(v) for name, v in params.items()})
+    async def get(self, path: str, *, timeout: float) -> Answer:
+        return await self._request("GET", path, timeout)
 
-    async def post(
-        self, path: str, body: BaseModel | Mapping[str, Any] | None = None, *, timeout: float = TIMEOUT_SECONDS
-    ) -> Json:
-        data = body.model_dump_json() if isinstance(body, BaseModel) else json.dumps(body or {})
-        return await self._request("POST", path, timeout, data=data.encode())
+    async def post(self, path: str, body: str, *, timeout: float) -> Answer:
+        return await self._request("POST", path, timeout, data=body.encode())
 
-    async def _request(self, method: str, path: str, timeout: float, **options: Any) -> Json:
+    async def _request(self, method: str, path: str, timeout: float, **options: Any) -> Answer:
         headers = {
             "Authorization": f"Bearer {self.secret}",
             "Content-Type": "application/json",
@@ -55,7 +68,7 @@ class Upstream:
         limit = aiohttp.ClientTimeout(total=timeout, sock_connect=2)
         try:
             async with (
-                self._while_alive() if timeout > TIMEOUT_SECONDS else nullcontext(),
+                self._while_alive() if timeout > DEFAULT_SECONDS else nullcontext(),
                 self.session.request(method, self.url + path, headers=headers, timeout=limit, **options) as reply,
             ):
                 content = await reply.read()
@@ -63,7 +76,9 @@ class Upstream:
             self.has_existed |= not isinstance(error, aiohttp.ClientConnectorDNSError)
             raise Unavailable.service(self.name) from None
         self.has_existed = True
-        return read_reply(reply.status, content, otherwise=Unavailable.service(self.name))
+        if reply.status != 200 or reply.content_type != "application/json":
+            read_reply(reply.status, content, otherwise=Unavailable.service(self.name))
+        return Answer(content)
 
     @asynccontextmanager
     async def _while_alive(self) -> AsyncIterator[None]:
@@ -80,10 +95,10 @@ class Upstream:
                     await database.query(self.pool, "SELECT 1")
                     silent = self.name
                     if not deadline.expired():
-                        deadline.reschedule(asyncio.get_running_loop().time() + TIMEOUT_SECONDS)
+                        deadline.reschedule(asyncio.get_running_loop().time() + DEFAULT_SECONDS)
 
         try:
-            async with asyncio.timeout(TIMEOUT_SECONDS) as deadline:
+            async with asyncio.timeout(DEFAULT_SECONDS) as deadline:
                 watch = asyncio.create_task(extend(deadline))
                 try:
                     yield
@@ -93,7 +108,3 @@ class Upstream:
             if silent == self.name:
                 raise
             raise Unavailable.service(silent) from None
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)

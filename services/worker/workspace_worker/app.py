@@ -1,12 +1,13 @@
 """The worker's small internal API."""
 
-from typing import Annotated
+from fastapi import FastAPI
 
-from fastapi import FastAPI, Query
-
-from ai_workspace.api.runs import ListRuns, RunList, RunReply, StartRun
-from ai_workspace.api.sync import BackupList
+from ai_workspace.api import base
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.runs import GET_RUN, LIST_RUNS, START_RUN, AboutRun, ListRuns, RunList, RunReply, StartRun
+from ai_workspace.api.sync import LIST_BACKUPS, BackupList
 from ai_workspace.common.server.app import create_internal_app
+from ai_workspace.common.server.operations import serve
 from workspace_worker.backup.service import backups_in
 from workspace_worker.health import worker_status
 from workspace_worker.runs import store
@@ -19,22 +20,22 @@ def create_worker_api(runs: Runs) -> FastAPI:
     app = create_internal_app("worker", settings.internal_secret, lambda: worker_status(runs))
     app.include_router(sync_router(settings, runs.pool))
 
-    @app.post("/runs", status_code=202)
-    def start_run(request: StartRun) -> RunReply:
-        return runs.start(request.kind)
+    @serve(app.router, START_RUN)
+    def start_run(call: Acting[StartRun]) -> RunReply:
+        return runs.start(call.request.kind)
 
-    @app.get("/runs")
-    def list_runs(request: Annotated[ListRuns, Query()]) -> RunList:
+    @serve(app.router, LIST_RUNS)
+    def list_runs(call: Acting[ListRuns]) -> RunList:
         with runs.pool.connection() as connection:
-            return RunList(results=store.recent(connection, request))
+            return RunList(results=store.recent(connection, call.request))
 
-    @app.get("/runs/{run_id}")
-    def get_run(run_id: str) -> RunReply:
+    @serve(app.router, GET_RUN)
+    def get_run(call: Acting[AboutRun]) -> RunReply:
         with runs.pool.connection() as connection:
-            return store.get(connection, run_id)
+            return store.get(connection, call.request.run_id)
 
-    @app.get("/backups")
-    def list_backups() -> BackupList:
+    @serve(app.router, LIST_BACKUPS)
+    def list_backups(call: Acting[base.Request]) -> BackupList:
         return BackupList(
             results=backups_in(settings.backups), folder=settings.backups_host_path or str(settings.backups)
         )

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from ai_workspace.api.base import Id, Reply, Request
 from ai_workspace.api.handoffs import HandoffView
 from ai_workspace.api.memory import ItemState, Stage, TopicName
+from ai_workspace.api.operation import Operation, ReplyT, RequestT
 from ai_workspace.api.recall import Evidence
 
 
@@ -103,3 +104,17 @@ class Day(BaseModel):
 
 class Activity(Reply):
     results: list[Day] = Field(description="Every day up to today, oldest first.")
+
+
+def _view(name: str, request: type[RequestT], reply: type[ReplyT]) -> Operation[RequestT, ReplyT]:
+    return Operation(name=f"browse_{name}", service="memory", scopes=("admin",), request=request, reply=reply)
+
+
+ACTIVITY = _view("activity", ActivityRequest, Activity)
+TOPIC_HEAD = _view("topic", TopicRequest, TopicHead)
+ITEM = _view("item", ItemRequest, Items)
+WHOLE_LIST = _view("list", ListRequest, Items)
+CHANGED_EVIDENCE = _view("changed_evidence", AnyTopicRequest, Items)
+TIMELINE = _view("timeline", TopicPageRequest, Timeline)
+REPLACED = _view("replaced", TopicPageRequest, Chains)
+ALL_HANDOFFS = _view("handoffs", AnyTopicRequest, Handoffs)

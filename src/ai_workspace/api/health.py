@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ai_workspace.api.base import Reply
+from ai_workspace.api.base import Reply, Request
+from ai_workspace.api.operation import Operation, Tool
 
 Condition = Literal["ok", "unavailable"]
 
@@ -25,3 +26,18 @@ class Health(Reply):
     unavailable: list[str]
     warnings: list[str]
     facts: dict[str, dict[str, int | str]] = Field(description="Counts and times, by service.")
+
+
+HEALTH = Operation(
+    name="workspace_health",
+    service="gateway",
+    scopes=(),
+    route="GET /health",
+    request=Request,
+    reply=Health,
+    tool=Tool("Check the workspace server", read_only=True),
+    description=(
+        "Shows which services are up, indexing progress and the server's time. Call it when another tool answers "
+        "`unavailable`, or a document that should exist is not found."
+    ),
+)

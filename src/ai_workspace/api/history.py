@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from ai_workspace.api.base import QueryText, Reply, Request, Storable
 from ai_workspace.api.memory import Composed, Instant
+from ai_workspace.api.operation import Operation, always
 
 MAX_MESSAGE_CHARACTERS = 200_000
 MAX_NAME_CHARACTERS = 500
@@ -106,3 +107,57 @@ class HistoryProject(BaseModel):
 
 class HistoryProjects(Reply):
     results: list[HistoryProject]
+
+
+SAVE_HISTORY = Operation(
+    name="save_history",
+    service="memory",
+    scopes=("admin",),
+    route="POST /history",
+    request=Conversation,
+    reply=Stored,
+    creates=always,
+    timeout=55,
+    description="Stores one conversation, with sensitive values masked. A repeat gives 200.",
+)
+
+SEARCH_HISTORY = Operation(
+    name="search_history",
+    service="memory",
+    scopes=("history:read",),
+    route="GET /history",
+    request=SearchHistory,
+    reply=Excerpts,
+    description="Messages, best first, each with its neighbours.",
+)
+
+DELETE_HISTORY = Operation(
+    name="delete_history",
+    service="memory",
+    scopes=("admin",),
+    route="DELETE /history",
+    request=DeleteHistory,
+    reply=Deleted,
+    timeout=55,
+    description="Deletes a project's chats, a session's, or all. Name them in the query or in the body.",
+)
+
+HISTORY_PROJECTS = Operation(
+    name="history_projects",
+    service="memory",
+    scopes=("history:read",),
+    route="GET /history/projects",
+    request=Request,
+    reply=HistoryProjects,
+    description="What was imported, by project.",
+)
+
+KNOWN_HISTORY = Operation(
+    name="known_history",
+    service="memory",
+    scopes=("admin",),
+    route="POST /history/known",
+    request=Revisions,
+    reply=KnownRevisions,
+    description="Which of these revisions are stored already, so that an import need not read their files again.",
+)

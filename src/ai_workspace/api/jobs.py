@@ -17,6 +17,8 @@ TaskStatus = Literal["todo", "running", "blocked", "done"]
 
 # How long a call waits for a queued or running job.
 WAIT_SECONDS = 15
+# A document is extracted or edited on the spot, and then the call waits for its job.
+CALL_SECONDS = 58
 
 
 class Proposal(InProject):

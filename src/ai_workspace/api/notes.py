@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from ai_workspace.api.base import Id, Reply, Request
+from ai_workspace.api.checkpoint import Checkpoint
 from ai_workspace.api.memory import ItemState, Label, Line, Lines, Links, Sentence, Stage, TopicName, check_total
+from ai_workspace.api.operation import Operation, Tool, always
 from ai_workspace.common.errors import InvalidRequest
 
 LISTS = ("context", "status", "decisions", "todo", "failed_approaches", "links")
@@ -105,3 +107,55 @@ class Revision(Reply):
     items: list[str] = Field([], description="The ids that were retracted or erased.")
     unmatched: list[Miss] = Field([])
     warnings: list[str] = Field([])
+
+
+REMEMBER = Operation(
+    name="workspace_remember",
+    service="memory",
+    scopes=("memory:write",),
+    route="POST /notes",
+    request=Remember,
+    reply=Receipt,
+    creates=always,
+    tool=Tool("Save to work memory"),
+    description=(
+        "Saves what the next agent will need. Call it after a decision, a finished step or a failed approach, when "
+        "the user says to remember, and before you stop. Send only what is new, as short confirmed facts; no "
+        "transcripts, code blocks, secrets, contact details or home paths. Close finished TODOs with `done` and "
+        "reversed decisions with `replaces`. In the reply, `unmatched` closed nothing, and `possible_conflicts` are "
+        "still current: replace them if they no longer hold."
+    ),
+)
+
+SAVE_CHECKPOINT = Operation(
+    name="workspace_checkpoint",
+    service="memory",
+    scopes=("memory:write",),
+    route="POST /checkpoints",
+    request=Checkpoint,
+    reply=Receipt,
+    creates=always,
+    tool=Tool("Save a v1 checkpoint", idempotent=True, wrapped_in="checkpoint"),
+    description=(
+        "Saves a confirmed summary in the strict v1 envelope; every key is required, and lists may be empty. Sending "
+        "the same one again changes nothing. Prefer workspace_remember unless told to use checkpoints."
+    ),
+)
+
+REVISE = Operation(
+    name="workspace_revise",
+    service="memory",
+    scopes=("memory:write",),
+    route="POST /revisions",
+    request=Revise,
+    reply=Revision,
+    more_scopes=lambda request: ("admin",) if request.action == "forget" else (),
+    # Renaming, merging and forgetting fold a whole topic again.
+    timeout=60,
+    tool=Tool("Correct work memory", destructive=True),
+    description=(
+        "retract: `items` were wrong; history keeps them. forget: erases `items` for good, or the whole `topic` if "
+        "none are given; only when the user asks, and it needs the admin scope. rename, merge: `topic` `into` "
+        "another; the old name still finds it. stage: sets `stage`; auto returns it to the rules."
+    ),
+)

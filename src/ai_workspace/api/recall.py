@@ -8,6 +8,7 @@ from ai_workspace.api.base import QueryText, Reply, Request
 from ai_workspace.api.handoffs import HandoffView
 from ai_workspace.api.history import Excerpt
 from ai_workspace.api.memory import TRUST, Instant, ItemState, Stage
+from ai_workspace.api.operation import Operation, Tool
 
 
 class RecallRequest(Request):
@@ -117,3 +118,40 @@ class Topics(Reply):
     results: list[TopicLine]
     omitted: int = Field(0, description="How many more there are, past this page.")
     trust: str = TRUST
+
+
+RECALL = Operation(
+    name="workspace_recall",
+    service="memory",
+    scopes=("memory:read",),
+    route="GET /recall",
+    request=RecallRequest,
+    reply=Recall,
+    tool=Tool("Recall earlier work", read_only=True),
+    description=(
+        "Call this first when starting on a project, or when the user refers to earlier work, a past decision or "
+        "another agent. Pass the topic's name or the user's question, in Korean or English; \"what did we do today?\" "
+        "works too. The lists hold only what is true now, newest first. `matches` are other items that answer the "
+        "query: check their `state`. If `omitted` counts something you need, ask more narrowly or raise `budget`. "
+        "Re-read evidence marked `changed` before relying on it."
+    ),
+)
+
+LIST_TOPICS = Operation(
+    name="workspace_topics",
+    service="memory",
+    scopes=("memory:read",),
+    route="GET /topics",
+    request=TopicsRequest,
+    reply=Topics,
+    tool=Tool("List topics", read_only=True),
+    description="Lists topics, most recent first, with stage, next step and open work. Use it to find a name.",
+)
+
+RECALL_HISTORY = Operation(
+    name="recall_history",
+    service="memory",
+    scopes=("history:read",),
+    request=RecallRequest,
+    reply=Recall,
+)

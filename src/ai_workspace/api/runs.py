@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ai_workspace.api.base import Reply, Request
+from ai_workspace.api.base import Id, Reply, Request
+from ai_workspace.api.operation import Operation
 
 RunKind = Literal["tick", "index", "sync", "restore", "backup", "verify"]
 RunState = Literal["queued", "running", "done", "failed"]
@@ -37,3 +38,39 @@ class RunReply(Run, Reply):
 
 class RunList(Reply):
     results: list[Run]
+
+
+class AboutRun(Request):
+    run_id: Id
+
+
+START_RUN = Operation(
+    name="start_run",
+    service="worker",
+    scopes=("admin",),
+    route="POST /runs",
+    request=StartRun,
+    reply=RunReply,
+    status=202,
+    description="Queues a run. If one of that kind is already waiting, this is that run.",
+)
+
+LIST_RUNS = Operation(
+    name="list_runs",
+    service="worker",
+    scopes=("admin",),
+    route="GET /runs",
+    request=ListRuns,
+    reply=RunList,
+    description="Recent runs, newest first.",
+)
+
+GET_RUN = Operation(
+    name="get_run",
+    service="worker",
+    scopes=("admin",),
+    route="GET /runs/{run_id}",
+    request=AboutRun,
+    reply=RunReply,
+    description="An `index` run is done when every file present at its start is searchable or listed as skipped.",
+)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from ai_workspace.api.base import Matching, Reply, Request, Storable
+from ai_workspace.api.operation import Operation, RequestT
 from ai_workspace.common.errors import InvalidRequest
 
 PublicationState = Literal["not_configured", "never_verified", "waiting", "verified"]
@@ -81,3 +82,47 @@ class Backup(BaseModel):
 class BackupList(Reply):
     results: list[Backup] = Field(description="Newest first.")
     folder: str = Field(description="As the owner knows it.")
+
+
+def _on_sync(name: str, route: str, request: type[RequestT], description: str) -> Operation[RequestT, SyncStatus]:
+    return Operation(
+        name=name,
+        service="worker",
+        scopes=("admin",),
+        route=route,
+        request=request,
+        reply=SyncStatus,
+        description=description,
+    )
+
+
+SYNC_STATUS = _on_sync(
+    "sync_status", "GET /sync", Request, "The publication state, with conflicts and files set aside."
+)
+BIND_REMOTE = _on_sync(
+    "bind_remote",
+    "PUT /sync",
+    BindRemote,
+    "Binds a Git remote. It is first contacted by the next `sync` or `restore` run.",
+)
+UNBIND_REMOTE = _on_sync(
+    "unbind_remote",
+    "DELETE /sync",
+    Request,
+    "Stops syncing and deletes the token. Memory and the remote stay as they are.",
+)
+RESOLVE_CONFLICTS = _on_sync(
+    "resolve_conflicts",
+    "POST /sync/resolve",
+    Request,
+    "Lets the next `sync` run settle the resolvable conflicts that are listed now, as their messages describe.",
+)
+LIST_BACKUPS = Operation(
+    name="list_backups",
+    service="worker",
+    scopes=("admin",),
+    route="GET /backups",
+    request=Request,
+    reply=BackupList,
+    description="The database dumps that are kept. A `backup` run makes one.",
+)

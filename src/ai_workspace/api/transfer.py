@@ -8,6 +8,7 @@ from ai_workspace.api.base import Matching, NotBlank, Reply, Request, Storable
 from ai_workspace.api.handoffs import HandoffType, Priority
 from ai_workspace.api.history import Conversation
 from ai_workspace.api.memory import Composed, Instant, Label, TopicName
+from ai_workspace.api.operation import Operation
 from ai_workspace.api.publication import MAX_FILE_BYTES
 from ai_workspace.common.zones import Zone
 
@@ -123,3 +124,41 @@ class ExportFolder(Request):
 
 class Folder(Reply):
     files: dict[str, str] = Field(description="The text of each file of an AIMemory folder, by its path.")
+
+
+_SECONDS = 280
+
+IMPORT = Operation(
+    name="import_records",
+    service="memory",
+    scopes=("admin",),
+    route="POST /import",
+    request=Import,
+    reply=Imported,
+    timeout=_SECONDS,
+    max_body_bytes=MAX_IMPORT_BYTES,
+    description="Takes in an export's records, or another tool's entries. What is here already stays as it is.",
+)
+
+EXPORT = Operation(
+    name="export_records",
+    service="memory",
+    scopes=("admin",),
+    route="GET /export",
+    request=ExportPage,
+    reply=Exported,
+    more_scopes=lambda request: ("history:read",) if request.history else (),
+    timeout=_SECONDS,
+    description="A page of the lossless export. Chats need the history:read scope too.",
+)
+
+EXPORT_FOLDER = Operation(
+    name="export_folder",
+    service="memory",
+    scopes=("admin",),
+    route="GET /export/aimemory",
+    request=ExportFolder,
+    reply=Folder,
+    timeout=_SECONDS,
+    description="Memory as an AIMemory folder.",
+)

@@ -1,4 +1,5 @@
 from ai_workspace.api.jobs import CreateTask, ListTasks, TaskReply, Tasks, TaskStatus, UpdateTask
+from ai_workspace.api.notes import REMEMBER
 from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection
 from workspace_files.context import Files
@@ -44,7 +45,7 @@ def deliver(files: Files) -> None:
         for update in waiting:
             note = update["note"] | {"request_id": f"task-{update['task_id']}-{update['number']}"}
             try:
-                files.memory.post("/notes", {"actor": {"name": update["by"]}, "request": note})
+                files.memory.post(REMEMBER.path, {"actor": {"name": update["by"]}, "request": note})
                 outcome = "saved"
             except HubError as error:
                 if error.http_status != 422:

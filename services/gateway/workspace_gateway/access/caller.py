@@ -4,9 +4,12 @@ from typing import Annotated, Any
 from fastapi import Depends, Request, Security
 from fastapi.security import HTTPBearer, SecurityScopes
 
+from ai_workspace.api.operation import Operation
 from ai_workspace.api.tokens import ALL_SCOPES, OWNER, Scope
 from ai_workspace.common.errors import NotAllowed, Unauthorized
 from workspace_gateway.hub import Hub
+
+_OWNER_ONLY = "Only the owner grants and approves, with the owner token. No agent's token can."
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,16 @@ class Caller:
     def require(self, scope: str) -> None:
         if scope not in self.scopes:
             raise NotAllowed(f"This needs the {scope} scope. Ask the owner for a token that has it.")
+
+    def may(self, operation: Operation[Any, Any]) -> bool:
+        has_one = not operation.any_scope or not self.scopes.isdisjoint(operation.any_scope)
+        return has_one and self.scopes.issuperset(operation.scopes) and (self.is_owner or not operation.owner_only)
+
+    def require_for(self, operation: Operation[Any, Any]) -> None:
+        if not self.may(operation):
+            for scope in (*operation.scopes, *operation.any_scope):
+                self.require(scope)
+            raise NotAllowed(_OWNER_ONLY)
 
 
 THE_OWNER = Caller(OWNER, ALL_SCOPES)
@@ -61,7 +74,7 @@ def needs(*scopes: Scope) -> Any:
 
 async def _owners_call(call: Annotated[Call, Depends(_authorised_call)]) -> Call:
     if not call.caller.is_owner:
-        raise NotAllowed("Only the owner grants and approves, with the owner token. No agent's token can.")
+        raise NotAllowed(_OWNER_ONLY)
     return call
 
 

@@ -1,64 +1,78 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
 from ai_workspace.api.browse import (
+    ACTIVITY,
+    ALL_HANDOFFS,
+    CHANGED_EVIDENCE,
+    ITEM,
+    REPLACED,
+    TIMELINE,
+    TOPIC_HEAD,
+    WHOLE_LIST,
+    Activity,
     ActivityRequest,
     AnyTopicRequest,
+    Chains,
+    Handoffs,
     ItemRequest,
+    Items,
     ListRequest,
+    Timeline,
+    TopicHead,
     TopicPageRequest,
     TopicRequest,
 )
 from ai_workspace.api.memory import Acting
+from ai_workspace.common.server.operations import serve
 from workspace_memory.browse import service
 from workspace_memory.context import memory_of
-from workspace_memory.replies import reply
 
-router = APIRouter(prefix="/browse")
+router = APIRouter()
 
 
-@router.post("/activity")
-def activity(http: Request, call: Acting[ActivityRequest]) -> Response:
+@serve(router, ACTIVITY)
+def activity(call: Acting[ActivityRequest], http: Request) -> Activity:
     with memory_of(http).reading() as context:
-        return reply(service.activity(context, call.request.days))
+        return service.activity(context, call.request.days)
 
 
-@router.post("/topic")
-def head(http: Request, call: Acting[TopicRequest]) -> Response:
+@serve(router, TOPIC_HEAD)
+def head(call: Acting[TopicRequest], http: Request) -> TopicHead:
     with memory_of(http).reading() as context:
-        return reply(service.head(context, call.request.topic))
+        return service.head(context, call.request.topic)
 
 
-@router.post("/item")
-def item(http: Request, call: Acting[ItemRequest]) -> Response:
+@serve(router, ITEM)
+def item(call: Acting[ItemRequest], http: Request) -> Items:
     with memory_of(http).reading() as context:
-        return reply(service.item(context, call.request.id, call.documents))
+        return service.item(context, call.request.id, call.documents)
 
 
-@router.post("/list")
-def whole_list(http: Request, call: Acting[ListRequest]) -> Response:
+@serve(router, WHOLE_LIST)
+def whole_list(call: Acting[ListRequest], http: Request) -> Items:
     with memory_of(http).reading() as context:
-        return reply(service.whole_list(context, call.request, call.documents))
+        return service.whole_list(context, call.request, call.documents)
 
 
-@router.post("/changed-evidence")
-def changed_evidence(http: Request, call: Acting[AnyTopicRequest]) -> Response:
+@serve(router, CHANGED_EVIDENCE)
+def changed_evidence(call: Acting[AnyTopicRequest], http: Request) -> Items:
     with memory_of(http).reading() as context:
-        return reply(service.changed_evidence(context, call.request, call.documents))
+        return service.changed_evidence(context, call.request, call.documents)
 
 
-@router.post("/timeline")
-def timeline(http: Request, call: Acting[TopicPageRequest]) -> Response:
+@serve(router, TIMELINE)
+def timeline(call: Acting[TopicPageRequest], http: Request) -> Timeline:
     with memory_of(http).reading() as context:
-        return reply(service.timeline(context, call.request))
+        return service.timeline(context, call.request)
 
 
-@router.post("/replaced")
-def replaced_decisions(http: Request, call: Acting[TopicPageRequest]) -> Response:
+@serve(router, REPLACED)
+def replaced_decisions(call: Acting[TopicPageRequest], http: Request) -> Chains:
     with memory_of(http).reading() as context:
-        return reply(service.replaced_decisions(context, call.request))
+        return service.replaced_decisions(context, call.request)
 
 
-@router.post("/handoffs")
-def handoffs(http: Request, call: Acting[AnyTopicRequest]) -> Response:
+@serve(router, ALL_HANDOFFS)
+def handoffs(call: Acting[AnyTopicRequest], http: Request) -> Handoffs:
     with memory_of(http).reading() as context:
-        return reply(service.handoffs(context, call.request))
+        return service.handoffs(context, call.request)

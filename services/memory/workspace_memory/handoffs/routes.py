@@ -1,22 +1,22 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
-from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
+from ai_workspace.api.handoffs import HANDOFF, INBOX, HandoffReceipt, HandoffRequest, Inbox, InboxRequest
 from ai_workspace.api.memory import Acting
+from ai_workspace.common.server.operations import serve
 from workspace_memory.context import memory_of
 from workspace_memory.handoffs import service
 from workspace_memory.handoffs.inbox import inbox
-from workspace_memory.replies import reply
 
 router = APIRouter()
 
 
-@router.post("/handoffs")
-def act(http: Request, call: Acting[HandoffRequest]) -> Response:
+@serve(router, HANDOFF)
+def act(call: Acting[HandoffRequest], http: Request) -> HandoffReceipt:
     with memory_of(http).writing(brief=True) as context:
-        return reply(service.act(context, call.actor, call.request))
+        return service.act(context, call.actor, call.request)
 
 
-@router.post("/inbox")
-def read_inbox(http: Request, call: Acting[InboxRequest]) -> Response:
+@serve(router, INBOX)
+def read_inbox(call: Acting[InboxRequest], http: Request) -> Inbox:
     with memory_of(http).reading() as context:
-        return reply(inbox(context, call.actor, call.request))
+        return inbox(context, call.actor, call.request)

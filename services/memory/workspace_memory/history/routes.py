@@ -1,56 +1,65 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
+from ai_workspace.api import base
 from ai_workspace.api.history import (
+    DELETE_HISTORY,
+    HISTORY_PROJECTS,
+    KNOWN_HISTORY,
+    SAVE_HISTORY,
+    SEARCH_HISTORY,
     Conversation,
     Deleted,
     DeleteHistory,
+    Excerpts,
     HistoryProjects,
     KnownRevisions,
     Revisions,
     SearchHistory,
     Stored,
 )
-from ai_workspace.api.recall import RecallRequest
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.recall import RECALL_HISTORY, RecallRequest
+from ai_workspace.common.client import Json
+from ai_workspace.common.server.operations import serve
 from workspace_memory.context import memory_of
 from workspace_memory.history import finding, service, store
-from workspace_memory.replies import reply
 
-router = APIRouter(prefix="/history")
-
-
-@router.post("/save")
-def save(http: Request, conversation: Conversation) -> Stored:
-    return service.save(memory_of(http), conversation)
+router = APIRouter()
 
 
-@router.post("/known")
-def known(http: Request, request: Revisions) -> KnownRevisions:
+@serve(router, SAVE_HISTORY)
+def save(call: Acting[Conversation], http: Request) -> Stored:
+    return service.save(memory_of(http), call.request)
+
+
+@serve(router, KNOWN_HISTORY)
+def known(call: Acting[Revisions], http: Request) -> KnownRevisions:
     with memory_of(http).reading() as context:
         service.require_cold(context.settings)
-        return KnownRevisions(known=store.known_revisions(context.connection, request.revisions))
+        return KnownRevisions(known=store.known_revisions(context.connection, call.request.revisions))
 
 
-@router.post("/search")
-def search(http: Request, request: SearchHistory) -> Response:
+@serve(router, SEARCH_HISTORY)
+def search(call: Acting[SearchHistory], http: Request) -> Excerpts:
     with memory_of(http).reading() as context:
         service.require_cold(context.settings)
-        return reply(finding.search(context, request))
+        return finding.search(context, call.request)
 
 
-@router.post("/recall")
-def recall(http: Request, request: RecallRequest) -> Response:
+@serve(router, RECALL_HISTORY)
+def recall(call: Acting[RecallRequest], http: Request) -> Json:
     with memory_of(http).reading() as context:
-        return reply((context.settings.cold and finding.recall(context, request)) or {"ok": True, "results": []})
+        return (context.settings.cold and finding.recall(context, call.request)) or {"ok": True, "results": []}
 
 
 # These two work while history is off, so that what was imported earlier can still be removed.
-@router.get("/projects")
-def projects(http: Request) -> HistoryProjects:
+@serve(router, HISTORY_PROJECTS)
+def projects(call: Acting[base.Request], http: Request) -> HistoryProjects:
     with memory_of(http).reading() as context:
         return HistoryProjects(results=store.projects(context.connection))
 
 
-@router.post("/delete")
-def delete(http: Request, request: DeleteHistory) -> Deleted:
+@serve(router, DELETE_HISTORY)
+def delete(call: Acting[DeleteHistory], http: Request) -> Deleted:
     with memory_of(http).apart() as context:
-        return Deleted(**store.delete(context.connection, request))
+        return Deleted(**store.delete(context.connection, call.request))

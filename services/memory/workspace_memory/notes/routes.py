@@ -1,22 +1,22 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
 from ai_workspace.api.checkpoint import Checkpoint
 from ai_workspace.api.memory import Acting
-from ai_workspace.api.notes import Remember
+from ai_workspace.api.notes import REMEMBER, SAVE_CHECKPOINT, Receipt, Remember
+from ai_workspace.common.server.operations import serve
 from workspace_memory.context import memory_of
 from workspace_memory.notes import service
-from workspace_memory.replies import reply
 
 router = APIRouter()
 
 
-@router.post("/checkpoints")
-def save_checkpoint(http: Request, call: Acting[Checkpoint]) -> Response:
+@serve(router, SAVE_CHECKPOINT)
+def save_checkpoint(call: Acting[Checkpoint], http: Request) -> Receipt:
     with memory_of(http).writing(brief=True) as context:
-        return reply(service.save_checkpoint(context, call.actor, call.request))
+        return service.save_checkpoint(context, call.actor, call.request)
 
 
-@router.post("/notes")
-def remember(http: Request, call: Acting[Remember]) -> Response:
+@serve(router, REMEMBER)
+def remember(call: Acting[Remember], http: Request) -> Receipt:
     with memory_of(http).writing(brief=True) as context:
-        return reply(service.remember(context, call.actor, call.request, call.documents))
+        return service.remember(context, call.actor, call.request, call.documents)

@@ -1,15 +1,16 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
 from ai_workspace.api.memory import Acting
-from ai_workspace.api.recall import RecallRequest
+from ai_workspace.api.recall import RECALL, RecallRequest
+from ai_workspace.common.client import Json
+from ai_workspace.common.server.operations import serve
 from workspace_memory.context import memory_of
 from workspace_memory.recall import service
-from workspace_memory.replies import reply
 
 router = APIRouter()
 
 
-@router.post("/recall")
-def recall(http: Request, call: Acting[RecallRequest]) -> Response:
+@serve(router, RECALL)
+def recall(call: Acting[RecallRequest], http: Request) -> Json:
     with memory_of(http).reading() as context:
-        return reply(service.recall(context, call.actor, call.request, call.documents))
+        return service.recall(context, call.actor, call.request, call.documents)

@@ -1,15 +1,15 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
 from ai_workspace.api.memory import Acting
-from ai_workspace.api.notes import Revise
+from ai_workspace.api.notes import REVISE, Revise, Revision
+from ai_workspace.common.server.operations import serve
 from workspace_memory.context import memory_of
-from workspace_memory.replies import reply
 from workspace_memory.revisions import service
 
 router = APIRouter()
 
 
-@router.post("/revisions")
-def revise(http: Request, call: Acting[Revise]) -> Response:
+@serve(router, REVISE)
+def revise(call: Acting[Revise], http: Request) -> Revision:
     with memory_of(http).writing() as context:
-        return reply(service.revise(context, call.actor, call.request))
+        return service.revise(context, call.actor, call.request)

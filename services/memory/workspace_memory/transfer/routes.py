@@ -1,9 +1,11 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
-from ai_workspace.api.transfer import ExportFolder, ExportPage, Folder, Import, Imported
+from ai_workspace.api.memory import Acting
+from ai_workspace.api.transfer import EXPORT, EXPORT_FOLDER, IMPORT, ExportFolder, ExportPage, Folder, Import, Imported
+from ai_workspace.common.client import Json
+from ai_workspace.common.server.operations import serve
 from workspace_memory.context import Context, memory_of
 from workspace_memory.model.fold import fold_topic
-from workspace_memory.replies import reply
 from workspace_memory.store import derived as state
 from workspace_memory.store import events
 from workspace_memory.transfer import exporting, folder, importing
@@ -12,24 +14,24 @@ from workspace_memory.transfer.work_log import Topic
 router = APIRouter()
 
 
-@router.post("/import")
-def take(http: Request, request: Import) -> Imported:
-    return importing.take(memory_of(http), request)
+@serve(router, IMPORT)
+def take(call: Acting[Import], http: Request) -> Imported:
+    return importing.take(memory_of(http), call.request)
 
 
-@router.post("/export")
-def export(http: Request, request: ExportPage) -> Response:
+@serve(router, EXPORT)
+def export(call: Acting[ExportPage], http: Request) -> Json:
     with memory_of(http).reading() as context:
-        return reply(exporting.page(context.connection, request))
+        return exporting.page(context.connection, call.request)
 
 
-@router.post("/export/aimemory")
-def export_folder(http: Request, request: ExportFolder) -> Folder:
+@serve(router, EXPORT_FOLDER)
+def export_folder(call: Acting[ExportFolder], http: Request) -> Folder:
     with memory_of(http).reading() as context:
         connection = context.connection
         keys = (
-            [state.existing_topic(connection, request.topic).key]
-            if request.topic
+            [state.existing_topic(connection, call.request.topic).key]
+            if call.request.topic
             else state.all_names(connection).values()
         )
         topics = [_topic(context, key) for key in sorted(set(keys))]

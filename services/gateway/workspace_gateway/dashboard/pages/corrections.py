@@ -4,18 +4,16 @@ from urllib.parse import quote
 
 from fastapi import Request, Response
 
-from ai_workspace.api.base import parse
 from ai_workspace.api.memory import topic_key
-from ai_workspace.api.notes import LISTS, Remember, Revise
+from ai_workspace.api.notes import LISTS, REMEMBER, REVISE
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
-from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
+from workspace_gateway.api.calls import ask
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.pages.topics import briefing_page, item_page
 from workspace_gateway.dashboard.rendering import redirect, render
-from workspace_gateway.memory import service as memory
 
 router = page_router()
 
@@ -23,7 +21,7 @@ router = page_router()
 @router.post("/topics")
 async def start_topic(request: Request, call: Owner, form: Fields) -> Response:
     try:
-        receipt = await _remember(call, topic=form.get("topic"), context=[form.get("text")])
+        receipt = await ask(call, REMEMBER, topic=form.get("topic"), context=[form.get("text")])
     except HubError as error:
         return render(request, "new_topic.html", typed=form, error=error)
     return _saved(receipt)
@@ -40,7 +38,7 @@ async def add_item(request: Request, call: Owner, name: str, form: Fields) -> Re
     try:
         if list_name not in (*LISTS, "next"):
             raise InvalidRequest("Choose what kind of item this is.", field="list")
-        return _saved(await _remember(call, topic=name, **{list_name: text if list_name == "next" else [text]}))
+        return _saved(await ask(call, REMEMBER, topic=name, **{list_name: text if list_name == "next" else [text]}))
     except HubError as error:
         return await briefing_page(request, call, name, form, error)
 
@@ -50,7 +48,7 @@ async def tick_off(call: Owner, item_id: str, form: Fields) -> Response:
     item = await browse.item(call, item_id)
     is_open = item["state"] == "current" and item["kind"] in ("todo", "next")
     if is_open:
-        await _remember(call, topic=item["topic"], done=[item_id])
+        await ask(call, REMEMBER, topic=item["topic"], done=[item_id])
     return redirect(form.get("next") or _address(item["topic"]), "done" if is_open else "unchanged")
 
 
@@ -65,19 +63,19 @@ async def replace_item(request: Request, call: Owner, item_id: str, form: Fields
             list_name: [form.get("text")],
             "evidence": [each["id"] for each in item["evidence"] if each["id"] in form],
         }
-        return _saved(await _remember(call, topic=item["topic"], replaces=[item_id], **note))
+        return _saved(await ask(call, REMEMBER, topic=item["topic"], replaces=[item_id], **note))
     except HubError as error:
         return await item_page(request, call, item_id, form, error)
 
 
 @router.post("/items/{item_id}/retract")
 async def retract_item(call: Owner, item_id: str) -> Response:
-    return _revised(await _revise(call, action="retract", items=[item_id]), "retracted")
+    return _revised(await ask(call, REVISE, action="retract", items=[item_id]), "retracted")
 
 
 @router.post("/items/{item_id}/forget")
 async def forget_item(call: Owner, item_id: str) -> Response:
-    return _revised(await _revise(call, action="forget", items=[item_id]), "forgotten")
+    return _revised(await ask(call, REVISE, action="forget", items=[item_id]), "forgotten")
 
 
 @router.post("/topics/{name}/manage")
@@ -86,18 +84,10 @@ async def revise_topic(request: Request, call: Owner, name: str, form: Fields) -
     try:
         if action == "forget" and topic_key(form.get("name", "")) != topic["topic"]:
             raise InvalidRequest("Type the topic's name to forget it.", field="name")
-        revision = await _revise(call, action=action, topic=name, into=form.get("into"), stage=form.get("stage"))
+        revision = await ask(call, REVISE, action=action, topic=name, into=form.get("into"), stage=form.get("stage"))
     except HubError as error:
         return render(request, "topic/manage.html", topic=topic, typed=form, error=error)
     return _revised(revision, "forgotten" if action == "forget" else "updated")
-
-
-async def _remember(call: Call, **fields: object) -> Json:
-    return await memory.remember(call, parse(Remember, fields))
-
-
-async def _revise(call: Call, **fields: object) -> Json:
-    return await memory.revise(call, parse(Revise, fields))
 
 
 def _saved(receipt: Json) -> Response:

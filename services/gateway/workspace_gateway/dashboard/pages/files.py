@@ -1,24 +1,31 @@
 """The approval queue, job history, tasks and grants."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Query, Request, Response
 
-from ai_workspace.api.base import parse
-from ai_workspace.api.jobs import ClearJobs, DiffRange, ListJobs, ListTasks, TaskStatus
-from ai_workspace.api.projects import Grants, Offset, Pause, Uuid
+from ai_workspace.api import approvals as owner
+from ai_workspace.api.file_tools import TASKS_LIST
+from ai_workspace.api.jobs import TaskStatus
+from ai_workspace.api.projects import Offset, Uuid
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
+from workspace_gateway.api.calls import ask
 from workspace_gateway.dashboard.page import attempt, page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.dashboard.rendering import here, redirect, render
-from workspace_gateway.files import service as files
 
 router = page_router()
 
+_DECISIONS = {
+    "approve": owner.APPROVE_JOB,
+    "decline": owner.DECLINE_JOB,
+    "cancel": owner.CANCEL_JOB,
+    "undo": owner.UNDO_JOB,
+}
 _STATUSES: tuple[TaskStatus, ...] = ("todo", "running", "blocked", "done")
 
 
@@ -26,8 +33,8 @@ _STATUSES: tuple[TaskStatus, ...] = ("todo", "running", "blocked", "done")
 async def approvals(request: Request, call: Owner, page: PageNumber = 1) -> Response:
     paging = Paging(page, size=10)
     pending, active = await asyncio.gather(
-        attempt(files.jobs(call, ListJobs(state="pending", **paging.window))),
-        attempt(files.jobs(call, ListJobs(state="active"))),
+        attempt(ask(call, owner.LIST_JOBS, state="pending", **paging.window)),
+        attempt(ask(call, owner.LIST_JOBS, state="active")),
     )
     listed = [] if isinstance(pending, HubError) else pending["results"]
     diffs = await asyncio.gather(*(_diff(call, job) for job in listed))
@@ -37,23 +44,21 @@ async def approvals(request: Request, call: Owner, page: PageNumber = 1) -> Resp
 @router.get("/live/approvals")
 async def live_approvals(request: Request, call: Owner, shown: int) -> Response:
     """The queue itself never moves under the owner's finger."""
-    pending = await attempt(files.jobs(call, ListJobs(state="pending", limit=1)))
+    pending = await attempt(ask(call, owner.LIST_JOBS, state="pending", limit=1))
     return render(request, "live/approvals.html", pending=pending, shown=shown)
 
 
 @router.get("/files/history")
 async def job_history(request: Request, call: Owner, page: PageNumber = 1) -> Response:
     paging = Paging(page)
-    jobs = await attempt(files.jobs(call, ListJobs(state="finished", **paging.window)))
+    jobs = await attempt(ask(call, owner.LIST_JOBS, state="finished", **paging.window))
     return await _page(request, call, "history", jobs=jobs, paging=paging)
 
 
 @router.get("/files/tasks")
 async def task_board(request: Request, call: Owner, page: PageNumber = 1) -> Response:
     paging = Paging(page, size=15)
-    asked = (
-        attempt(files.call_tool("tasks_list", call, ListTasks(status=each, **paging.window))) for each in _STATUSES
-    )
+    asked = (attempt(ask(call, TASKS_LIST, status=each, **paging.window)) for each in _STATUSES)
     columns = dict(zip(_STATUSES, await asyncio.gather(*asked), strict=True))
     return await _page(request, call, "tasks", columns=columns, paging=paging)
 
@@ -65,18 +70,20 @@ async def project_grants(request: Request, call: Owner, page: PageNumber = 1) ->
 
 @router.get("/files/jobs/{job_id}")
 async def job_page(request: Request, call: Owner, job_id: Uuid, offset: Annotated[Offset, Query()] = 0) -> Response:
-    job = await files.job(call, job_id)
+    job = await ask(call, owner.GET_JOB, jobId=job_id)
     return await _page(request, call, "job", job=job, diff=await _diff(call, job, offset))
 
 
 @router.get("/live/jobs/{job_id}")
 async def live_job(request: Request, call: Owner, job_id: Uuid) -> Response:
-    return render(request, "live/job.html", job=await files.job(call, job_id))
+    return render(request, "live/job.html", job=await ask(call, owner.GET_JOB, jobId=job_id))
 
 
 @router.post("/files/jobs/{job_id}/{decision}")
-async def decide_job(request: Request, call: Owner, job_id: Uuid, decision: files.Decision) -> Response:
-    job = await files.decide(call, job_id, decision)
+async def decide_job(
+    request: Request, call: Owner, job_id: Uuid, decision: Literal["approve", "decline", "cancel", "undo"]
+) -> Response:
+    job = await ask(call, _DECISIONS[decision], jobId=job_id)
     if job["state"] == "declined":
         return redirect(here(request), "declined")
     if job["state"] == "done":
@@ -86,13 +93,13 @@ async def decide_job(request: Request, call: Owner, job_id: Uuid, decision: file
 
 @router.post("/files/history/clear")
 async def clear_job_history(call: Owner) -> Response:
-    await files.clear_history(call, ClearJobs())
+    await ask(call, owner.CLEAR_JOBS)
     return redirect("/files/history", "updated")
 
 
 @router.post("/files/pause")
 async def pause_switch(request: Request, call: Owner, form: Fields) -> Response:
-    await files.pause(call, parse(Pause, {"paused": form.get("paused")}))
+    await ask(call, owner.PAUSE_FILES, paused=form.get("paused"))
     return redirect(here(request))
 
 
@@ -105,7 +112,7 @@ async def save_grants(request: Request, call: Owner, project_id: Uuid, form: Fie
         )
         fields = {"writable": "writable" in form, "approvalMode": form.get("mode"), "approvedFolders": folders}
     try:
-        await files.grant(call, project_id, parse(Grants, fields))
+        await ask(call, owner.GRANT_PROJECT, projectId=project_id, **fields)
     except HubError as error:
         typed = {project_id: fields} if "connected" not in form else {}
         return await _page(request, call, "projects", paging=Paging(1, size=10_000), typed=typed, error=error)
@@ -115,9 +122,9 @@ async def save_grants(request: Request, call: Owner, project_id: Uuid, form: Fie
 async def _diff(call: Call, job: Json, offset: int = 0) -> Json | HubError | None:
     if job["kind"] in ("command", "folder_access"):
         return None
-    return await attempt(files.diff(call, job["id"], DiffRange(offset=offset)))
+    return await attempt(ask(call, owner.GET_JOB_DIFF, jobId=job["id"], offset=offset))
 
 
 async def _page(request: Request, call: Call, tab: str, *, error: HubError | None = None, **values: object) -> Response:
-    projects = await attempt(files.projects(call))
+    projects = await attempt(ask(call, owner.LIST_PROJECTS))
     return render(request, f"files/{tab}.html", tab=tab, projects=projects, error=error, form_targets=(), **values)

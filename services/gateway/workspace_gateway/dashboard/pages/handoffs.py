@@ -1,15 +1,15 @@
 from fastapi import Request, Response
 
-from ai_workspace.api.base import parse
-from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
+from ai_workspace.api.browse import ALL_HANDOFFS
+from ai_workspace.api.handoffs import HANDOFF, INBOX
 from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
+from workspace_gateway.api.calls import ask
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.dashboard.rendering import redirect, render
-from workspace_gateway.memory import service as memory
 
 router = page_router()
 
@@ -17,7 +17,7 @@ router = page_router()
 @router.get("/handoffs")
 async def waiting_handoffs(request: Request, call: Owner, page: PageNumber = 1) -> Response:
     paging = Paging(page)
-    return render(request, "handoffs.html", found=await browse.handoffs(call, None, paging), paging=paging)
+    return render(request, "handoffs.html", found=await ask(call, ALL_HANDOFFS, **paging.window), paging=paging)
 
 
 @router.get("/handoffs/{handoff_id}")
@@ -29,7 +29,7 @@ async def one_handoff(request: Request, call: Owner, handoff_id: str) -> Respons
 async def answer_handoff(request: Request, call: Owner, handoff_id: str, form: Fields) -> Response:
     fields = {name: form.get(name) for name in ("action", "summary")}
     try:
-        await memory.handoff(call, parse(HandoffRequest, {"handoff_id": handoff_id, **fields}))
+        await ask(call, HANDOFF, handoff_id=handoff_id, **fields)
     except HubError as error:
         return await _page(request, call, handoff_id, form, error)
     return redirect(f"/handoffs/{handoff_id}", "updated")
@@ -38,6 +38,6 @@ async def answer_handoff(request: Request, call: Owner, handoff_id: str, form: F
 async def _page(
     request: Request, call: Call, handoff_id: str, typed: dict[str, str], error: HubError | None = None
 ) -> Response:
-    [handoff] = (await memory.inbox(call, parse(InboxRequest, {"handoff_id": handoff_id})))["results"]
+    [handoff] = (await ask(call, INBOX, handoff_id=handoff_id))["results"]
     topic = await browse.topic(call, handoff["topic"])
     return render(request, "topic/handoff.html", topic=topic, handoff=handoff, typed=typed, error=error)

@@ -2,21 +2,22 @@ import asyncio
 
 from fastapi import Request, Response
 
+from ai_workspace.api.browse import ACTIVITY, ALL_HANDOFFS
 from ai_workspace.api.memory import Stage
-from ai_workspace.api.recall import TopicsRequest
+from ai_workspace.api.recall import LIST_TOPICS
 from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Owner
+from workspace_gateway.api.calls import ask
+from workspace_gateway.api.health import health
 from workspace_gateway.connect.address import own_address
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.chart import chart
 from workspace_gateway.dashboard.page import attempt, page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.dashboard.rendering import render
-from workspace_gateway.health.service import health
-from workspace_gateway.memory import service as memory
 
 router = page_router()
 
@@ -31,7 +32,7 @@ async def home(request: Request, call: Owner) -> Response:
     stages, state, activity, shaken, handoffs = await asyncio.gather(
         attempt(_by_stage(call)),
         health(call.hub),
-        attempt(browse.activity(call)),
+        attempt(ask(call, ACTIVITY)),
         attempt(browse.changed_evidence(call, None, _FEW)),
         attempt(_stuck_handoffs(call)),
     )
@@ -54,7 +55,7 @@ async def changed_evidence(request: Request, call: Owner, page: PageNumber = 1) 
 
 
 async def _by_stage(call: Call) -> list[tuple[Stage, Json]]:
-    asked = (memory.topics(call, TopicsRequest(stage=stage, limit=_TOPICS_OF_A_STAGE)) for stage in _STAGES)
+    asked = (ask(call, LIST_TOPICS, stage=stage, limit=_TOPICS_OF_A_STAGE) for stage in _STAGES)
     return [
         (stage, found) for stage, found in zip(_STAGES, await asyncio.gather(*asked), strict=True) if found["results"]
     ]
@@ -62,7 +63,7 @@ async def _by_stage(call: Call) -> list[tuple[Stage, Json]]:
 
 async def _stuck_handoffs(call: Call) -> Json:
     """Agents pass most work on by themselves. The owner hears of what is theirs, blocks, or has waited for a day."""
-    unfinished = (await browse.handoffs(call, None, _MOST_URGENT))["results"]
+    unfinished = (await ask(call, ALL_HANDOFFS, **_MOST_URGENT.window))["results"]
     mine = [each for each in unfinished if each["to"].casefold() == OWNER]
     stuck = [
         each

@@ -4,16 +4,16 @@ import asyncio
 
 from fastapi import Request, Response
 
-from ai_workspace.api.base import parse
-from ai_workspace.api.runs import ListRuns, StartRun
-from ai_workspace.api.sync import BindRemote
+from ai_workspace.api.runs import LIST_RUNS, START_RUN
+from ai_workspace.api.sync import BIND_REMOTE, LIST_BACKUPS, RESOLVE_CONFLICTS, SYNC_STATUS, UNBIND_REMOTE
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Fields, Owner
+from workspace_gateway.api.calls import ask
+from workspace_gateway.api.health import health
 from workspace_gateway.dashboard.page import attempt, page_router
 from workspace_gateway.dashboard.rendering import redirect, render
-from workspace_gateway.health.service import health
 
 router = page_router()
 
@@ -32,7 +32,7 @@ async def live_runs(request: Request, call: Owner) -> Response:
 
 @router.post("/operations/runs")
 async def start_run(call: Owner, form: Fields) -> Response:
-    await call.hub.worker.post("/runs", parse(StartRun, {"kind": form.get("kind")}))
+    await ask(call, START_RUN, kind=form.get("kind"))
     return redirect("/operations", "started")
 
 
@@ -47,7 +47,7 @@ async def bind_remote(request: Request, call: Owner, form: Fields) -> Response:
         "username": form.get("username"),
     }
     try:
-        await call.hub.worker.post("/sync/bind", parse(BindRemote, fields))
+        await ask(call, BIND_REMOTE, **fields)
     except HubError as error:
         return await _page(request, call, form, error)
     return redirect("/operations", "bound")
@@ -55,21 +55,20 @@ async def bind_remote(request: Request, call: Owner, form: Fields) -> Response:
 
 @router.post("/operations/sync/unbind")
 async def unbind_remote(call: Owner) -> Response:
-    await call.hub.worker.post("/sync/unbind")
+    await ask(call, UNBIND_REMOTE)
     return redirect("/operations", "updated")
 
 
 @router.post("/operations/sync/resolve")
 async def resolve_conflicts(call: Owner) -> Response:
-    await call.hub.worker.post("/sync/resolve")
-    await call.hub.worker.post("/runs", StartRun(kind="sync"))
+    await ask(call, RESOLVE_CONFLICTS)
+    await ask(call, START_RUN, kind="sync")
     return redirect("/operations", "started")
 
 
 async def _page(request: Request, call: Call, typed: dict[str, str], error: HubError | None = None) -> Response:
-    worker = call.hub.worker
     state, runs, sync, backups = await asyncio.gather(
-        health(call.hub), _recent_runs(call), attempt(worker.get("/sync")), attempt(worker.get("/backups"))
+        health(call.hub), _recent_runs(call), attempt(ask(call, SYNC_STATUS)), attempt(ask(call, LIST_BACKUPS))
     )
     return render(
         request, "operations.html", health=state, runs=runs, sync=sync, backups=backups, typed=typed, error=error
@@ -77,4 +76,4 @@ async def _page(request: Request, call: Call, typed: dict[str, str], error: HubE
 
 
 async def _recent_runs(call: Call) -> Json | HubError:
-    return await attempt(call.hub.worker.get("/runs", ListRuns(limit=_RUNS)))
+    return await attempt(ask(call, LIST_RUNS, limit=_RUNS))

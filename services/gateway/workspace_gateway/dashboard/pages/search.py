@@ -7,17 +7,17 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from ai_workspace.api.base import parse
-from ai_workspace.api.documents import ReadDocument, SearchDocuments
+from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS
 from ai_workspace.api.notes import LISTS
 from ai_workspace.api.recall import RecallRequest
 from ai_workspace.common.client import Json
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Owner
+from workspace_gateway.api import memory
+from workspace_gateway.api.calls import ask
 from workspace_gateway.dashboard.highlight import highlight, words_matched
 from workspace_gateway.dashboard.page import attempt, page_router
 from workspace_gateway.dashboard.rendering import render
-from workspace_gateway.documents import service as documents
-from workspace_gateway.memory import service as memory
 
 router = page_router()
 Offset = Annotated[int, Query(ge=0)]
@@ -33,7 +33,8 @@ _CHARACTERS_BEFORE_A_HIT = 2000
 async def search(request: Request, call: Owner, q: str = "", folder: str = "", type: str = "") -> Response:
     remembered = files = None
     if q.strip():
-        remembered, files = await asyncio.gather(attempt(_recall(call, q)), attempt(_find(call, q, folder, type)))
+        found = ask(call, SEARCH_DOCUMENTS, query=q, folder=folder, type=type, limit=_FILES)
+        remembered, files = await asyncio.gather(attempt(_recall(call, q)), attempt(found))
     return render(
         request,
         "search.html",
@@ -53,8 +54,7 @@ async def reader(
 ) -> Response:
     """`at` is a hit's offset, and is shown with some of the text before it. `offset` is where a page starts."""
     start = max(at - _CHARACTERS_BEFORE_A_HIT, 0) if offset is None else offset
-    asked = parse(ReadDocument, {"artifact_id": artifact_id, "offset": start, "limit": _PAGE_CHARACTERS})
-    document = await documents.read(call, asked)
+    document = await ask(call, READ_DOCUMENT, artifact_id=artifact_id, offset=start, limit=_PAGE_CHARACTERS)
     text, split = document["text"], max(at - start, 0)
     return render(
         request,
@@ -68,7 +68,7 @@ async def reader(
 
 
 async def _recall(call: Call, query: str) -> Json:
-    reply = await memory.recall(call, parse(RecallRequest, {"query": query, "budget": _MEMORY_BYTES}))
+    reply = (await memory.recall(call, parse(RecallRequest, {"query": query, "budget": _MEMORY_BYTES}))).body
     return reply | {"results": [briefing | {"shown": _gist(briefing, query)} for briefing in reply["results"]]}
 
 
@@ -78,8 +78,3 @@ def _gist(briefing: Json, query: str) -> list[Json]:
     answers = [*(item for item in listed if words_matched(item["text"], query)), *briefing.get("matches", ())]
     answers.sort(key=lambda item: -words_matched(item["text"], query))
     return answers[:_ITEMS_OF_A_TOPIC] or [item for item in listed if item["list"] == "status"]
-
-
-async def _find(call: Call, query: str, folder: str, type: str) -> Json:
-    asked = {"query": query, "folder": folder, "type": type, "limit": _FILES}
-    return await documents.search(call, parse(SearchDocuments, asked))

@@ -6,16 +6,17 @@ from itertools import groupby
 
 from fastapi import Request, Response
 
-from ai_workspace.api.base import parse
-from ai_workspace.api.recall import RecallRequest, TopicsRequest
+from ai_workspace.api.browse import ALL_HANDOFFS, REPLACED, TIMELINE
+from ai_workspace.api.recall import LIST_TOPICS, RecallRequest
 from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
 from workspace_gateway.access.browser import Owner
+from workspace_gateway.api import memory
+from workspace_gateway.api.calls import ask
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.dashboard.rendering import render
-from workspace_gateway.memory import service as memory
 
 router = page_router()
 
@@ -23,7 +24,7 @@ router = page_router()
 @router.get("/topics")
 async def all_topics(request: Request, call: Owner, stage: str = "", page: PageNumber = 1) -> Response:
     paging = Paging(page)
-    found = await memory.topics(call, parse(TopicsRequest, {"stage": stage, **paging.window}))
+    found = await ask(call, LIST_TOPICS, stage=stage, **paging.window)
     return render(request, "topics.html", found=found, stage=stage, paging=paging)
 
 
@@ -44,8 +45,8 @@ async def briefing_page(
         request,
         "topic/briefing.html",
         topic=topic,
-        briefing=next((each for each in recalled["results"] if each["topic"] == topic["topic"]), {}),
-        as_json=json.dumps(recalled, ensure_ascii=False, indent=2),
+        briefing=next((each for each in recalled.body["results"] if each["topic"] == topic["topic"]), {}),
+        as_json=json.dumps(recalled.body, ensure_ascii=False, indent=2),
         budget=asked.budget,
         shaken=shaken,
         typed=typed,
@@ -63,7 +64,7 @@ async def whole_list(request: Request, call: Owner, name: str, list_name: str, p
 @router.get("/topics/{name}/timeline")
 async def timeline(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
     topic, paging = await browse.topic(call, name), Paging(page)
-    found = await browse.timeline(call, topic["topic"], paging)
+    found = await ask(call, TIMELINE, topic=topic["topic"], **paging.window)
     days = [(day, list(moments)) for day, moments in groupby(found["results"], lambda moment: moment["at"][:10])]
     return render(request, "topic/timeline.html", topic=topic, found=found, days=days, paging=paging)
 
@@ -71,14 +72,14 @@ async def timeline(request: Request, call: Owner, name: str, page: PageNumber = 
 @router.get("/topics/{name}/replaced")
 async def replaced(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
     topic, paging = await browse.topic(call, name), Paging(page, size=15)
-    found = await browse.replaced(call, topic["topic"], paging)
+    found = await ask(call, REPLACED, topic=topic["topic"], **paging.window)
     return render(request, "topic/replaced.html", topic=topic, found=found, paging=paging)
 
 
 @router.get("/topics/{name}/handoffs")
 async def topic_handoffs(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
     topic, paging = await browse.topic(call, name), Paging(page)
-    found = await browse.handoffs(call, topic["topic"], paging)
+    found = await ask(call, ALL_HANDOFFS, topic=topic["topic"], **paging.window)
     return render(request, "topic/handoffs.html", topic=topic, found=found, paging=paging)
 
 

@@ -5,14 +5,20 @@ import aiohttp
 import psycopg
 
 from ai_workspace import __version__
+from ai_workspace.api.base import Request
 from ai_workspace.api.health import Condition, Health, ServiceStatus
 from ai_workspace.common.errors import HubError
+from workspace_gateway.access import Call
 from workspace_gateway.database import query
 from workspace_gateway.hub import Hub
-from workspace_gateway.upstream import Upstream
+from workspace_gateway.upstream import Answer, Upstream
 
 _TIMEOUT_SECONDS = 4
 _FILES_NOT_STARTED = "AIW_PROJECTS is set, but the files service is not running. Set COMPOSE_PROFILES=files as well."
+
+
+async def answer(call: Call, _: Request) -> Answer:
+    return Answer((await health(call.hub)).model_dump_json().encode())
 
 
 async def health(hub: Hub) -> Health:
@@ -45,7 +51,7 @@ async def health(hub: Hub) -> Health:
 
 async def _status(upstream: Upstream) -> ServiceStatus | None:
     try:
-        return ServiceStatus(**await upstream.get("/status", timeout=_TIMEOUT_SECONDS))
+        return ServiceStatus(**(await upstream.get("/status", timeout=_TIMEOUT_SECONDS)).body)
     except HubError:
         return None
 

@@ -10,15 +10,15 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from ai_workspace import __version__
-from ai_workspace.api.base import compact_json
-from ai_workspace.common.client import Json
+from ai_workspace.api.operation import Operation, Tool
 from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error
 from workspace_gateway.access import Call, current_call
+from workspace_gateway.api.tools import call_tool, listing
 from workspace_gateway.audit.recording import UNKNOWN, record_tool_call
 from workspace_gateway.connect import prompts
 from workspace_gateway.connect.address import mcp_request
-from workspace_gateway.mcp.tool import Tool
+from workspace_gateway.upstream import Answer
 
 # Some clients keep only the first 512 characters, so the first paragraph stands alone.
 INSTRUCTIONS = """\
@@ -35,24 +35,24 @@ recall shows handoffs, call workspace_inbox, and claim one before you work on it
 say so; do not fill the gap from your own recollection."""
 
 
-def create_mcp(tools: Sequence[Tool]) -> StreamableHTTPSessionManager:
+def create_mcp(tools: Sequence[Operation[Any, Any]]) -> StreamableHTTPSessionManager:
     by_name = {tool.name: tool for tool in tools}
 
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         caller = _call(context).caller
-        return types.ListToolsResult(tools=[tool.listing for tool in tools if tool.is_open_to(caller)])
+        return types.ListToolsResult(tools=[listing(tool) for tool in tools if caller.may(tool)])
 
-    async def call_tool(context: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
+    async def answer(context: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
         assert context.request is not None
         mcp_request.set(context.request)
         try:
             if asked.name not in by_name:
                 raise NotFound("There is no such tool. List the tools again.", field="name")
-            reply = await by_name[asked.name].call(_call(context), asked.arguments or {})
+            reply = await call_tool(_call(context), by_name[asked.name], asked.arguments or {})
         except Exception as error:
-            reply = as_hub_error(error).body()
-        record_tool_call(context.request.scope, asked.name if asked.name in by_name else UNKNOWN, reply)
-        return _result(reply, has_image=reply["ok"] and by_name[asked.name].gives_image)
+            reply = Answer.of(as_hub_error(error).body())
+        record_tool_call(context.request.scope, asked.name if asked.name in by_name else UNKNOWN, reply.body)
+        return _result(reply, by_name[asked.name].tool if reply.body["ok"] else None)
 
     async def list_prompts(context: ServerRequestContext[Any], _: object) -> types.ListPromptsResult:
         return prompts.list_prompts(_call(context).caller)
@@ -67,9 +67,9 @@ def create_mcp(tools: Sequence[Tool]) -> StreamableHTTPSessionManager:
         title="AI Workspace Hub",
         version=__version__,
         instructions=INSTRUCTIONS,
-        get_tool_input_schema=lambda name: by_name[name].listing.input_schema if name in by_name else None,
+        get_tool_input_schema=lambda name: listing(by_name[name]).input_schema if name in by_name else None,
         on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        on_call_tool=answer,
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
@@ -90,7 +90,10 @@ def _call(context: ServerRequestContext[Any]) -> Call:
     return current_call(context.request)
 
 
-def _result(body: Json, *, has_image: bool) -> types.CallToolResult:
-    images = [types.ImageContent(data=body.pop("data"), mime_type=body["mimeType"])] if has_image else []
-    text = types.TextContent(text=compact_json(body))
+def _result(reply: Answer, tool: Tool | None) -> types.CallToolResult:
+    body, images = reply.body, []
+    if tool and tool.gives_image:
+        images.append(types.ImageContent(data=body.pop("data"), mime_type=body["mimeType"]))
+        reply = Answer.of(body)
+    text = types.TextContent(text=reply.content.decode())
     return types.CallToolResult(content=[text, *images], structured_content=body, is_error=not body["ok"])

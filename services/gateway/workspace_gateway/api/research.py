@@ -1,22 +1,20 @@
 import asyncio
 import re
 from itertools import zip_longest
-from typing import Annotated
 from urllib.parse import quote
 
-from pydantic import Field
-
-from ai_workspace.api.base import QueryText, Request, Storable
-from ai_workspace.api.documents import ReadDocument, SearchDocuments
+from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS, ReadDocument, SearchDocuments
 from ai_workspace.api.memory import topic_key
 from ai_workspace.api.recall import RecallRequest
+from ai_workspace.api.research import Fetch, Search
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError, NotFound, Unavailable
 from ai_workspace.connect.briefing import briefing_text
 from workspace_gateway.access import Call
+from workspace_gateway.api import memory
+from workspace_gateway.api.relay import relay
 from workspace_gateway.connect.address import dashboard_address, mcp_request
-from workspace_gateway.documents import service as documents
-from workspace_gateway.memory import service as memory
+from workspace_gateway.upstream import Answer
 
 _DOCUMENTS_FOUND = 8
 _SEARCH_BUDGET, _FETCH_BUDGET = 6000, 24_000
@@ -26,15 +24,7 @@ _LEAD_CHARACTERS = 4000
 _ID = re.compile(r"memory:(?P<topic>.{1,200})|document:(?P<document>[\w-]{1,64})(?::(?P<offset>[0-9]{1,9}))?")
 
 
-class Search(Request):
-    query: QueryText
-
-
-class Fetch(Request):
-    id: Annotated[str, Field(max_length=300), Storable]
-
-
-async def search(call: Call, request: Search) -> Json:
+async def search(call: Call, request: Search) -> Answer:
     """One source that is down leaves the other's results, with a notice."""
     finders = {"memory:read": _find_topics, "documents:read": _find_documents}
     searches = [find(call, request.query) for scope, find in finders.items() if scope in call.caller.scopes]
@@ -47,10 +37,10 @@ async def search(call: Call, request: Search) -> Json:
     results = [result for rank in zip_longest(*(results for results, _ in found)) for result in rank if result]
     notices = [notice for _, notices in found for notice in notices]
     notices += [each.message for each in failures if isinstance(each, HubError)]
-    return {"ok": True, "results": results, **({"notices": notices} if notices else {})}
+    return Answer.of({"ok": True, "results": results, **({"notices": notices} if notices else {})})
 
 
-async def fetch(call: Call, request: Fetch) -> Json:
+async def fetch(call: Call, request: Fetch) -> Answer:
     parts = _ID.fullmatch(request.id)
     if not parts:
         raise NotFound("Use an id exactly as search gave it.", field="id")
@@ -58,11 +48,11 @@ async def fetch(call: Call, request: Fetch) -> Json:
         fetched = await _fetch_topic(call, parts["topic"])
     else:
         fetched = await _fetch_document(call, parts["document"], int(parts["offset"] or 0))
-    return {"ok": True, "id": request.id, **fetched}
+    return Answer.of({"ok": True, "id": request.id, **fetched})
 
 
 async def _find_topics(call: Call, query: str) -> tuple[list[Json], list[str]]:
-    recalled = await memory.recall(call, RecallRequest(query=query, budget=_SEARCH_BUDGET))
+    recalled = (await memory.recall(call, RecallRequest(query=query, budget=_SEARCH_BUDGET))).body
     return [{"id": f"memory:{each['topic']}", **_topic_citation(each)} for each in recalled["results"]], []
 
 
@@ -73,14 +63,16 @@ async def _find_documents(call: Call, query: str) -> tuple[list[Json], list[str]
         part_id = f"document:{hit['id']}" + (f":{offset}" if offset else "")
         return {"id": part_id, **_document_citation(hit, offset), "text": hit["snippet"]}
 
-    found = await documents.search(call, SearchDocuments(query=query, limit=_DOCUMENTS_FOUND))
+    found = (await relay(call, SEARCH_DOCUMENTS, SearchDocuments(query=query, limit=_DOCUMENTS_FOUND))).body
     return [result(hit) for hit in found["results"]], found.get("notices", [])
 
 
 async def _fetch_topic(call: Call, topic: str) -> Json:
     call.caller.require("memory:read")
     key = topic_key(topic)
-    recalled = await memory.recall(call, RecallRequest(query=key, budget=_FETCH_BUDGET)) if key else {"results": []}
+    recalled = (
+        (await memory.recall(call, RecallRequest(query=key, budget=_FETCH_BUDGET))).body if key else {"results": []}
+    )
     # A renamed topic answers to its old name, but "atlas-mobile" must not be answered with atlas.
     named = [each for each in recalled["results"] if each.get("found_by") == "name"]
     exact = [each for each in named if each["topic"] == key] or [each for each in named if each["topic"] not in key]
@@ -93,7 +85,8 @@ async def _fetch_topic(call: Call, topic: str) -> Json:
 
 async def _fetch_document(call: Call, artifact_id: str, offset: int) -> Json:
     call.caller.require("documents:read")
-    read = await documents.read(call, ReadDocument(artifact_id=artifact_id, offset=offset, limit=_PART_CHARACTERS))
+    asked = ReadDocument(artifact_id=artifact_id, offset=offset, limit=_PART_CHARACTERS)
+    read = (await relay(call, READ_DOCUMENT, asked)).body
     facts = ("path", "modified_at", "offset", "total_characters", "ocr", "redactions", "notices", "trust")
     metadata = {"source": "document", **{name: read[name] for name in facts if name in read}}
     if read["offset"]:

@@ -1,0 +1,1 @@
+"""MCP and REST, derived from the operations, and the few operations that join two services."""

@@ -1,0 +1,44 @@
+"""Performing an operation for a caller, whether it came by MCP, by REST or from a page."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from ai_workspace.api.base import parse
+from ai_workspace.api.catalogue import all_operations
+from ai_workspace.api.handoffs import HANDOFF
+from ai_workspace.api.health import HEALTH
+from ai_workspace.api.notes import REMEMBER
+from ai_workspace.api.operation import Operation, ReplyT, RequestT
+from ai_workspace.api.recall import RECALL
+from ai_workspace.api.research import FETCH, SEARCH
+from ai_workspace.common.client import Json
+from workspace_gateway.access import Call
+from workspace_gateway.api import health, memory, research
+from workspace_gateway.api.relay import relay
+from workspace_gateway.upstream import Answer
+
+OPERATIONS = all_operations()
+
+# These need more than one service. Every other operation is relayed as it is.
+_JOINS: dict[Operation[Any, Any], Callable[[Call, Any], Awaitable[Answer]]] = {
+    RECALL: memory.recall_or_history,
+    REMEMBER: memory.remember,
+    HANDOFF: memory.handoff,
+    SEARCH: research.search,
+    FETCH: research.fetch,
+    HEALTH: health.answer,
+}
+
+
+async def perform(call: Call, operation: Operation[RequestT, ReplyT], request: RequestT) -> Answer:
+    call.caller.require_for(operation)
+    for scope in operation.more_scopes(request):
+        call.caller.require(scope)
+    if join := _JOINS.get(operation):
+        return await join(call, request)
+    return await relay(call, operation, request)
+
+
+async def ask(call: Call, operation: Operation[Any, Any], **fields: Any) -> Json:
+    """For pages, whose fields come from forms."""
+    return (await perform(call, operation, parse(operation.request, fields))).body

@@ -1,1 +1,0 @@
-"""Searching and reading the owner's documents."""

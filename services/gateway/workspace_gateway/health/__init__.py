@@ -1,1 +1,0 @@
-"""Health: asks every service at once and joins the answers."""

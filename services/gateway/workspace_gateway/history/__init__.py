@@ -1,1 +1,0 @@
-"""Imported chat history, and importing and exporting memory."""

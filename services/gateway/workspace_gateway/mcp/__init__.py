@@ -1,1 +1,0 @@
-"""The MCP endpoint, on the official SDK."""

@@ -1,1 +1,0 @@
-"""Memory and handoffs: adds who is calling, and what search says of the evidence."""

@@ -1,1 +1,0 @@
-"""Starting and watching the worker's runs."""

@@ -1,1 +1,0 @@
-"""Git sync and backups. The worker does the work; only an admin may ask."""
