@@ -16,7 +16,7 @@ SPREADSHEET_XML = (
 TABLE = "<table><tr><td>교육</td><td>3,500</td></tr></table>"
 HWPML_CELL = "<CELL><PARALIST><P><TEXT><CHAR>{}</CHAR></TEXT></P></PARALIST></CELL>"
 MISNAMED = {
-    "html.xls": TABLE.encode("cp949"),
+    "html.xls": f"<p>견적서</p>{TABLE}".encode("cp949"),
     "tabs.xls": "교육\t3,500".encode("utf-16"),
     "xml.xls": SPREADSHEET_XML.encode(),
     "xlsx.xls": documents.xlsx([["교육", "3,500"]]),

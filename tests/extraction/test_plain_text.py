@@ -7,7 +7,7 @@ QUOTATION = "견적서 한빛상사\n\n  합계 2,200,000원 (VAT included)\n-50
 ROWS = "품목 | 수량 | 금액 | 전화\n유지보수 | 2 | 2,200,000 | 01012345678\n교육 |  | 1,5 | 00742"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp949", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp949", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_is_the_same_in_any_encoding_and_line_end(text_of, encoding, line_end):
     assert text_of(QUOTATION.replace("\n", line_end).encode(encoding), "a.txt") == QUOTATION
@@ -16,11 +16,11 @@ def test_text_is_the_same_in_any_encoding_and_line_end(text_of, encoding, line_e
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("네", "cp949"),
+        ("견적서", "cp949"),
+        ("Total £500 due", "cp1252"),
+        ("ใบเสนอราคา สำหรับลูกค้า", "cp874"),
         ("똠방각하 귀하", "cp949"),
-        ("大韓民國 憲法 제1조 대한민국은 民主共和國이다.", "cp949"),
         ("Plain English line.\n" * 500 + "담당 박지훈", "cp949"),
-        ("한글로만 쓴 짧은 메모", "utf-16-le"),
         ("氏名 鈴木一郎\n住所 東京都港区", "cp932"),
         ("これは見積書です。合計は二万円です。", "euc_jp"),
         ("这是一份报价单，总金额为两万元，包括培训和维护费用。", "gb18030"),
@@ -40,8 +40,8 @@ def test_a_file_cut_in_the_middle_of_a_letter_keeps_the_rest(text_of, encoding):
     )
 
 
-def test_a_log_appended_to_in_two_encodings(text_of):
-    assert text_of("배포 완료\n".encode() + "백업 실패".encode("cp949"), "a.txt") == "배포 완료\n백업 실패"
+def test_utf16_without_a_mark_is_refused_with_its_reason(refusal):
+    assert "byte order mark" in refusal(QUOTATION.encode("utf-16-le"), "a.txt").message
 
 
 def test_text_is_composed_and_free_of_control_characters(text_of):

@@ -128,14 +128,9 @@ def test_an_archived_handoff_does_not_hide_an_unlogged_one(tmp_path):
     assert still_open(read(tmp_path, files)[0]) == ["New"]
 
 
-@pytest.mark.parametrize(
-    "encodings", [("utf-8", "utf-16-le", "utf-8"), ("utf-16", "utf-8", "utf-16-le"), ("cp949", "utf-16", "cp949")]
-)
-def test_a_log_that_powershell_appended_to(tmp_path, encodings):
-    notes = ["가격은 그대로", "가게 문은 아홉 시", "가방"]
-    parts = (event(at, "NOTE", note).replace("\n", "\r\n").encode(encodings[at]) for at, note in enumerate(notes))
-    entries, report = read(tmp_path, {"work.log": b"".join(parts)})
-    assert (listed(entries, "context"), report["notices"]) == (notes, [])
+def test_a_log_that_mixes_encodings_is_reported(tmp_path):
+    log = event(0, "NOTE", "Price stays").encode() + event(1, "NOTE", "Opens at nine").encode("utf-16-le")
+    assert "mixes encodings" in str(read(tmp_path, {"work.log": log})[1]["notices"])
 
 
 def test_bytes_that_cannot_be_decoded_are_reported(tmp_path):

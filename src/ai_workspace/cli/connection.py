@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import typer
 
 from ai_workspace.common.client import Client
-from ai_workspace.common.decoding import decode_start
+from ai_workspace.common.decoding import decoded
 from ai_workspace.common.errors import InvalidRequest, SetupError
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
@@ -56,7 +56,7 @@ def read_token(prompt: str) -> str:
     if sys.stdin.isatty():
         given = str(typer.prompt(prompt, hide_input=True, err=True))
     else:
-        given = decode_start(sys.stdin.buffer.read(), limit=None)
+        given = decoded(sys.stdin.buffer.read()).text
     if not (token := given.strip("\ufeff \t\r\n")):
         raise InvalidRequest(f"Type the {prompt.lower()}, or send it on standard input.", field="token")
     return token

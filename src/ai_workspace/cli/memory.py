@@ -10,6 +10,7 @@ from ai_workspace.cli.briefings import short_time, show_cautions, show_recall, s
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, say, show, table
 from ai_workspace.common.client import Json
+from ai_workspace.common.decoding import decode
 from ai_workspace.common.errors import InvalidRequest
 
 Topic = Annotated[str, typer.Argument(help="The project or subject.")]
@@ -108,12 +109,8 @@ def revise(
 
 
 def _read_json(content: bytes) -> Any:
-    """As editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark, or CP949."""
     try:
-        try:
-            return json.loads(content)
-        except UnicodeDecodeError:
-            return json.loads(content.decode("cp949"))
+        return json.loads(decode(content))
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise InvalidRequest(f"Standard input is not JSON: {error.msg} at {where}.", field="body") from None

@@ -9,7 +9,7 @@ from typing import Self
 
 from ai_workspace.api.jobs import Edit
 from ai_workspace.api.office import WouldLose
-from ai_workspace.common.decoding import NotText, decode, encoding_of
+from ai_workspace.common.decoding import USUAL_ENCODINGS, NotText, decode, decoded
 from ai_workspace.common.errors import InvalidRequest
 from workspace_files.beneath import composed
 from workspace_files.changes.lines import LINE_END, compare, lines_of
@@ -24,6 +24,15 @@ def text_in(data: bytes) -> str | None:
     except NotText:
         return None
     return None if "\0" in text else text
+
+
+def encoding_of(data: bytes, text: str) -> tuple[str, str] | None:
+    """The encoding and the byte order mark that turn `text` back into `data`. A damaged file has none."""
+    encoding = decoded(data).encoding
+    if encoding not in (*USUAL_ENCODINGS, "cp1252", "cp932"):  # More likely damaged than written so.
+        return None
+    marks = (mark for mark in ("", "\ufeff") if (mark + text).encode(encoding, "replace") == data)
+    return next(((encoding, mark) for mark in marks), None)
 
 
 @dataclass(frozen=True)

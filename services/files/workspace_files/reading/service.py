@@ -11,9 +11,8 @@ from ai_workspace.api.projects import (
     ReadFiles,
     Unread,
 )
-from ai_workspace.common.decoding import encoding_of
 from ai_workspace.common.errors import HubError
-from workspace_files.changes.text import text_in
+from workspace_files.changes.text import encoding_of, text_in
 from workspace_files.context import Files
 from workspace_files.disk.paths import file_path, folder_path
 from workspace_files.office import isolation

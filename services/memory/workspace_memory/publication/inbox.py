@@ -1,8 +1,6 @@
 """Entries that people and Git-only agents leave in inbox/, in Markdown or JSON. No I/O."""
 
-import codecs
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 from ai_workspace.api.base import parse
 from ai_workspace.api.memory import read_instant, topic_key
 from ai_workspace.api.notes import LISTS, Remember
+from ai_workspace.common.decoding import USUAL_ENCODINGS, decoded
 from ai_workspace.common.errors import InvalidRequest
 from workspace_memory.model.event import Event, digest_of, session_key, utc_text
 from workspace_memory.publication.event_file import json_object
@@ -64,15 +63,11 @@ def read(path: str, content: bytes, written_at: int) -> Entry:
 
 
 def _decoded(content: bytes) -> str:
-    """Windows editors save UTF-16, a byte order mark, or the Korean code page.
-
-    It never guesses or repairs: the file is removed, and its text makes the event's id.
-    """
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp949"):
-        with suppress(UnicodeDecodeError):
-            return content.decode(encoding)
-    raise InvalidRequest("This is not text. Save the entry as UTF-8.")
+    """Doubtful text is refused, since the file is removed once it is stored."""
+    text, encoding = decoded(content)
+    if encoding not in USUAL_ENCODINGS or text.encode(encoding, "replace") not in content:
+        raise InvalidRequest("This is not text. Save the entry as UTF-8.")
+    return text
 
 
 def _flat(data: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 
-from ai_workspace.common.decoding import decode_start
+from ai_workspace.common.decoding import decoded
 from ai_workspace.common.formats import claimed_format
 
 from .model import ExtractionError, damaged, password_protected
@@ -53,7 +53,7 @@ def _by_signature(data: bytes, claimed: str) -> str | None:
 
 
 def _by_text(data: bytes, claimed: str) -> str:
-    start = decode_start(data).lstrip()
+    start = decoded(data[:4096]).text.lstrip("\ufeff").lstrip()
     if start.startswith("{\\rtf"):
         return "rtf"
     if claimed in _PLAIN:

@@ -82,7 +82,7 @@ def explain(error: Exception) -> ExtractionError:
     if isinstance(error, ExtractionError):
         return error
     if isinstance(error, NotText):
-        return damaged("it holds binary data, not text")
+        return damaged("it holds binary data, or UTF-16 without a byte order mark")
     if isinstance(error, MemoryError):
         return ExtractionError("too_large", "Reading the file needs more memory than the limit allows.")
     return ExtractionError(

@@ -10,13 +10,13 @@ from typing import IO, Any
 
 from ai_workspace.cli.transfer.report import Report
 from ai_workspace.common.client import Json
-from ai_workspace.common.decoding import decode_log, encoding_of_start
+from ai_workspace.common.decoding import USUAL_ENCODINGS, decoded
 
 _MAX_CHARACTERS = 64 * 1024 * 1024
 _CHUNK = 1024 * 1024
 _FIRST_TRY = 4096
 _KEY_ROOM = 64
-_GARBLED = "Some bytes are not in the file's encoding, and were replaced. Save it as UTF-8."
+_GARBLED = "Some letters may be wrong: the file is damaged, or mixes encodings. Save it as UTF-8."
 _BROKEN = "This is not valid JSON. It may have been cut off."
 _TOO_LONG = f"This is longer than {_MAX_CHARACTERS >> 20} million characters."
 
@@ -24,8 +24,8 @@ _TOO_LONG = f"This is longer than {_MAX_CHARACTERS >> 20} million characters."
 def text_of(folder: Path, name: str, report: Report) -> str:
     """A small file, in whichever encoding and with whichever line ends it was saved."""
     data = (folder / name).read_bytes()
-    text = decode_log(data)
-    if text.count("\ufffd") > data.count("\ufffd".encode()) or re.search("\0[^\0]\0", text):
+    text, encoding = decoded(data)
+    if encoding not in USUAL_ENCODINGS or text.count("\ufffd") > data.count("\ufffd".encode()) or "\0" in text:
         report.remark("notices", name, _GARBLED)
     return re.sub(r"\r\n?", "\n", text)
 
@@ -38,12 +38,14 @@ def _as_utf8(stream: IO[bytes], name: str, report: Report) -> Iterator[bytes]:
     """The encoding is chosen where it first matters, which may be far into the file."""
     buffered = io.BufferedReader(stream, _CHUNK)  # type: ignore[type-var]
     chunk = buffered.read(_CHUNK)
-    if encoding_of_start(chunk) == "utf-8-sig":
-        while chunk and chunk.isascii():
-            yield chunk
-            chunk = buffered.read(_CHUNK)
+    while chunk and chunk.isascii():
+        yield chunk
+        chunk = buffered.read(_CHUNK)
     chunk += buffered.read(_FIRST_TRY)
-    decoder = codecs.getincrementaldecoder(encoding_of_start(chunk))()
+    encoding = decoded(chunk).encoding
+    if encoding not in USUAL_ENCODINGS:
+        report.remark("notices", name, _GARBLED)
+    decoder = codecs.getincrementaldecoder(encoding)()
     while True:
         state = decoder.getstate()
         try:

@@ -22,7 +22,7 @@ from ai_workspace.cli.transfer.entries import Located
 from ai_workspace.cli.transfer.reading import json_array, json_lines
 from ai_workspace.cli.transfer.report import Report
 from ai_workspace.common.client import Json
-from ai_workspace.common.decoding import decode_start
+from ai_workspace.common.decoding import decoded
 from ai_workspace.common.errors import InvalidRequest, NotFound
 from ai_workspace.common.paths import expanded
 
@@ -105,7 +105,7 @@ class Reader:
             yield from self._lines(
                 zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True), name, revision
             )
-        elif ".jsonl" not in name and _ARRAY.match(decode_start(start)):
+        elif ".jsonl" not in name and _ARRAY.match(decoded(start).text):
             yield from self._conversations(file, name)
         elif start:
             yield from self._lines(file, name, revision)

@@ -83,7 +83,7 @@ def _is_decoration(part: Message, *, has_body: bool) -> bool:
 
 
 def _write_body(part: Message, draft: Draft) -> None:
-    text = decode(_content(part), part.get_content_charset())
+    text = decode(_content(part), (part.get_content_charset() or "").replace("us-ascii", ""))
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise encrypted_mail()
     if part.get_content_type() == "text/html":

@@ -1,7 +1,5 @@
 """HTML, through unstructured's partitioner, after rewriting what it would drop or run together."""
 
-import re
-
 from lxml import etree
 from unstructured.documents.elements import Element, Text, Title
 from unstructured.partition.html import parser, partition_html
@@ -13,15 +11,13 @@ from ..elements import prose
 from .html_markup import BLOCKS, KEPT, letters, parse_markup, plain_text, simplify
 from .package import Node
 
-_DECLARED = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-
 # As shipped, it drops a paragraph of one character, and takes the sign of "-500,000원" for a bullet.
 vars(parser).update(derive_element_type_from_text=lambda text: Text, clean_bullets=lambda text: text)
 
 
 def read(data: bytes, draft: Draft) -> None:
-    declared = _DECLARED.search(data[:4096])
-    title, blocks = read_markup(decode(data, declared[1].decode() if declared else None))
+    # Not by its label, which stays behind when a page is converted.
+    title, blocks = read_markup(decode(data))
     draft.title = draft.title or title
     draft.extend(blocks)
 

@@ -21,7 +21,11 @@ _CLASS, _SUBJECT, _SENT, _SENDER, _SENDER_SMTP, _SENDER_ADDRESS = 0x1A, 0x37, 0x
 _RECIPIENT_KIND, _NAME, _ADDRESS, _SMTP = 0xC15, 0x3001, 0x3003, 0x39FE
 _BODY, _RTF, _HTML, _BODY_CODE_PAGE, _CODE_PAGE = 0x1000, 0x1009, 0x1013, 0x3FDE, 0x3FFD
 _CONTENT, _SHORT_FILENAME, _FILENAME, _INLINE = 0x3701, 0x3704, 0x3707, 0x7FFE
-_CODE_PAGES = {51949: "cp949", 50220: "iso2022_jp", 50225: "iso2022_kr", 51932: "euc_jp", 54936: "gb18030"}
+# Code pages whose label is not windows-N.
+_CODE_PAGES = {
+    932: "shift_jis", 936: "gbk", 950: "big5", 20866: "koi8-r", 28592: "iso-8859-2", 50220: "iso-2022-jp",
+    51932: "euc-jp", 51949: "euc-kr", 54936: "gb18030", 65001: "utf-8",
+}  # fmt: skip
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 
 
@@ -47,8 +51,8 @@ class _Storage:
         return ""
 
     def encoding(self, key: int) -> str:
-        page = self.numbers.get(key, 1252)
-        return _CODE_PAGES.get(page, f"cp{page}")
+        page = self.numbers.get(key, 0)
+        return _CODE_PAGES.get(page, f"windows-{page}")
 
     def children(self, prefix: str, header_size: int = 8) -> list["_Storage"]:
         entries = sorted((kid for kid in self._entry.kids if kid.name.startswith(prefix)), key=lambda kid: kid.name)
