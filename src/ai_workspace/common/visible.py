@@ -1,4 +1,4 @@
-"""Shows text that is about to be approved with nothing hidden in it."""
+"""Characters that do not show: spelt out for an approval, or taken out."""
 
 import re
 import unicodedata
@@ -16,3 +16,8 @@ def spelt_out(text: str) -> str:
 
 def without_colours(output: str) -> str:
     return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+
+
+def storable(text: str) -> str:
+    """Half of an emoji or a NUL costs only itself."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")

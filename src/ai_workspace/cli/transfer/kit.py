@@ -10,8 +10,9 @@ from typing import Any
 from ai_workspace.api.notes import LISTS
 from ai_workspace.cli.transfer.entries import Located, entry_id
 from ai_workspace.cli.transfer.reading import json_array, text_of
-from ai_workspace.cli.transfer.report import Report, storable
+from ai_workspace.cli.transfer.report import Report
 from ai_workspace.common.client import Json
+from ai_workspace.common.visible import storable
 
 _WRITER = "kit"
 _STAGES = "audit/topic-stages.json"

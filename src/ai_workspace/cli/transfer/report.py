@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Literal
 
 from ai_workspace.common.client import Json
+from ai_workspace.common.visible import storable
 
 Heading = Literal["skipped", "masked", "notices"]
 
@@ -34,8 +35,3 @@ class Report:
             **{str(name): each for name, each in self._remarks.items()},
             "left_out": left_out,
         }
-
-
-def storable(text: str) -> str:
-    """Half of an emoji or a NUL costs only itself."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")

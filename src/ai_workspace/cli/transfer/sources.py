@@ -16,8 +16,6 @@ import zstandard
 from ai_workspace.api.transfer import EXPORT_FORMAT, EXPORT_VERSION
 from ai_workspace.cli.transfer import kit
 from ai_workspace.cli.transfer.aimemory.folder import Folder, is_aimemory
-from ai_workspace.cli.transfer.chats import chatgpt, claude_code, codex
-from ai_workspace.cli.transfer.chats.chat import Chat, revision_of
 from ai_workspace.cli.transfer.entries import Located
 from ai_workspace.cli.transfer.reading import json_array, json_lines
 from ai_workspace.cli.transfer.report import Report
@@ -25,6 +23,8 @@ from ai_workspace.common.client import Json
 from ai_workspace.common.decoding import decoded
 from ai_workspace.common.errors import InvalidRequest, NotFound
 from ai_workspace.common.paths import expanded
+from ai_workspace.connect.chats import chatgpt, claude_ai, claude_code, codex
+from ai_workspace.connect.chats.chat import Chat, revision_of
 
 _HOMES = {
     "codex": ("CODEX_HOME", ".codex", ("sessions", "archived_sessions")),
@@ -32,7 +32,10 @@ _HOMES = {
 }
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ARRAY = re.compile(r"\s*\[(?!.*]\s*\n\{)")
-_UNKNOWN = "This is not a Codex or Claude Code transcript, a ChatGPT export or an export of this product."
+# ChatGPT and Claude.ai both call the file conversations.json.
+_MESSAGES_KEY = re.compile(r'"(mapping|chat_messages)"\s*:')
+_FIRST_CONVERSATION_BYTES = 65_536
+_UNKNOWN = "This is not a Codex or Claude Code transcript, or an export of ChatGPT, Claude.ai or this product."
 
 
 def paths_for(given: str) -> list[Path]:
@@ -55,7 +58,7 @@ def paths_for(given: str) -> list[Path]:
         each for each in files if each.name.endswith((".jsonl", ".jsonl.zst")) or chatgpt.FILE_NAME.fullmatch(each.name)
     )
     if not found:
-        raise NotFound(f"{path} holds no transcript, ChatGPT export, AIMemory folder or Kit repository.")
+        raise NotFound(f"{path} holds no transcript, chat export, AIMemory folder or Kit repository.")
     return found
 
 
@@ -134,16 +137,15 @@ class Reader:
                     yield from self._conversations(member, name)
 
     def _conversations(self, file: IO[bytes], name: str) -> Iterator[Located]:
-        for where, conversation in json_array(file, name, self.report, having="mapping"):
+        first_key = _MESSAGES_KEY.search(decoded(file.read(_FIRST_CONVERSATION_BYTES)).text)
+        file.seek(0)
+        key = first_key[1] if first_key else "mapping"
+        form = chatgpt if key == "mapping" else claude_ai
+        for where, conversation in json_array(file, name, self.report, having=key):
             with self._costing_only(where):
-                chat = chatgpt.chat_of(conversation)
-                facts = (
-                    conversation.get("update_time"),
-                    conversation.get("current_node"),
-                    len(conversation["mapping"]),
-                )
-                revision = revision_of(chat.session, chat.title, *facts, self.project)
-                yield from self._chat(where, chat, chatgpt.messages(chat, conversation, self.report), revision)
+                chat = form.chat_of(conversation)
+                revision = revision_of(chat.session, chat.title, *form.facts(conversation), self.project)
+                yield from self._chat(where, chat, form.messages(chat, conversation, self.report), revision)
 
     def _lines(self, file: IO[bytes], name: str, revision: str) -> Iterator[Located]:
         lines = json_lines(file, name, self.report)
@@ -182,4 +184,4 @@ class Reader:
         try:
             yield
         except (AttributeError, KeyError, TypeError):
-            self.report.skip(where, "This conversation is not in the form that ChatGPT writes.")
+            self.report.skip(where, "This conversation is not in the form that ChatGPT or Claude.ai writes.")

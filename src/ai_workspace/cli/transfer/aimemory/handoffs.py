@@ -10,8 +10,8 @@ from ai_workspace.api.handoffs import HandoffType, Priority
 from ai_workspace.api.tokens import ANY_AGENT
 from ai_workspace.cli.transfer.aimemory import prose
 from ai_workspace.cli.transfer.aimemory.log import Logged, day_in
-from ai_workspace.cli.transfer.report import storable
 from ai_workspace.common.client import Json
+from ai_workspace.common.visible import storable
 
 FILE_NAME = re.compile(r"handoff_[^\s/\\`'\"()\[\]]+?\.md\b")
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ai_workspace.cli.transfer.report import storable
+from ai_workspace.common.visible import storable
 
 _ITEM_CHARACTERS = 600
 _LABELS = {

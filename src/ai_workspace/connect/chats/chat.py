@@ -1,24 +1,31 @@
 """What the readers of transcripts share."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any
+from typing import Any, Protocol, Self
 
-from ai_workspace.api.history import MAX_MESSAGE_CHARACTERS, MAX_MESSAGES
-from ai_workspace.cli.transfer.report import storable
-from ai_workspace.common.client import Json
+from ai_workspace.common.visible import storable
+from ai_workspace.connect.wire import Json
 
 TOOLS, INJECTED = "tool calls, tool output and reasoning", "injected instructions"
 
-_BATCH_CHARACTERS = 400_000
+# Well within what the server takes in one call, and in one message once masking has made it longer.
+_BATCH_MESSAGES, _BATCH_CHARACTERS, _MESSAGE_CHARACTERS = 2000, 400_000, 50_000
 _NAME_CHARACTERS = 500
 # Harnesses wrap what they add in tags of their own making, such as <environment_context> and <system-reminder>.
 _WRAPPED = re.compile(r"\s*<([a-z]+[-_][\w-]+|skill|goal|tick)(?:\s[^<>]*)?>.*?</\1>\s*", re.DOTALL)
 _BLOCK = r"<(system-reminder|ide_\w+|user-prompt-submit-hook|oai-mem-citation)>(?:(?!<\2>).)*?</\2>"
 _CODE_OR_BLOCKS = re.compile(rf"^```.*?^```|((?:{_BLOCK}[ \t]*)+)", re.DOTALL | re.MULTILINE)
+
+
+class Report(Protocol):
+    left_out: Counter[str]
+
+    def skip(self, where: str, why: str) -> None: ...
 
 
 @dataclass
@@ -30,6 +37,21 @@ class Chat:
     session: str
     title: str = ""
     latest: datetime = field(default_factory=lambda: datetime.fromtimestamp(86_400, UTC))
+    # Where it was held. None until the transcript has said which session it is.
+    folder: str | None = None
+    # For Codex, by the digest of a message: how often it was said, and the form in which it was logged so far.
+    repeats: dict[str, int] = field(default_factory=dict)
+    unpaired: dict[str, str] = field(default_factory=dict)
+    is_subagents: bool = False
+
+    def progress(self) -> Json:
+        """What reading on from here needs. It holds nothing that was said."""
+        return asdict(self) | {"latest": self.latest.isoformat(), "title": ""}
+
+    @classmethod
+    def resumed(cls, progress: Json) -> Self:
+        fields: Json = progress | {"latest": datetime.fromisoformat(progress["latest"])}
+        return cls(**fields)
 
     def message(self, id: str, speaker: str, text: str, at: Any) -> Json:
         """The transcript's order holds, so a time that is missing or goes back becomes the last one seen."""
@@ -47,12 +69,12 @@ class Chat:
         except (TypeError, ValueError, OverflowError, OSError):
             return
 
-    def records(self, messages: Iterable[Json], revision: str, project: str | None) -> Iterator[Json]:
+    def records(self, messages: Iterable[Json], revision: str | None, project: str | None) -> Iterator[Json]:
         """Only the last has the revision, so a session that was sent in part is read again."""
         batch: dict[str, Json] = {}
         size = 0
         for message in (part for each in messages for part in _split(each)):
-            if len(batch) == MAX_MESSAGES or size > _BATCH_CHARACTERS:
+            if len(batch) == _BATCH_MESSAGES or size > _BATCH_CHARACTERS:
                 yield self._record(batch, None, project)
                 batch, size = {}, 0
             batch[message["id"]] = message
@@ -105,8 +127,7 @@ def _name(text: str) -> str:
 
 def _split(message: Json) -> Iterator[Json]:
     text, number = message["text"], 1
-    # Masking can make a text longer, and an export of it must still fit.
-    limit = MAX_MESSAGE_CHARACTERS // 4
+    limit = _MESSAGE_CHARACTERS
     while text:
         end = (
             len(text)

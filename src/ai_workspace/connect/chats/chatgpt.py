@@ -1,12 +1,13 @@
 """The conversations in a ChatGPT data export."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ai_workspace.cli.transfer.chats.chat import INJECTED, TOOLS, Chat
-from ai_workspace.cli.transfer.report import Report
-from ai_workspace.common.client import Json
+from ai_workspace.connect.chats import canvas
+from ai_workspace.connect.chats.chat import INJECTED, TOOLS, Chat, Report
+from ai_workspace.connect.wire import Json
 
 FILE_NAME = re.compile(r"conversations(?:[-_ ]\(?\d+\)?)?\.json")
 
@@ -22,6 +23,11 @@ def chat_of(conversation: Json) -> Chat:
     return chat
 
 
+def facts(conversation: Json) -> tuple[object, ...]:
+    """The first is this reader's version: raising it has every conversation read again."""
+    return 2, conversation.get("update_time"), conversation.get("current_node"), len(conversation["mapping"])
+
+
 def messages(chat: Chat, conversation: Json, report: Report) -> Iterator[Json]:
     """A conversation is a tree, since answers are regenerated. This is the branch that the user last saw."""
     nodes = conversation["mapping"]
@@ -34,9 +40,29 @@ def messages(chat: Chat, conversation: Json, report: Report) -> Iterator[Json]:
     while id in nodes and id not in branch:
         branch[id], id = nodes[id].get("message"), nodes[id].get("parent")
     report.left_out["messages on abandoned branches"] += len(nodes) - len(branch)
+    documents, reports = canvas.Canvas(), set[str]()
     for id, message in reversed(branch.items()):
-        if message and (text := _said(message, report)):
+        if not message:
+            continue
+        if message.get("recipient") in canvas.CALLS:
+            content = message.get("content") or {}
+            text = documents.after(message["recipient"], content.get("text") or _text_of(content))
+        else:
+            text = _said(message, report)
+        if text.strip() and text not in reports:
             yield chat.message(id, message["author"]["role"], text, message.get("create_time"))
+        if (found := _research_report(message)) and found != text and found not in reports:
+            reports.add(found)
+            yield chat.message(f"{id}-report", "assistant", found, message.get("create_time"))
+
+
+def _research_report(message: Json) -> str:
+    """It is in the state of the widget that shows it, on a message that is otherwise a tool's."""
+    try:
+        state = message["metadata"]["chatgpt_sdk"]["widget_state"]
+        return _text_of((json.loads(state) if isinstance(state, str) else state)["report_message"]["content"])
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        return ""
 
 
 def _said(message: Json, report: Report) -> str:
@@ -49,6 +75,10 @@ def _said(message: Json, report: Report) -> str:
     if role not in ("user", "assistant") or message.get("recipient") not in (None, "all") or not kind.endswith("text"):
         report.left_out[TOOLS] += 1
         return ""
+    return _text_of(content)
+
+
+def _text_of(content: Json) -> str:
     # A spoken part has its transcript, and a picture has no text.
     parts = (part if isinstance(part, str) else (part or {}).get("text") for part in content.get("parts") or ())
     return _WIDGET.sub("", _ENTITY.sub(r"\1", "\n".join(filter(None, parts)))).strip()

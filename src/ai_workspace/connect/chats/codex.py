@@ -1,20 +1,19 @@
 """Codex's rollout files."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ai_workspace.cli.transfer.chats.chat import (
+from ai_workspace.connect.chats.chat import (
     INJECTED,
     TOOLS,
     Chat,
+    Report,
     folder_name,
     revision_of,
     without_added_blocks,
     without_injections,
 )
-from ai_workspace.cli.transfer.report import Report
-from ai_workspace.common.client import Json
+from ai_workspace.connect.wire import Json
 
 _INJECTED = re.compile(r"\s*(?:# AGENTS\.md instructions|</?image\b[^>]*>\s*$)")
 # An editor puts the open files and the selection before it.
@@ -28,16 +27,16 @@ def is_codex(line: Json) -> bool:
 
 def messages(chat: Chat, lines: Iterable[tuple[str, Json]], report: Report) -> Iterator[Json]:
     """Most of what is said is logged twice, as the model saw it and as an event. The first of the two counts."""
-    has_session, repeats, unpaired = False, Counter[str](), dict[tuple[str, str], str]()
-    for where, line in lines:
+    for where, line in () if chat.is_subagents else lines:
         # Early versions wrote items with no envelope.
         kind, item = (line.get("type"), line["payload"]) if "payload" in line else ("response_item", line)
         try:
             chat.note_time(line.get("timestamp"))
-            if not has_session and (kind == "session_meta" or "instructions" in line):
-                has_session = True
+            if chat.folder is None and (kind == "session_meta" or "instructions" in line):
+                chat.folder = str(item.get("cwd") or "")
                 if "subagent" in str(item.get("source")):
                     report.left_out["sessions of subagents"] += 1
+                    chat.is_subagents = True
                     return
                 chat.session, chat.project = (
                     str(item.get("id") or chat.session),
@@ -47,11 +46,12 @@ def messages(chat: Chat, lines: Iterable[tuple[str, Json]], report: Report) -> I
         except (AttributeError, KeyError, TypeError):
             report.skip(where, "This line is not in the form that Codex writes.")
             continue
-        if text and unpaired.pop((speaker, text), kind) == kind:
-            unpaired = dict(list(unpaired.items())[-8:]) | {(speaker, text): str(kind)}
-            # Line numbers would shift when Codex rewrites the file.
-            repeats[digest := revision_of(speaker, text)[:16]] += 1
-            yield chat.message(f"{digest}-{repeats[digest]}", speaker, text, None)
+        # Line numbers would shift when Codex rewrites the file.
+        digest = revision_of(speaker, text)[:16] if text else ""
+        if text and chat.unpaired.pop(digest, kind) == kind:
+            chat.unpaired = dict(list(chat.unpaired.items())[-8:]) | {digest: str(kind)}
+            chat.repeats[digest] = chat.repeats.get(digest, 0) + 1
+            yield chat.message(f"{digest}-{chat.repeats[digest]}", speaker, text, None)
 
 
 def _said(kind: object, item: Json, report: Report) -> tuple[str, str]:

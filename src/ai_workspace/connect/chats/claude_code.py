@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ai_workspace.cli.transfer.chats.chat import INJECTED, TOOLS, Chat, folder_name, revision_of, without_injections
-from ai_workspace.cli.transfer.report import Report
-from ai_workspace.common.client import Json
+from ai_workspace.connect.chats.chat import INJECTED, TOOLS, Chat, Report, folder_name, revision_of, without_injections
+from ai_workspace.connect.wire import Json
 
 _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage", "teamName")
 _INTERRUPTED = re.compile(r"\[Request interrupted by user[^]]*]")
@@ -18,10 +17,9 @@ def is_claude_code(line: Json) -> bool:
 
 def messages(chat: Chat, lines: Iterable[tuple[str, Json]], report: Report) -> Iterator[Json]:
     """Every line, and not only the chain that the model last saw: compaction cuts that chain."""
-    has_folder = False
     for where, line in lines:
-        if not has_folder and (name := folder_name(line.get("cwd"))):
-            has_folder, chat.project, chat.session = True, name, str(line.get("sessionId") or chat.session)
+        if chat.folder is None and (name := folder_name(line.get("cwd"))):
+            chat.folder, chat.project, chat.session = line["cwd"], name, str(line.get("sessionId") or chat.session)
         if isinstance(title := line.get("customTitle") or line.get("aiTitle"), str):
             chat.title = title
         try:
