@@ -1,6 +1,6 @@
 # A target for each service. Older NAS engines have no BuildKit, so this file uses none of its syntax.
 ARG PYTHON_IMAGE=python:3.13-slim-trixie
-ARG POSTGRES_IMAGE=postgres:18-trixie
+ARG POSTGRES_IMAGE=pgvector/pgvector:0.8.6-pg18-trixie
 # The image that commands run in: a stage below, or the owner's own.
 ARG RUNNER_IMAGE=toolchain
 
@@ -26,6 +26,23 @@ USER workspace
 FROM base AS memory
 CMD ["python", "-m", "workspace_memory"]
 RUN uv pip install -r pyproject.toml --extra memory
+COPY --from=project /project /usr/local
+USER workspace
+
+FROM base AS embedder-libraries
+RUN uv pip install -r pyproject.toml --extra embedder
+
+# With only the code that it needs, so that a change to the rest does not fetch the model again.
+FROM embedder-libraries AS model
+COPY src/ai_workspace/api/base.py src/ai_workspace/api/embedding.py ai_workspace/api/
+COPY src/ai_workspace/common/errors.py ai_workspace/common/
+COPY services/embedder/workspace_embedder workspace_embedder
+ARG OWN_MODEL
+RUN mkdir /opt/model && if [ -z "$OWN_MODEL" ]; then python -m workspace_embedder.prepare /opt/model; fi
+
+FROM embedder-libraries AS embedder
+CMD ["python", "-m", "workspace_embedder"]
+COPY --from=model /opt/model /opt/model
 COPY --from=project /project /usr/local
 USER workspace
 

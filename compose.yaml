@@ -24,8 +24,9 @@ x-build: &build
   context: .
   args:
     PYTHON_IMAGE: ${AIW_PYTHON_IMAGE:-python:3.13-slim-trixie}
-    POSTGRES_IMAGE: ${AIW_POSTGRES_IMAGE:-postgres:18-trixie}
+    POSTGRES_IMAGE: ${AIW_POSTGRES_IMAGE:-pgvector/pgvector:0.8.6-pg18-trixie}
     RUNNER_IMAGE: ${AIW_RUNNER_IMAGE:-toolchain}
+    OWN_MODEL: ${AIW_MODEL:-}
 
 x-after-init: &after-init
   init: {condition: service_completed_successfully}
@@ -57,6 +58,8 @@ services:
       <<: *environment
       AIW_CLAIM_HOURS: ${AIW_CLAIM_HOURS:-}
       AIW_COLD: ${AIW_COLD:-}
+      AIW_EMBEDDER_URL: http://embedder:8000
+      AIW_MODEL: ${AIW_MODEL:-}
     volumes: ["secrets-memory:/run/secrets:ro"]
 
   search: &search
@@ -74,6 +77,8 @@ services:
       AIW_MAX_TEXT_CHARACTERS: ${AIW_MAX_TEXT_CHARACTERS:-}
       AIW_INDEXER_PROCESSES: ${AIW_INDEXER_PROCESSES:-}
       AIW_WATCH: ${AIW_WATCH:-}
+      AIW_EMBEDDER_URL: http://embedder:8000
+      AIW_MODEL: ${AIW_MODEL:-}
     volumes:
       - secrets-search:/run/secrets:ro
       # The short form would take a relative path with no ./ for the name of a volume.
@@ -88,6 +93,18 @@ services:
     cpu_shares: 512 # Agents' calls come first when the processor is busy.
     command: python -m workspace_search.indexer
     healthcheck: {<<: *health, test: python -m workspace_search.indexer --check, interval: 30s, timeout: 20s}
+
+  embedder:
+    <<: *service
+    build: {<<: *build, target: embedder}
+    mem_limit: 1g
+    cpu_shares: 512
+    environment:
+      <<: *environment
+      AIW_MODEL: ${AIW_MODEL:-}
+      AIW_MODEL_MOUNT: /model
+    volumes: ["secrets-embedder:/run/secrets:ro", "${AIW_MODEL:-off}:/model:ro"]
+    depends_on: *after-init
 
   worker:
     <<: *service
@@ -117,7 +134,7 @@ services:
 
   postgres:
     <<: *service
-    image: ${AIW_POSTGRES_IMAGE:-postgres:18-trixie}
+    image: ${AIW_POSTGRES_IMAGE:-pgvector/pgvector:0.8.6-pg18-trixie}
     networks: {default: {aliases: [postgres.hub.invalid]}}
     user: postgres
     # The statement and the detail of an error would put users' text in the log.
@@ -230,6 +247,7 @@ services:
       - secrets-gateway:/secrets/gateway
       - secrets-memory:/secrets/memory
       - secrets-search:/secrets/search
+      - secrets-embedder:/secrets/embedder
       - secrets-worker:/secrets/worker
       - secrets-files:/secrets/files
       - secrets-flower:/secrets/flower
@@ -272,12 +290,15 @@ volumes:
   # The Git clone, token and deploy key.
   sync:
   runner-socket:
+  # Stays empty. It is mounted where AIW_MODEL names no folder.
+  "off":
   # Meilisearch opens only its own version's data. A new version gets a new volume, filled from Postgres.
   meilisearch-1-53-2:
   secrets-setup:
   secrets-gateway:
   secrets-memory:
   secrets-search:
+  secrets-embedder:
   secrets-worker:
   secrets-files:
   secrets-flower:

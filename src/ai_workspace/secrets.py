@@ -22,6 +22,7 @@ _SHARED = {
     "meilisearch": ("meilisearch_key",),
     "flower": ("redis_password", "flower_password"),
     "memory": ("internal_secret",),
+    "embedder": ("internal_secret",),
     "files": ("internal_secret",),
     "search": ("internal_secret", "redis_password", "meilisearch_key"),
     "worker": ("internal_secret", "redis_password", "backup_password"),

@@ -22,7 +22,7 @@ from tests.support.commands import CHECKOUT, run
 RECIPES = Path(__file__).with_name("stand_ins")
 CONDA_PACKAGES = {
     "python": None,
-    "postgres": "postgresql 18.*",
+    "postgres": "postgresql 18.*, pgvector",
     "redis": "redis-server 8.*",
     "meilisearch": "meilisearch",
 }
@@ -46,9 +46,10 @@ def official_images():
     return dict(re.findall(r"\$\{(AIW_\w+_IMAGE):-([^}]+:[^}]+)\}", (CHECKOUT / "compose.yaml").read_text()))
 
 
-def install_from_conda_forge(package, folder, *, runs_at=None):
+def install_from_conda_forge(packages, folder, *, runs_at=None):
     async def install():
-        records = await rattler.solve(["conda-forge"], [package], virtual_packages=rattler.VirtualPackage.detect())
+        wanted = packages.split(", ")
+        records = await rattler.solve(["conda-forge"], wanted, virtual_packages=rattler.VirtualPackage.detect())
         await rattler.install(records, folder, alternative_target_prefix=runs_at, show_progress=False)
 
     asyncio.run(install())
@@ -84,6 +85,12 @@ def _host_ca_bundle():
     return Path(ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt")
 
 
+def _download_settings():
+    """Such a network may need the model fetched in its own way."""
+    names = ("HF_ENDPOINT", "HF_HUB_DISABLE_XET", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT")
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
 def _bootstrap_debian(image):
     assert shutil.which("mmdebstrap"), "Building stand-in images needs mmdebstrap. Install it with apt-get."
     with tempfile.TemporaryDirectory() as folder:
@@ -105,6 +112,7 @@ def _bootstrap_debian(image):
         )
         path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
         variables = f"ENV PATH={path} LANG=C.UTF-8 SSL_CERT_FILE={CA_BUNDLE} PIP_CERT={CA_BUNDLE}"
+        variables += "".join(f" {name}={value}" for name, value in _download_settings().items())
         run("docker", "import", "--change", variables, archive, image)
 
 

@@ -18,7 +18,18 @@ from tests.support.hub import eventually
 pytestmark = [pytest.mark.compose, pytest.mark.timeout(3600)]
 
 FULL = os.environ.get("TEST_FAULTS") == "full"
-SERVICES = ("postgres", "memory", "gateway", "search", "indexer", "meilisearch", "redis", "worker", "flower")
+SERVICES = (
+    "postgres",
+    "memory",
+    "gateway",
+    "search",
+    "indexer",
+    "embedder",
+    "meilisearch",
+    "redis",
+    "worker",
+    "flower",
+)
 WIPES = [(wipe, "redis"), (wipe, "meilisearch")]
 EVERY_FAULT = [(fault, service) for fault in (kill, pause, cut) for service in SERVICES] + WIPES
 # In the full run, a fault outlasts every time limit on a call or a connection.
@@ -78,9 +89,8 @@ def endure(stack, load, faults):
 
 
 def test_no_fault_loses_or_doubles_a_write(throwaway):
-    faults = (
-        EVERY_FAULT if FULL else [(kill, "postgres"), (kill, "memory"), (pause, "memory"), (cut, "postgres"), *WIPES]
-    )
+    few = [(kill, "postgres"), (kill, "memory"), (pause, "memory"), (cut, "postgres"), (pause, "embedder"), *WIPES]
+    faults = EVERY_FAULT if FULL else few
     with under_load(throwaway, writes=10_000 if FULL else 0) as load:
         endure(throwaway, load, faults)
 

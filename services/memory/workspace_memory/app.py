@@ -5,6 +5,7 @@ from psycopg.conninfo import make_conninfo
 
 from ai_workspace.api.health import ServiceStatus
 from ai_workspace.api.publication import MAX_FILE_BYTES
+from ai_workspace.common.meaning.status import with_meaning
 from ai_workspace.common.server.app import create_internal_app
 from ai_workspace.common.server.database import one, open_pool
 from ai_workspace.common.server.migrations import migrate
@@ -13,6 +14,7 @@ from workspace_memory.context import Memory
 from workspace_memory.handoffs import routes as handoffs
 from workspace_memory.history import routes as history
 from workspace_memory.history.service import reindex_if_outdated
+from workspace_memory.meaning.store import ITEMS, MESSAGES
 from workspace_memory.notes import routes as notes
 from workspace_memory.publication import routes as publication
 from workspace_memory.recall import routes as recall
@@ -43,7 +45,8 @@ def open_memory(settings: MemorySettings) -> Memory:
 def create_memory_api(memory: Memory) -> FastAPI:
     # A batch of files from Git, in base64, is larger than anything that the gateway lets through.
     secret = memory.settings.internal_secret
-    app = create_internal_app("memory", secret, lambda: _status(memory), max_body_size=2 * MAX_FILE_BYTES)
+    options = {"max_body_size": 2 * MAX_FILE_BYTES, "lifespan": memory.meaning.filling}
+    app = create_internal_app("memory", secret, lambda: _status(memory), **options)
     app.state.memory = memory
     for feature in (
         recall,
@@ -68,4 +71,6 @@ def _status(memory: Memory) -> ServiceStatus:
             """SELECT (SELECT count(updated) FROM topics) AS topics, count(*) AS events,
                       count(*) - (SELECT count(*) FROM events WHERE NOT refined) AS refined_events FROM events"""
         )
-        return ServiceStatus(facts=one(counts))
+        status = ServiceStatus(facts=one(counts))
+        waiting = sum(store.backlog(context.connection)[1] for store in (ITEMS, MESSAGES))
+    return with_meaning(status, memory.meaning.embedder, waiting)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
+from functools import cached_property
 from threading import Lock
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from fastapi import Request
 from ai_workspace.api.memory import read_instant
 from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.database import Connection, Pool
+from workspace_memory.meaning.service import Meaning
 from workspace_memory.settings import MemorySettings
 
 # Writes take turns. Each sees all before it, which is what makes a claim or a repeat happen exactly once.
@@ -56,6 +58,10 @@ class Memory:
     pool: Pool
     settings: MemorySettings
     _turn: Lock = field(default_factory=Lock)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return Meaning(self.settings)
 
     @contextmanager
     def writing(self, *, brief: bool = False) -> Iterator[Context]:

@@ -2,10 +2,10 @@ from datetime import timedelta
 
 from pydantic import PositiveFloat
 
-from ai_workspace.common.server.settings import ServiceSettings
+from ai_workspace.common.meaning.embedder import MeaningSettings
 
 
-class MemorySettings(ServiceSettings):
+class MemorySettings(MeaningSettings):
     service = "memory"
 
     claim_hours: PositiveFloat = 6

@@ -1,4 +1,4 @@
-# Like postgres:18-trixie: the same user, variables, data path, socket folder and stop signal.
+# Like pgvector/pgvector: the same user, variables, data path, socket folder and stop signal.
 ARG DEBIAN
 FROM ${DEBIAN}
 RUN groupadd --gid 999 postgres && useradd --system --uid 999 --gid 999 --home-dir /var/lib/postgresql postgres \

@@ -18,6 +18,7 @@ _SERVICES = {
     "memory": ("workspace_memory", "memory"),
     "search": ("workspace_search", "search"),
     "indexer": ("workspace_search.indexer", "search"),
+    "embedder": ("workspace_embedder", "embedder"),
     "worker": ("workspace_worker", "worker"),
     "flower": ("workspace_worker.flower", "flower"),
     "gateway": ("workspace_gateway", "gateway"),
@@ -60,6 +61,7 @@ class Layout:
     ports: Mapping[str, int]
     # In place of the one in AIW_POSTGRES_URL, or of `workspace`.
     database: str = ""
+    has_embedder: bool = False
 
     def own_url(self, server: str) -> str:
         return self.settings.get(f"AIW_{server.upper()}_URL", "") if server in SERVERS else ""
@@ -158,7 +160,16 @@ class Layout:
         }
         if name in ("worker", "restore"):
             environment |= self._sync_and_backups()
+        if self.has_embedder:
+            environment["AIW_EMBEDDER_URL"] = self.url("embedder")
+        if name == "embedder":
+            environment |= self._model()
         return Program([sys.executable, "-m", module], environment)
+
+    def _model(self) -> dict[str, str]:
+        if own := self.settings.get("AIW_MODEL"):
+            return {"AIW_MODEL": str(expanded(own).absolute())}
+        return {"AIW_FETCHED_MODEL": str(binaries.install_model())}
 
     def _sync_and_backups(self) -> dict[str, str]:
         environment = {"AIW_SYNC_DIR": str(self.home.path / "sync"), "AIW_BACKUPS": str(self.backups)}

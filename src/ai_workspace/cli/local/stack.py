@@ -30,8 +30,9 @@ class Stack:
         ports = free_ports(*PROGRAMS, "supervisor")
         ports["gateway"] = _port(settings) or ports["gateway"]
         self.home = home
-        self.layout = Layout(home, settings, ports, database)
-        off = () if self.layout.projects else FILES_PROGRAMS
+        has_embedder = "embedder" in programs and settings.get("AIW_MODEL") != "off"
+        self.layout = Layout(home, settings, ports, database, has_embedder)
+        off = [*(() if self.layout.projects else FILES_PROGRAMS), *(() if has_embedder else ["embedder"])]
         self.programs = [name for name in programs if name not in off and not self.layout.own_url(name)]
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AIW_")}
         self.supervisor = Supervisor(home, ports["supervisor"], inherited | dict(settings))

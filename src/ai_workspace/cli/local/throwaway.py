@@ -14,7 +14,7 @@ from ai_workspace.cli.local.programs import PROGRAMS
 from ai_workspace.cli.local.stack import Stack
 
 # The only settings of the owner's that a throwaway stack takes.
-OWN_SERVERS = ("AIW_POSTGRES_URL", "AIW_REDIS_URL", "AIW_MEILISEARCH_URL", "AIW_MEILISEARCH_KEY")
+OWN_SERVERS = ("AIW_POSTGRES_URL", "AIW_REDIS_URL", "AIW_MEILISEARCH_URL", "AIW_MEILISEARCH_KEY", "AIW_MODEL")
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.sql import SQL, Identifier, Literal
 
+from ai_workspace.common.errors import SetupError
 from ai_workspace.common.server.database import Connection, connect
 from ai_workspace.common.server.main import run_service
 from ai_workspace.common.server.settings import ServiceSettings, role_name
@@ -26,6 +27,7 @@ def provision(database_url: str, admin_password: str, passwords: Mapping[str, st
             create = SQL("CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'")
             connection.execute(create.format(Identifier(database)))
     with connect(admin) as connection, connection.transaction():
+        _provision_vectors(connection)
         for service, password in passwords.items():
             _provision_service(connection, role_name(database_url, service), service, password)
         _provision_backup(connection, role_name(database_url, "backup"), backup_password)
@@ -41,6 +43,17 @@ def remove(admin_url: str) -> None:
         )
         for role in roles.fetchall():
             connection.execute(SQL("DROP ROLE {}").format(Identifier(role["rolname"])))
+
+
+def _provision_vectors(connection: Connection) -> None:
+    available = """SELECT FROM pg_available_extensions
+                   WHERE name = 'vector' AND string_to_array(default_version, '.')::int[] >= '{0,8}'"""
+    if not connection.execute(available).rowcount:
+        raise SetupError(
+            "This Postgres lacks pgvector 0.8 or later. Install it there, or stop setting AIW_POSTGRES_URL or "
+            "AIW_POSTGRES_IMAGE. Nothing was changed."
+        )
+    connection.execute("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
 
 
 def _provision_role(connection: Connection, role: str, password: str) -> None:
@@ -61,7 +74,10 @@ def _provision_service(connection: Connection, role: str, schema: str, password:
     _provision_role(connection, role, password)
     statements = SQL("""
         CREATE SCHEMA IF NOT EXISTS {schema} AUTHORIZATION {role};
-        ALTER ROLE {role} SET search_path = {schema};
+        ALTER ROLE {role} SET search_path = {schema}, public;
+        -- A search among vectors goes on until enough of them pass its filter.
+        ALTER ROLE {role} SET hnsw.iterative_scan = relaxed_order;
+        ALTER ROLE {role} SET hnsw.ef_search = 200;
         ALTER ROLE {role} SET timezone = 'UTC';
         ALTER ROLE {role} SET jit = off;
         -- A frozen service must not keep its locks.

@@ -1,0 +1,5 @@
+from ai_workspace.common.server.main import http_server, run_service
+from workspace_embedder.app import create_embedder_app
+from workspace_embedder.settings import EmbedderSettings
+
+run_service(EmbedderSettings, lambda settings: http_server(create_embedder_app(settings), settings).run())

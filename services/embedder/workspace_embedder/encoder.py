@@ -1,0 +1,106 @@
+"""Runs the model on one text at a time, in the calling thread."""
+
+import ctypes
+import subprocess
+import sys
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from ai_workspace.api.embedding import Vector
+from ai_workspace.common.errors import SetupError
+from workspace_embedder import model
+from workspace_embedder.weights import Floats, Weights
+
+Inputs = dict[str, Floats]
+
+# Time and memory grow with the square of the length, so a longer text is read in windows.
+_WINDOW_TOKENS = 512
+_MAX_WINDOWS = 3
+# The model has a large vocabulary, so a word that it must spell out in this many short pieces is a code or a slip.
+_MANY_PIECES, _SHORT_PIECE = 4, 3
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        with TemporaryDirectory() as scratch:
+            graph = folder / model.GRAPH if (folder / model.GRAPH).exists() else _prepared(folder, Path(scratch))
+            self._tokenizer = Tokenizer.from_file(str(folder / model.TOKENIZER))
+            _give_back_memory()
+            self._session = _session(graph)
+        _give_back_memory()
+        self._tokenizer.encode_special_tokens = True
+        self._weights = Weights(folder / model.WEIGHTS)
+        self._waves = _rotary_waves()
+        positions = np.arange(_WINDOW_TOKENS)
+        self._local_mask = np.where(abs(positions[:, None] - positions) <= model.LOCAL_REACH, 0, -1e4).astype("f")
+
+    def tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(" ".join(text.split()), add_special_tokens=False).ids)
+
+    def knows(self, word: str) -> bool:
+        pieces = len(self.tokens(word))
+        return not word.isascii() or pieces < _MANY_PIECES or len(word) / pieces >= _SHORT_PIECE
+
+    def windows(self, tokens: Sequence[int]) -> list[Inputs]:
+        room = _WINDOW_TOKENS - 2
+        tokens = tokens[: room * _MAX_WINDOWS]
+        size = ceil(len(tokens) / ceil(len(tokens) / room)) if tokens else 1
+        return [self._inputs(tokens[start : start + size]) for start in range(0, len(tokens) or 1, size)]
+
+    def run(self, window: Inputs) -> Floats:
+        """The slow part, during which other threads run."""
+        state: Floats = self._session.run(None, window)[0][0]
+        return state
+
+    def embed(self, tokens: Sequence[int]) -> Vector:
+        return pooled([self.run(window) for window in self.windows(tokens)])
+
+    def _inputs(self, tokens: Sequence[int]) -> Inputs:
+        rows = self._weights.rows("embeddings.tok_embeddings.weight", [model.START_TOKEN, *tokens, model.END_TOKEN])
+        length = len(rows)
+        waves = {name: wave[:length] for name, wave in self._waves.items()}
+        return {"tokens": rows, "local_mask": self._local_mask[:length, :length].copy(), **waves}
+
+
+def pooled(states: Sequence[Floats]) -> Vector:
+    total = np.sum([state / np.linalg.norm(state) for state in states], axis=0, dtype=np.float64)
+    vector: Vector = np.round(total / np.linalg.norm(total), 5).tolist()
+    return vector
+
+
+def _prepared(folder: Path, scratch: Path) -> Path:
+    """The owner's own folder has only the published files, and may be read-only."""
+    command = [sys.executable, "-m", "workspace_embedder.prepare", str(scratch), str(folder)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SetupError(done.stderr.strip())
+    return scratch / model.GRAPH
+
+
+def _session(graph: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    # An arena would keep, for good, what the longest text needed.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
+
+
+def _rotary_waves() -> Inputs:
+    waves: Inputs = {}
+    for reach, base in model.ROTARY_BASES.items():
+        speeds = base ** -(np.arange(0, model.HEAD_WIDTH, 2) / model.HEAD_WIDTH)
+        angles = np.outer(np.arange(_WINDOW_TOKENS), np.tile(speeds, 2))
+        waves |= {f"{reach}_cos": np.cos(angles).astype("f"), f"{reach}_sin": np.sin(angles).astype("f")}
+    return waves
+
+
+def _give_back_memory() -> None:
+    """Loading takes three times what stays in use, and glibc keeps that until it is asked."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

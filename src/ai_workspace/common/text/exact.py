@@ -1,0 +1,18 @@
+"""Tells what must be found as it is written: numbers, identifiers and file names have no synonyms."""
+
+import re
+
+_FILE_NAME = re.compile(r"\S\.[A-Za-z]\w{0,4}$")
+_CODE = re.compile(r"\d|[^\W_][_./\\:@]+[^\W_]|[a-z]{2}[A-Z]|[A-Z]{2}-[A-Z]|^--?[a-z]")
+_UNIT = re.compile(r"(?i)won|krw|usd|eur|jpy|gbp|dollars?|euros?|yen|million|billion|[십백천만억조]*(?:원|달러|엔)?")
+_MAX_NAME_WORDS = 6
+_QUOTES = "\"'`“”‘’"
+
+
+def is_exact(query: str) -> bool:
+    words = [word for word in query.split() if any(map(str.isalnum, word))]
+    if len(words) <= _MAX_NAME_WORDS and _FILE_NAME.search(query.strip().strip(_QUOTES)):
+        return True
+    codes = [word for word in words if _CODE.search(word)]
+    rest = [word for word in words if word not in codes and not (codes and _UNIT.fullmatch(word.strip(_QUOTES)))]
+    return not rest
