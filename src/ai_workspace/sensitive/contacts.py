@@ -58,10 +58,14 @@ _NUMBER = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ENOUGH_DIGITS = re.compile(r"\d\d[\d ().-]{7}", re.ASCII)
-_SIGNED_AMOUNT = re.compile(r"\+(?:\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000|\d+00000|\d{1,10}|\d{4}-\d\d-\d\d.*)")
+_SIGNED_AMOUNT = re.compile(
+    r"\+(?:\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000|\d(?:[ .]\d{3})+|\d+00000|\d{1,10}|\d{4}-\d\d-\d\d.*)"
+)
 _OTHER_LABEL = re.compile(
-    r"(?:\b(?:order|invoice|part|sku|serial|ticket|ref|po|account|build|version)(?: (?:number|no))?"
-    r"|(?:주문|계좌|송장|문서|관리|사업자|사업자등록|부품|품번) ?(?:번호)?)(?:은|는)?[ :#.]{0,3}\Z",
+    r"(?:\b(?:order|invoice|part|sku|serial|ticket|ref|po|account|build|version|item|model|lot|product|tracking|case"
+    r"|contract|policy|asset|drawing|p/n|s/n|code|revenue|profit|total|balance)(?: (?:number|no|code|id|was|is|of))?"
+    r"|(?:주문|계좌|송장|문서|관리|사업자|사업자등록|부품|품번|품목|자재|제품|상품|모델|도면|자산|계약|접수|승인|일련|전표|로트)"
+    r" ?(?:번호)?|코드)(?:은|는)?[ :#.]{0,3}\Z",
     re.IGNORECASE,
 )
 
@@ -77,7 +81,7 @@ def sweep(text: str) -> Iterator[Finding]:
     for match in _NUMBER.finditer(text):
         if match["international"] and not _is_dialable(match[0]):
             continue
-        if not _OTHER_LABEL.search(before(text, match.start(), 20)):
+        if not _OTHER_LABEL.search(before(text, match.start(), 24)):
             yield Finding(SOCIAL_SECURITY if match["social"] else PHONE, *match.span())
 
 

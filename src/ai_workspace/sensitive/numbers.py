@@ -69,6 +69,14 @@ def _is_company(digits: str) -> bool:
     return digits[6] not in "34" or -total % 10 == int(digits[12])
 
 
+def is_resident_number(number: str) -> bool:
+    """For one that is labelled so. A spreadsheet drops the zeros that start the birth years 2000 to 2009."""
+    digits = _digits(number).replace(",", "")
+    if len(digits) == 13:
+        return not _is_company(digits)
+    return bool(_RESIDENT.fullmatch(digits.zfill(13)))
+
+
 def _is_something_else(text: str, start: int, end: int) -> bool:
     return bool(
         _PART_AFTER.match(text, end)
@@ -133,6 +141,8 @@ def sweep(text: str) -> Iterator[Finding]:
 
 
 _LABEL_END = r"""(?:은|는|이|가| is)?[ \t:=#."'|()*]{0,8}+"""
+_RESIDENT_WORDS = spellings("주민", "외국인", "resident", "rrn")
+_RESIDENT_LABEL = r"(?:(?:주민|외국인) ?(?:등록)? ?(?:번호)?|resident(?: registration)?[ _](?:number|no|id)|rrn)"
 _CARD_NUMBER = (
     r"(?P<value>\d{4}(?P<gap> - |[ .-]|)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?:\d{3})?|\d{6}(?P=gap)\d{4,5}))(?!\d)"
 )
@@ -150,8 +160,17 @@ RULES = (
     ),
     pattern_rule(
         RESIDENT,
-        spellings("주민", "외국인", "resident", "rrn"),
-        rf"(?i)(?:(?:주민|외국인) ?(?:등록)? ?(?:번호)?|resident(?: registration)?[ _](?:number|no|id)|rrn){_LABEL_END}"
-        r"(?P<value>\d{6}(?: ?- ?\d{7}| ?[1-8]\d{6}))(?!\d)",
+        _RESIDENT_WORDS,
+        rf"(?i){_RESIDENT_LABEL}{_LABEL_END}"
+        r"(?P<value>\d{6}(?:[ \t|]{0,3}-[ \t|]{0,3}\d{7}|[ \t|]{0,3}[1-8]\d{6})|\d(?: \| [\d-]){12,13})(?!\d)",
+    ),
+    pattern_rule(
+        RESIDENT,
+        _RESIDENT_WORDS,
+        rf"(?i){_RESIDENT_LABEL}{_LABEL_END}(?P<value>\d{{3,5}}-?\d{{7}})(?!\d)",
+        is_resident_number,
+    ),
+    pattern_rule(
+        RESIDENT, _RESIDENT_WORDS, rf"(?i){_RESIDENT_LABEL} ?[뒤뒷] ?7?자리{_LABEL_END}(?P<value>[1-8]\d{{6}})(?!\d)"
     ),
 )

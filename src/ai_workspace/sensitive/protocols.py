@@ -79,6 +79,12 @@ RULES: tuple[Rule, ...] = (
         rf"(?:mysql|mariadb)[a-z]{{0,5}}(?= ){_SAME_COMMAND} -p(?!\d{{1,5}}:){_ARGUMENT}",
         lambda value: is_literal(value) and not _NAME.fullmatch(value),
     ),
+    pattern_rule(
+        CREDENTIAL,
+        (" -u ", " -U ", " --user"),
+        rf" (?:-[uU]|--user(?:name)?)[ =][\w.@-]{{1,60}}+ -[pPw] (?![\d.]+:){_ARGUMENT}",
+        is_made_up_password,
+    ),
     pattern_rule(CREDENTIAL, ("sshpass ",), rf"sshpass -p ?{_ARGUMENT}", _is_given),
     pattern_rule(CREDENTIAL, ("redis-cli ",), rf"redis-cli{_SAME_COMMAND} -a {_ARGUMENT}", _is_given),
     pattern_rule(CREDENTIAL, ("docker login ",), rf"docker login{_SAME_COMMAND} -p {_ARGUMENT}", _is_given),

@@ -1,17 +1,16 @@
 """One pass finds every rule's triggers; the rules then look only there."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
-from ai_workspace.sensitive import columns, contacts, numbers, paths, protocols, statements, vendors
+from ai_workspace.sensitive import codes, columns, contacts, nearby, numbers, paths, protocols, statements, vendors
 from ai_workspace.sensitive.folding import fold, unfold
 from ai_workspace.sensitive.rule import PATH, Finding, Rule
+from ai_workspace.sensitive.triggers import Triggers
 
-# Triggers are collected a block at a time, so that a text made of triggers needs little memory.
-_BLOCK = 1 << 16
 # Keeps masking linear, even for a chain of values in which each hides the next.
 _MAX_PASSES = 5
+_BETWEEN_CELLS, _WITHIN_A_CELL = " | ", str.maketrans("|\t\r\n", "!   ")
 
 
 class _Scanner:
@@ -19,9 +18,7 @@ class _Scanner:
         self._sweeps = sweeps
         self._rules = rules
         self._rule_of_trigger = [number for number, rule in enumerate(rules) for _ in rule.triggers]
-        triggers = [trigger for rule in rules for trigger in rule.triggers]
-        self._overlap = max(map(len, triggers))
-        self._automaton = AhoCorasick(triggers, implementation=Implementation.DFA)
+        self._triggers = Triggers([trigger for rule in rules for trigger in rule.triggers])
 
     def find(self, text: str) -> list[Finding]:
         folded = fold(text)
@@ -33,20 +30,12 @@ class _Scanner:
 
     def _triggered(self, text: str) -> Iterator[Finding]:
         reported_to = [0] * len(self._rules)
-        for offset in range(0, len(text), _BLOCK):
-            for trigger, start, _ in self._triggers(text[offset : offset + _BLOCK + self._overlap]):
-                number = self._rule_of_trigger[trigger]
-                if start < _BLOCK and offset + start >= reported_to[number]:
-                    rule = self._rules[number]
-                    if span := rule.check(text, offset + start):
-                        reported_to[number] = span[1]
-                        yield Finding(rule.kind, *span)
-
-    def _triggers(self, block: str) -> list[tuple[int, int, int]]:
-        try:
-            return self._automaton.find_matches_as_indexes(block, overlapping=True)
-        except UnicodeEncodeError:  # A lone surrogate, as JSON and damaged files can hold.
-            return self._triggers(block.encode(errors="replace").decode())
+        for trigger, start in self._triggers.find(text):
+            number = self._rule_of_trigger[trigger]
+            rule = self._rules[number]
+            if start >= reported_to[number] and (span := rule.check(text, start)):
+                reported_to[number] = span[1]
+                yield Finding(rule.kind, *span)
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:
@@ -76,11 +65,9 @@ def _masked(text: str, findings: list[Finding], replace: Callable[[str, str], st
     return "".join([*pieces, text[position:]]), len(findings)
 
 
-_DOCUMENT_RULES = (*vendors.RULES, *protocols.RULES, *statements.RULES, *numbers.RULES)
-_DOCUMENTS = _Scanner(_DOCUMENT_RULES, [numbers.sweep, columns.sweep])
-_EVERYTHING = _Scanner(
-    (*_DOCUMENT_RULES, *contacts.RULES, *paths.RULES), [numbers.sweep, columns.sweep, contacts.sweep]
-)
+_DOCUMENT_RULES = (*vendors.RULES, *protocols.RULES, *statements.RULES, *nearby.RULES, *codes.RULES, *numbers.RULES)
+_DOCUMENTS = _Scanner(_DOCUMENT_RULES, [columns.sweep])
+_EVERYTHING = _Scanner((*_DOCUMENT_RULES, *contacts.RULES, *paths.RULES), [columns.sweep, contacts.sweep])
 
 
 def find_sensitive(text: str) -> list[Finding]:
@@ -88,9 +75,41 @@ def find_sensitive(text: str) -> list[Finding]:
     return _EVERYTHING.find(text)
 
 
+def find_in_document(text: str) -> list[Finding]:
+    """What `mask_document` masks."""
+    return _DOCUMENTS.find(text)
+
+
 def mask_document(text: str) -> tuple[str, int]:
     """`text` with credentials, resident numbers and card numbers masked, and how many were."""
     return _masked(text, _DOCUMENTS.find(text))
+
+
+def mask_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows, with what `mask_document` masks in the same table as text."""
+    table = [list(header), *map(list, rows)]
+    lines = (_BETWEEN_CELLS.join(cell.translate(_WITHIN_A_CELL) for cell in row) for row in table)
+    findings = deque(_DOCUMENTS.find("\n".join(lines)))
+    line_start = 0
+    for row in table:
+        start, line_start = line_start, line_start + len(_BETWEEN_CELLS.join(row)) + 1
+        for column, cell in enumerate(row):
+            row[column] = _masked(cell, _take(findings, start, start + len(cell)))[0] if cell else cell
+            start += len(cell) + len(_BETWEEN_CELLS)
+    return table[0], table[1:]
+
+
+def _take(findings: deque[Finding], start: int, end: int) -> list[Finding]:
+    """Those in a stretch, counted from its start. One that goes on after it stays for the next."""
+    taken = []
+    while findings and findings[0].start < end:
+        first = findings[0]
+        if first.end > start:
+            taken.append(Finding(first.kind, max(first.start - start, 0), first.end - start))
+        if first.end > end:
+            break
+        findings.popleft()
+    return taken
 
 
 def mask_all(text: str) -> tuple[str, int]:

@@ -19,7 +19,7 @@ _TOKEN = r"secret|token|key|credentials?|토큰|시크릿|키"
 _NAME_END = r"""(?:_(?:base|prod|dev|\d))?(?![a-z_])(?:\\?["'`]\]?|\*\*)?(?:\ ?\([^()\n]{1,20}\))?"""
 _LINK = r"""(?:
       (?P<assign>(?::\ ?(?:str|string)\ ?)?[ \t]{0,24}+(?::=|=>|=(?!=)|:(?!:))(?:\*\*(?=\ ))?[ \t]{0,24}+)
-    | (?P<tag>>(?=[^<\s]{1,200}+</)|"\ value=|\r?\n\ {1,24}value:\ )
+    | (?P<tag>>(?=[^<\s]{1,200}+</)|(?<=")\ value=|\r?\n\ {1,24}value:\ )
     | (?P<verb>(?:\ (?:for|of|on|to)(?:\ [\w.@'-]{1,30}+){1,4}?)?
         (?:\ (?:is|was|will\ be|has\ been)(?:\ (?:now|still|just|currently))?(?:\ (?:set|changed|reset)\ to)?:?
           |(?:\ (?:set|changed|reset))?\ to|:)\ {1,2}
@@ -28,7 +28,7 @@ _LINK = r"""(?:
     | (?P<beside>:\ ?\r?\n(?=[!-~]{6,64}+(?:\r?\n|\Z))
       | \ ?(?:->|→|-(?=\ )|\|(?=\ )|(?<=[가-힣])\|)\ ?|\t|\ {1,4})
 )"""
-_BARE_CHARACTER = r"(?:(?!&\w{1,30}=|</|\\n|\*\*(?!\*))[!#-&(-+\--:<-_a-~])"
+_BARE_CHARACTER = r"(?:(?!&\w{1,30}=|</|\\n|\)?\]\(|\*\*(?!\*))[!#-&(-+\--:<-_a-~])"
 _BARE_REST = re.compile(f"{_BARE_CHARACTER}*+", re.ASCII)
 _VALUE = rf"""(?:
       [br]?\\?(?P<quote>["'`])(?P<quoted>(?:(?!\\?(?P=quote))[^\n])++)\\?(?P=quote)
@@ -54,6 +54,7 @@ _ENDS_LINE = re.compile(r"[ \t]{0,40}(?:\r?\n|\Z|#)")
 _COPULA = r" ?(?:입니다|이다|이에요|예요|이야|야|임|이고)"
 _ENDS_SENTENCE = re.compile(rf"[.!]?[ \t]{{0,8}}(?:[\r\n]|\Z)|\. |{_COPULA}")
 _ENDS_CLAUSE = re.compile(rf"""[.,;)"'`!]|[ \t]{{0,8}}(?:[\r\n|(/]|\Z)| (?:and|for|on) | ?으?로|{_COPULA}""")
+_DIGIT_IN_A_WORD = re.compile(r"[A-Za-z]\d+[A-Za-z]|\d[!@#$]|[!@#$]\d")
 _KEYPAD = re.compile(r"[*#]?\d{4,16}[*#!]{0,2}")
 _WORDS_IN_A_ROW = re.compile(r"[a-z]+(?:[- ][a-z]+){3,}")
 _MESSAGE = re.compile(r"\b(?:is|are|not|be|to|the|must|your|of|in|no|pass\w+)\b")
@@ -136,13 +137,14 @@ def _token(text: str, position: int) -> Span | None:
     elif _HARMLESS_TOKEN.search(lead):
         return None
     else:
-        explicit = name.lower() == "secret" or name.isupper()
+        explicit = name.lower() in ("secret", "시크릿") or name.isupper()
     start, end = _value_span(match)
     value = text[start:end]
     if " " in value or not value.isascii():
         return None
     long_word = _is_setting(match) and len(value) >= 12 and value.isalpha() and is_chosen_word(value)
-    chosen = explicit and match["assign"] and len(value) >= 8 and (long_word or is_made_up_password(value))
+    is_given = match["assign"] or (match["verb"] and _DIGIT_IN_A_WORD.search(value))
+    chosen = explicit and is_given and len(value) >= 8 and (long_word or is_made_up_password(value))
     generated = (match["assign"] or len(value) >= 16) and is_generated(value) and is_literal(value)
     return _whole(match, start, end) if chosen or generated else None
 
