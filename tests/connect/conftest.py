@@ -21,5 +21,6 @@ def public_hub():
     """A stack with OAuth on. Loopback is the one address at which that needs no HTTPS."""
     port = str(free_ports("gateway")["gateway"])
     settings = {"AIW_PUBLIC_URL": f"http://127.0.0.1:{port}/", "AIW_OAUTH_REDIRECTS": "https://app.example/callback"}
+    settings["AIW_ALLOWED_ORIGINS"] = "https://first.example, https://App.example/"
     with running_hub(MEMORY_ONLY, AIW_PORT=port, **settings) as owner:
         yield owner

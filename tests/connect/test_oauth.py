@@ -89,15 +89,44 @@ def test_a_replayed_refresh_token_is_refused_and_ends_the_grant(app):
     first = app.tokens()
     second = app.refresh(first).json()
     assert app.works(first) and app.works(second) and second["refresh_token"] != first["refresh_token"]
+    sql(app.hub, "UPDATE oauth_tokens SET spent_at = spent_at - interval '4 minutes'")
+    assert app.works(app.refresh(first).json())
+    sql(app.hub, "UPDATE oauth_tokens SET spent_at = spent_at - interval '2 minutes'")
     assert refusal(app.refresh(first)) == (400, "invalid_grant")
     assert not app.works(second) and refusal(app.refresh(second)) == (400, "invalid_grant")
 
 
-def test_of_requests_made_at_once_only_one_gets_tokens(app):
-    code, tokens = app.code(), app.tokens()
+def test_of_exchanges_made_at_once_only_one_gets_tokens(app):
+    code = app.code()
     with ThreadPoolExecutor(6) as pool:
-        for spend in (lambda _: app.exchange(code), lambda _: app.refresh(tokens)):
-            assert sorted(reply.status_code for reply in pool.map(spend, range(6))) == [200] + [400] * 5
+        assert sorted(reply.status_code for reply in pool.map(app.exchange, [code] * 6)) == [200] + [400] * 5
+
+
+def test_refreshes_made_at_once_all_end_with_working_tokens(app):
+    with ThreadPoolExecutor(6) as pool:
+        pairs = [reply.json() for reply in pool.map(app.refresh, [app.tokens()] * 6)]
+    sql(app.hub, "UPDATE oauth_tokens SET spent_at = spent_at - interval '1 hour'")
+    assert all(app.works(pair) and app.works(app.refresh(pair).json()) for pair in pairs)
+
+
+@pytest.mark.parametrize(
+    "origin", ["https://chatgpt.com", "https://claude.ai", "https://claude.com", "https://app.example"]
+)
+def test_a_hosted_client_connects_with_its_origin_and_reaches_nothing_else(app, origin):
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,mcp-method"}
+    app.http.headers["Origin"] = origin
+    for path in ("/mcp", "/register", "/token", "/revoke", "/.well-known/oauth-authorization-server"):
+        preflight = app.http.options(path, headers=asking)
+        assert (preflight.status_code, preflight.headers["Access-Control-Allow-Origin"]) == (200, origin)
+        assert "mcp-method" in preflight.headers["Access-Control-Allow-Headers"]
+        assert "Access-Control-Allow-Credentials" not in preflight.headers
+        assert app.http.options(path, headers=asking | {"Origin": f"{origin}.other.example"}).status_code == 403
+    challenge = app.http.post("/mcp", json={})
+    assert challenge.status_code == 401 and "WWW-Authenticate" in challenge.headers["Access-Control-Expose-Headers"]
+    assert app.http.post("/register", json={"redirect_uris": [CHATGPT]}).status_code == 201
+    assert app.works(app.refresh(app.tokens()).json())
+    for path in ("/api/v1/whoami", "/", "/consent", "/sign-in", "/flower/"):
+        assert app.hub.http.get(path, headers={"Origin": origin}).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -275,6 +304,7 @@ def test_a_proxy_that_rewrites_the_host_still_lets_the_public_origin_in(public_h
         ("AIW_PUBLIC_URL", "http://nas.lan:8765"),
         ("AIW_PUBLIC_URL", "https://example.com/hub"),
         ("AIW_DASHBOARD_URL", "nas.lan"),
+        ("AIW_ALLOWED_ORIGINS", "https://app.example,*"),
         ("AIW_OAUTH_REDIRECTS", "http://app.example/callback"),
     ],
 )

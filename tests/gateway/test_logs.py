@@ -13,7 +13,7 @@ def test_one_request_id_follows_a_call_through_the_services(hub):
     hub.finish("index")
     document = hub.tool("search_local", query="placeholder")["results"][0]["id"]
     call = {"name": "workspace_remember", "arguments": {"topic": fresh(), "decisions": ["a"], "evidence": [document]}}
-    reply = hub.http.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
+    reply = hub.agent().http.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
     request_id = reply.headers["X-Request-Id"]
     lines = eventually(lambda: len(found := lines_under(hub, request_id)) == 3 and found)
     assert {line["service"]: line["action"] for line in lines} == {

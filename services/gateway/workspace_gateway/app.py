@@ -8,7 +8,8 @@ from starlette.routing import Route
 from ai_workspace.api.base import ErrorReply
 from ai_workspace.common.server.app import RequestScope, create_app
 from workspace_gateway.access.crowding import FairShare
-from workspace_gateway.access.guard import Guard
+from workspace_gateway.access.guard import MCP_PATHS, Guard
+from workspace_gateway.access.hosted import HostedClients
 from workspace_gateway.api.mcp import create_mcp
 from workspace_gateway.audit.log import open_audit_log
 from workspace_gateway.audit.recording import Audited
@@ -33,8 +34,7 @@ def create_gateway(settings: GatewaySettings) -> FastAPI:
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
     )
-    # People type the address with and without the slash, and not every client follows a redirect.
-    app.router.routes += [Route(path, StreamableHTTPASGIApp(mcp), methods=["POST"]) for path in ("/mcp", "/mcp/")]
+    app.router.routes += [Route(path, StreamableHTTPASGIApp(mcp), methods=["POST"]) for path in MCP_PATHS]
     for router in API_ROUTERS:
         app.include_router(router, prefix="/api/v1", responses={"default": {"model": ErrorReply}})
     for router in ROOT_ROUTERS:
@@ -44,4 +44,5 @@ def create_gateway(settings: GatewaySettings) -> FastAPI:
     app.add_middleware(Guard)
     app.add_middleware(Audited)
     app.add_middleware(RequestScope)
+    app.add_middleware(HostedClients, more_origins=settings.allowed_origins)
     return app

@@ -1,5 +1,6 @@
 """What a running gateway holds: connections, and nothing that a replica would need to share."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from ai_workspace.common.server.database import AsyncPool, async_pool
 from workspace_gateway.settings import GatewaySettings
 from workspace_gateway.tokens.leases import Leases
 from workspace_gateway.upstream import Upstream
+from workspace_gateway.zone import HomeZone
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Hub:
     owner_token: str
     pool: AsyncPool
     leases: Leases
+    zone: HomeZone
     http: aiohttp.ClientSession
     memory: Upstream
     search: Upstream
@@ -42,12 +45,13 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
     # The limit is for each service, so that one that hangs cannot take the others' connections. File tools wait for
     # their jobs, so they have connections apart from the owner's, bounded by each agent's share of open calls.
     async with async_pool(settings.conninfo) as pool, _session(64) as http, _session(0) as unlimited:
-        upstream = partial(Upstream, secret=settings.internal_secret, session=http, probes=unlimited, pool=pool)
-        yield Hub(
+        upstream = partial(Upstream, settings=settings, session=http, probes=unlimited, pool=pool)
+        hub = Hub(
             settings,
             settings.secret("owner_token"),
             pool,
             Leases(pool),
+            HomeZone(settings, pool),
             http,
             memory=upstream("memory", settings.memory_url),
             search=upstream("search", settings.search_url),
@@ -55,6 +59,12 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
             files=upstream("files", settings.files_url) if settings.projects else None,
             file_tools=upstream("files", settings.files_url, session=unlimited) if settings.projects else None,
         )
+        await hub.zone.load()
+        following = asyncio.create_task(hub.zone.follow([hub.memory, hub.search, hub.worker]))
+        try:
+            yield hub
+        finally:
+            following.cancel()
 
 
 def _session(limit_per_host: int) -> aiohttp.ClientSession:

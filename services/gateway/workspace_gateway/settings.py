@@ -1,7 +1,9 @@
+from pathlib import Path
+
 from pydantic import Field
 
 from ai_workspace.common.server.settings import ServiceSettings
-from workspace_gateway.connect.settings import Origin, Redirects, SecureOrigin
+from workspace_gateway.connect.settings import Origin, Origins, Redirects, SecureOrigin
 
 
 class GatewaySettings(ServiceSettings):
@@ -18,3 +20,5 @@ class GatewaySettings(ServiceSettings):
     public_url: SecureOrigin | None = None
     dashboard_url: Origin | None = None
     oauth_redirects: Redirects = ()
+    allowed_origins: Origins = ()
+    host_localtime: Path = Path("/etc/localtime")

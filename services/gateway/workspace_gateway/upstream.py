@@ -15,10 +15,11 @@ from ai_workspace.api.base import compact_json
 from ai_workspace.api.operation import DEFAULT_SECONDS
 from ai_workspace.common.client import Json, read_reply
 from ai_workspace.common.errors import Unavailable
-from ai_workspace.common.server.app import REQUEST_ID_HEADER
+from ai_workspace.common.server.app import REQUEST_ID_HEADER, TIME_ZONE_HEADER
 from ai_workspace.common.server.database import AsyncPool
 from ai_workspace.common.server.logs import request_id
 from workspace_gateway import database
+from workspace_gateway.settings import GatewaySettings
 
 _PROBE_SECONDS = 2
 
@@ -45,7 +46,7 @@ class Upstream:
 
     name: str
     url: str
-    secret: str
+    settings: GatewaySettings
     session: aiohttp.ClientSession
     # With no limit on connections, so that a probe never waits behind the calls.
     probes: aiohttp.ClientSession
@@ -61,9 +62,10 @@ class Upstream:
 
     async def _request(self, method: str, path: str, timeout: float, **options: Any) -> Answer:
         headers = {
-            "Authorization": f"Bearer {self.secret}",
+            "Authorization": f"Bearer {self.settings.internal_secret}",
             "Content-Type": "application/json",
             REQUEST_ID_HEADER: request_id.get(),
+            TIME_ZONE_HEADER: self.settings.time_zone.key,
         }
         limit = aiohttp.ClientTimeout(total=timeout, sock_connect=2)
         try:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -37,11 +38,21 @@ def login(
     try:
         with Client(f"{url}/api/v1", token, unreachable=f"No gateway answers at {url}. Check the address.") as client:
             me = client.get("/whoami")
+            if me["name"] == "owner":
+                _tell_time_zone(client)
     except Unauthorized:
         raise Unauthorized("The server refused this token. `make token` prints the owner token there.") from None
     credentials.save(credentials.login_file(), Credentials(url, token))
     reply = {"ok": True, "url": url, "name": me["name"], "scopes": me["scopes"]}
     return show(reply, lambda _: say(f"Logged in to {url} as {me['name']}."))
+
+
+def _tell_time_zone(client: Client) -> None:
+    from tzlocal import get_localzone_name
+
+    # A machine whose zone has no name, or none that the server knows, can still log in.
+    with suppress(LookupError, ValueError, InvalidRequest):
+        client.request("PUT", "/time-zone", body={"time_zone": get_localzone_name()})
 
 
 def connect(

@@ -1,11 +1,13 @@
 """The way into pages. A session opens a route only through here, so none can forget the CSRF check."""
 
 import hmac
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from ai_workspace.common.errors import NotAllowed
+from ai_workspace.common.zones import zone_named
 from workspace_gateway.access.caller import THE_OWNER, Call, current_call
 from workspace_gateway.access.sessions import Session
 
@@ -22,6 +24,12 @@ def owner_call(request: Request) -> Call:
     if not call.caller.is_owner:
         raise NotAllowed("This page is for the owner only. Use the owner token.")
     return call
+
+
+async def learn_zone(request: Request) -> None:
+    """From the cookie that the dashboard's script sets. Call it only for the owner."""
+    with suppress(ValueError):
+        await request.state.hub.zone.learn(zone_named(request.cookies.get("aiw_zone")))
 
 
 async def _form_fields(request: Request) -> dict[str, str]:

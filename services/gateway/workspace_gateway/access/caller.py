@@ -18,6 +18,7 @@ class Caller:
     scopes: frozenset[str]
     capabilities: tuple[str, ...] = ()
     vendor: str | None = None
+    token_id: str = ""
 
     @property
     def is_owner(self) -> bool:

@@ -22,6 +22,8 @@ from workspace_gateway.oauth import store as oauth_store
 PUBLIC_PATHS = frozenset({"/healthz", "/livez", "/docs", "/openapi.json", "/sign-in", "/preferences", "/connect.md"})
 # These answer 404 while OAuth is off, which is how a client learns that it needs none.
 OAUTH_PATHS = frozenset({"/authorize", "/token", "/register", "/revoke"})
+# People type the address with and without the slash, and not every client follows a redirect.
+MCP_PATHS = ("/mcp", "/mcp/")
 PUBLIC_PREFIXES = ("/static/", "/.well-known/")
 
 
@@ -48,13 +50,13 @@ async def _refusal(request: Request) -> Response | None:
     """None lets the request in, with its `caller` or its `session` noted."""
     headers, path, hub = request.headers, request.scope["path"], request.state.hub
     public_url = hub.settings.public_url
-    if is_foreign(headers) and headers["Origin"] != public_url:
+    if is_foreign(headers) and headers["Origin"] != public_url and not hasattr(request.state, "origin_is_allowed"):
         raise NotAllowed("Requests from other web sites are refused. Call this server directly.")
     if path in PUBLIC_PATHS or path in OAUTH_PATHS or path.startswith(PUBLIC_PREFIXES):
         return None
     is_flower = path == "/flower" or path.startswith("/flower/")
     # An OAuth token is bound to the MCP endpoint, and opens nothing else.
-    resource = oauth_rules.resource_of(public_url) if public_url and path in ("/mcp", "/mcp/") else None
+    resource = oauth_rules.resource_of(public_url) if public_url and path in MCP_PATHS else None
     if caller := await _identify(hub, _token(headers, allow_basic=is_flower), resource):
         request.state.caller = caller
         return None
@@ -94,4 +96,6 @@ async def _identify(hub: Hub, token: bytes, resource: str | None) -> Caller | No
     row = await hub.leases.use(token)
     if not row and resource:
         row = await oauth_store.use(hub.pool, token, resource)
-    return Caller(row["name"], frozenset(row["scopes"]), tuple(row["capabilities"]), row["vendor"]) if row else None
+    if not row:
+        return None
+    return Caller(row["name"], frozenset(row["scopes"]), tuple(row["capabilities"]), row["vendor"], row["id"])

@@ -13,7 +13,7 @@ from ai_workspace.api.recall import RECALL
 from ai_workspace.api.research import FETCH, SEARCH
 from ai_workspace.common.client import Json
 from workspace_gateway.access import Call
-from workspace_gateway.api import health, memory, research
+from workspace_gateway.api import health, memory, reads, research
 from workspace_gateway.api.relay import relay
 from workspace_gateway.upstream import Answer
 
@@ -36,6 +36,8 @@ async def perform(call: Call, operation: Operation[RequestT, ReplyT], request: R
         call.caller.require(scope)
     if join := _JOINS.get(operation):
         return await join(call, request)
+    if "artifact_id" in operation.request.model_fields:
+        return await reads.read(call, operation, request)
     return await relay(call, operation, request)
 
 

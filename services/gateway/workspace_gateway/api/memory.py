@@ -10,6 +10,7 @@ from ai_workspace.api.tokens import ANY_AGENT, OWNER
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
+from workspace_gateway.api.reads import hashes_read
 from workspace_gateway.api.relay import relay
 from workspace_gateway.tokens import store as tokens
 from workspace_gateway.upstream import Answer
@@ -37,6 +38,12 @@ async def recall_or_history(call: Call, request: RecallRequest) -> Answer:
 
 
 async def remember(call: Call, request: Remember) -> Answer:
+    documents = await _as_read(call, request.evidence) if request.evidence else None
+    return await relay(call, REMEMBER, request, documents=documents)
+
+
+async def renew(call: Call, request: Remember) -> Answer:
+    """The owner was shown that the evidence has changed, and confirms it as it is now."""
     documents = await fingerprints(call, request.evidence, _SEARCH_SECONDS_FOR_A_WRITE) if request.evidence else None
     return await relay(call, REMEMBER, request, documents=documents)
 
@@ -57,6 +64,15 @@ async def fingerprints(call: Call, ids: Sequence[str], timeout: float) -> list[J
     if "documents:read" in call.caller.scopes:
         return documents
     return [document | {"filename": None} for document in documents]
+
+
+async def _as_read(call: Call, ids: Sequence[str]) -> list[Json]:
+    """Each document as the caller read it. Only one that it never opened is taken as it is now."""
+    read = await hashes_read(call, ids)
+    documents = [{"id": id, "state": "available", "content_sha256": sha256} for id, sha256 in read.items()]
+    if unread := [id for id in ids if id not in read]:
+        documents += await fingerprints(call, unread, _SEARCH_SECONDS_FOR_A_WRITE) or []
+    return documents
 
 
 async def _recipient_warnings(call: Call, request: HandoffRequest) -> list[str]:

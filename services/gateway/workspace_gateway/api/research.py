@@ -11,7 +11,7 @@ from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError, NotFound, Unavailable
 from ai_workspace.connect.briefing import briefing_text
 from workspace_gateway.access import Call
-from workspace_gateway.api import memory
+from workspace_gateway.api import memory, reads
 from workspace_gateway.api.relay import relay
 from workspace_gateway.connect.address import dashboard_address, mcp_request
 from workspace_gateway.upstream import Answer
@@ -86,7 +86,7 @@ async def _fetch_topic(call: Call, topic: str) -> Json:
 async def _fetch_document(call: Call, artifact_id: str, offset: int) -> Json:
     call.caller.require("documents:read")
     asked = ReadDocument(artifact_id=artifact_id, offset=offset, limit=_PART_CHARACTERS)
-    read = (await relay(call, READ_DOCUMENT, asked)).body
+    read = (await reads.read(call, READ_DOCUMENT, asked)).body
     facts = ("path", "modified_at", "offset", "total_characters", "ocr", "redactions", "notices", "trust")
     metadata = {"source": "document", **{name: read[name] for name in facts if name in read}}
     if read["offset"]:

@@ -4,11 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from ai_workspace.api.base import Reply
+from ai_workspace.common.zones import Zone
 from ai_workspace.connect.instructions import block
-from workspace_gateway.access import Call, needs
+from workspace_gateway.access import Call, needs, needs_owner
 from workspace_gateway.connect.address import own_address
 
 router = APIRouter(tags=["tokens"])
@@ -26,6 +27,10 @@ class Identity(Reply):
     now: datetime = Field(description="The server's clock, to pass as `since` later.")
 
 
+class OwnersZone(BaseModel):
+    time_zone: Zone
+
+
 @router.get("/whoami")
 async def whoami(call: Annotated[Call, needs()]) -> Identity:
     """The name and scopes of the token that asks."""
@@ -38,6 +43,13 @@ async def whoami(call: Annotated[Call, needs()]) -> Identity:
         public_url=call.hub.settings.public_url,
         now=datetime.now(UTC),
     )
+
+
+@router.put("/time-zone")
+async def tell_time_zone(call: Annotated[Call, needs_owner()], request: OwnersZone) -> Reply:
+    """Owner only. Where the owner is. It counts when TZ is unset and the host is on UTC."""
+    await call.hub.zone.learn(request.time_zone)
+    return Reply()
 
 
 @page.get("/connect.md")

@@ -23,8 +23,12 @@ def _secure(url: str) -> str:
     return url
 
 
+def _listed(given: Any) -> Any:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
 def _redirects(given: Any) -> Any:
-    uris = given.replace(",", " ").split() if isinstance(given, str) else given
+    uris = _listed(given)
     if not all(_REDIRECT.fullmatch(uri) for uri in uris):
         raise ValueError("give whole HTTPS addresses, or addresses in an app's own scheme, with commas between")
     return uris
@@ -32,4 +36,5 @@ def _redirects(given: Any) -> Any:
 
 Origin = Annotated[str, AfterValidator(_origin)]
 SecureOrigin = Annotated[Origin, AfterValidator(_secure)]
+Origins = Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_listed)]
 Redirects = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_redirects)]

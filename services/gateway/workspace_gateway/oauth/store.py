@@ -1,4 +1,4 @@
-"""Each step is one statement, so that two replicas cannot both spend a code or a refresh token."""
+"""Each step is one statement, so that two replicas cannot both spend a code."""
 
 import secrets
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ from workspace_gateway.tokens.store import digest, new_secret, use_where
 
 ACCESS_LIFETIME = timedelta(hours=1)
 _REFRESH_LIFETIME = timedelta(days=90)
+# Hosted clients refresh in parallel with one token, in bursts that last over a minute.
+_REFRESH_GRACE = timedelta(minutes=5)
 _CODE_LIFETIME = timedelta(minutes=5)
 _UNAPPROVED_LIFETIME = timedelta(days=7)
 
@@ -83,17 +85,19 @@ async def find_token(pool: AsyncPool, token: str, client_id: str) -> DictRow | N
 
 
 async def rotate(pool: AsyncPool, refresh_token: str) -> Pair | None:
-    """None when the token was spent before."""
+    """None when the token was first used longer ago than the grace."""
     pair = Pair(new_secret(), new_secret())
     await query(pool, "DELETE FROM oauth_tokens WHERE expires_at < now()")
     added = await query(
         pool,
-        """WITH old AS (UPDATE oauth_tokens SET spent = true WHERE digest = %(old)s AND NOT spent RETURNING token_id)
+        """WITH old AS (
+               UPDATE oauth_tokens SET spent_at = coalesce(spent_at, now())
+               WHERE digest = %(old)s AND coalesce(spent_at, now()) > now() - %(grace)s RETURNING token_id)
            INSERT INTO oauth_tokens
            SELECT %(access)s, token_id, 'access', now() + %(access_for)s FROM old
            UNION ALL SELECT %(refresh)s, token_id, 'refresh', now() + %(refresh_for)s FROM old
            RETURNING 1""",
-        {"old": digest(refresh_token)} | _values_of(pair),
+        {"old": digest(refresh_token), "grace": _REFRESH_GRACE} | _values_of(pair),
     )
     return pair if added else None
 

@@ -7,6 +7,7 @@ import secrets
 import time
 from collections.abc import Callable
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import psycopg
 from fastapi import FastAPI, Request
@@ -24,6 +25,7 @@ from ai_workspace.common.server.logs import request_id
 
 MAX_BODY_BYTES = 1024 * 1024
 REQUEST_ID_HEADER = "X-Request-Id"
+TIME_ZONE_HEADER = "X-Time-Zone"
 _PROBES = ("/livez", "/healthz", "/status")
 
 log = logging.getLogger(__name__)
@@ -160,8 +162,12 @@ class _InternalOnly:
         self._expected = f"Bearer {secret}".encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"] != "/livez":
-            given = Headers(scope=scope).get("Authorization", "").encode("latin-1")
-            if not hmac.compare_digest(given, self._expected):
+        if scope["type"] == "http":
+            headers = Headers(scope=scope)
+            if hmac.compare_digest(headers.get("Authorization", "").encode("latin-1"), self._expected):
+                # The gateway knows the zone when TZ is unset, and names it in each call.
+                if zone := headers.get(TIME_ZONE_HEADER):
+                    scope["app"].state.settings.time_zone = ZoneInfo(zone)
+            elif scope["path"] != "/livez":
                 raise Unauthorized("This service answers only the other services. Call the gateway.")
         await self._app(scope, receive, send)

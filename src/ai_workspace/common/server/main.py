@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import uvicorn
-from starlette.types import ASGIApp
+from fastapi import FastAPI
 
 from ai_workspace.common.errors import SetupError
 from ai_workspace.common.server.logs import configure_logs
@@ -29,7 +29,8 @@ def run_service(settings_type: type[SettingsT], start: Callable[[SettingsT], obj
         sys.exit(1)
 
 
-def http_server(app: ASGIApp, settings: ServiceSettings) -> uvicorn.Server:
+def http_server(app: FastAPI, settings: ServiceSettings) -> uvicorn.Server:
+    app.state.settings = settings
     # What start-up made lives for good, so the collector need not pause a request to look at it again.
     gc.collect()
     gc.freeze()

@@ -4,12 +4,14 @@ from urllib.parse import quote
 
 from fastapi import Request, Response
 
+from ai_workspace.api.base import parse
 from ai_workspace.api.memory import topic_key
-from ai_workspace.api.notes import LISTS, REMEMBER, REVISE
+from ai_workspace.api.notes import LISTS, REMEMBER, REVISE, Remember
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
 from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.api.calls import ask
+from workspace_gateway.api.memory import renew
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.pages.topics import briefing_page, item_page
@@ -63,7 +65,8 @@ async def replace_item(request: Request, call: Owner, item_id: str, form: Fields
             list_name: [form.get("text")],
             "evidence": [each["id"] for each in item["evidence"] if each["id"] in form],
         }
-        return _saved(await ask(call, REMEMBER, topic=item["topic"], replaces=[item_id], **note))
+        renewal = parse(Remember, {"topic": item["topic"], "replaces": [item_id], **note})
+        return _saved((await renew(call, renewal)).body)
     except HubError as error:
         return await item_page(request, call, item_id, form, error)
 

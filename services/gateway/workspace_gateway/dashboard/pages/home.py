@@ -9,7 +9,7 @@ from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Owner
+from workspace_gateway.access.browser import Owner, learn_zone
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.health import health
 from workspace_gateway.connect.address import own_address
@@ -29,6 +29,7 @@ _MOST_URGENT = Paging(1, size=200)
 
 @router.get("/")
 async def home(request: Request, call: Owner) -> Response:
+    await attempt(learn_zone(request))
     stages, state, activity, shaken, handoffs = await asyncio.gather(
         attempt(_by_stage(call)),
         health(call.hub),

@@ -4,7 +4,7 @@ from fastapi import Request, Response
 
 from ai_workspace.common.errors import HubError, Unauthorized
 from workspace_gateway.access import attempts, sessions
-from workspace_gateway.access.browser import Fields, Owner
+from workspace_gateway.access.browser import Fields, Owner, learn_zone
 from workspace_gateway.access.caller import THE_OWNER
 from workspace_gateway.access.guard import is_owner_token
 from workspace_gateway.access.origins import local_path
@@ -37,6 +37,7 @@ async def sign_in(request: Request, form: Fields) -> Response:
         return render(request, "sign_in.html", error=error, next=next)
     await attempts.clear_sign_ins(hub.pool, address)
     request.state.caller = THE_OWNER
+    await learn_zone(request)
     response = redirect(next)
     await sessions.start(hub, request, response)
     return response

@@ -3,6 +3,9 @@
 
 const REFRESH_MILLISECONDS = 2000;
 
+// A server on UTC with no TZ starts its days where the owner is.
+document.cookie = `aiw_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; samesite=strict`;
+
 // A notice is about the last action, and should not come back with a reload or a bookmark.
 const address = new URL(location.href);
 if (address.searchParams.has("notice")) {
