@@ -79,3 +79,22 @@ def test_a_withdrawn_root_is_closed_at_once_and_purged(library, nas):
     eventually(lambda: not library.holds_text(nas.word))
     assert library.read(nas.id)["status"] == "not_allowed" and library.root(nas.label) is None
     assert library.fingerprint(nas.id)["filename"] is None
+
+
+def test_a_mistyped_path_hides_the_index_and_the_right_one_brings_it_back(library, nas):
+    def point_at(path):
+        library.hub.stack.home.roots_file.write_text(json.dumps({"roots": [{"label": nas.label, "path": str(path)}]}))
+        library.index()
+
+    write(nas.away, {"other.txt": "Flamingo"})
+    for wrong in (nas.path.with_name("nsa"), nas.away):
+        point_at(wrong)
+        assert library.names(nas.word, "") == [] and library.read(nas.id)["status"] == "not_allowed"
+    point_at(nas.path)
+    assert library.id_of(nas.word, nas.label) == nas.id and library.names("flamingo", nas.label) == []
+    assert library.root(nas.label)["status"] == "available"
+
+    point_at(nas.away)
+    library.sql("UPDATE roots SET replaced_at = replaced_at - interval '31 days' WHERE label = %s", nas.label)
+    library.index()
+    eventually(lambda: not library.holds_text(nas.word))

@@ -9,6 +9,7 @@ from workspace_search.roots import names
 from workspace_search.roots.scope import IN_SCOPE, Scope
 
 _SETTLED = "NOT EXISTS (SELECT FROM jobs WHERE file_key = files.key)"
+_IN_USE = "root_id IN (SELECT id FROM roots WHERE replaced_at IS NULL)"
 
 
 def totals(connection: Connection) -> tuple[int, int, dict[str, int]]:
@@ -16,7 +17,7 @@ def totals(connection: Connection) -> tuple[int, int, dict[str, int]]:
     rows = connection.execute(
         f"""SELECT CASE WHEN NOT {_SETTLED} THEN 'pending' WHEN reason IS NOT NULL THEN reason
                 WHEN content_id IS NULL THEN 'waiting' ELSE 'indexed' END AS state, count(*)
-            FROM files GROUP BY 1 ORDER BY 1"""
+            FROM files WHERE {_IN_USE} GROUP BY 1 ORDER BY 1"""
     )
     counts = {row["state"]: row["count"] for row in rows}
     return counts.pop("indexed", 0), counts.pop("pending", 0) + counts.pop("waiting", 0), counts
@@ -45,7 +46,8 @@ def at_or_above(connection: Connection, root_id: int, path: str) -> File | None:
 def called(connection: Connection, name: str, limit: int) -> list[File]:
     keys = [names.name_key(name), names.name_key(names.split_type(name)[0])]
     rows = connection.execute(
-        f"{SELECT_FILES} WHERE name_key = %s OR (name_key = %s AND type = %s) ORDER BY root_id, path LIMIT %s",
+        f"""{SELECT_FILES} WHERE {_IN_USE} AND (name_key = %s OR (name_key = %s AND type = %s))
+            ORDER BY root_id, path LIMIT %s""",
         [*keys, names.split_type(name)[1], limit],
     )
     return [File.from_row(row) for row in rows]

@@ -20,6 +20,8 @@ class KnownRoot:
     accepted: bool
     rules: str
     scanned_at: datetime | None
+    # When its label was given to another folder.
+    replaced_at: datetime | None
 
 
 def known_roots(connection: Connection) -> list[KnownRoot]:
@@ -28,8 +30,16 @@ def known_roots(connection: Connection) -> list[KnownRoot]:
 
 def add(connection: Connection, label: str, host_path: str) -> None:
     connection.execute(
-        "INSERT INTO roots (label, host_path) VALUES (%s, %s) ON CONFLICT DO NOTHING", [label, host_path]
+        """INSERT INTO roots (label, host_path) VALUES (%s, %s)
+           ON CONFLICT (label, host_path) DO UPDATE SET replaced_at = NULL""",
+        [label, host_path],
     )
+
+
+def set_aside(connection: Connection, root: KnownRoot) -> None:
+    """Its index is kept, out of every search and read, in case the settings name its folder again."""
+    mark_offline(connection, root, "missing")
+    connection.execute("UPDATE roots SET replaced_at = now() WHERE id = %s", [root.id])
 
 
 def mark_scanned(connection: Connection, root: KnownRoot, identity: str, rules: str) -> None:

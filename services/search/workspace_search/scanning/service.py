@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from workspace_search.catalogue import files
@@ -21,6 +22,7 @@ from workspace_search.scanning import store
 from workspace_search.scanning.plan import Plan, compare
 
 _MANY = 500
+_KEPT_ASIDE = timedelta(days=30)
 
 log = logging.getLogger(__name__)
 
@@ -33,20 +35,30 @@ class Findings:
 
 
 def register_roots(context: Context) -> list[tuple[Root, KnownRoot]]:
-    """Adds the roots that the settings name, and purges those that they no longer do."""
+    """Adds the roots that the settings name, and purges those that they no longer do.
+
+    Another path under the same label may be a slip of the keyboard, so the former folder is purged only later.
+    """
     wanted = context.roots.current()
     with context.pool.connection() as connection:
         known = roots.known_roots(connection)
-        if {(root.label, root.host_path) for root in known} != {(r.label, r.host_path) for r in wanted.values()}:
+        in_use = {(root.label, root.host_path) for root in known if not root.replaced_at}
+        if in_use != {(root.label, root.host_path) for root in wanted.values()} or any(map(_has_expired, known)):
             with connection.transaction():
                 files.lock_catalogue(connection, many_rows=True)
-                for old in roots.known_roots(connection):
-                    if old.label not in wanted or wanted[old.label].host_path != old.host_path:
-                        store.withdraw(connection, old.id)
                 for root in wanted.values():
                     roots.add(connection, root.label, root.host_path)
+                for old in roots.known_roots(connection):
+                    if old.label not in wanted or _has_expired(old):
+                        store.withdraw(connection, old.id)
+                    elif wanted[old.label].host_path != old.host_path and not old.replaced_at:
+                        roots.set_aside(connection, old)
                 known = roots.known_roots(connection)
-    return [(wanted[root.label], root) for root in known]
+    return [(wanted[root.label], root) for root in known if not root.replaced_at]
+
+
+def _has_expired(root: KnownRoot) -> bool:
+    return root.replaced_at is not None and datetime.now(UTC) - root.replaced_at > _KEPT_ASIDE
 
 
 def scan(context: Context) -> Findings:
