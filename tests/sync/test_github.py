@@ -90,7 +90,7 @@ def test_a_lost_race_is_tried_again_and_privacy_is_asked_again(server, outside, 
     assert len(outside.api_calls) == 2
 
 
-def test_with_a_deploy_key_a_repository_that_strangers_cannot_see_is_private(
+def test_with_a_deploy_key_the_owner_must_say_that_a_hidden_repository_is_private(
     server, outside, remote, tmp_path, monkeypatch
 ):
     # In place of ssh: it notes its arguments and runs the remote's command here.
@@ -105,9 +105,14 @@ def test_with_a_deploy_key_a_repository_that_strangers_cannot_see_is_private(
     key = server.status().deploy_key
     assert key.startswith("ssh-ed25519 ")
 
+    outside.api_reply = NOT_FOUND
+    with pytest.raises(HubError, match="--confirm-private"):
+        server.sync()
+    server.bind(github="owner/memory", confirm_private=True)
     outside.api_reply = PUBLIC
     with pytest.raises(HubError, match="not private"):
         server.sync()
+    assert not remote.head
     outside.api_reply = NOT_FOUND
     server.sync()
     assert remote.holds("Going")

@@ -33,7 +33,7 @@ class BindRemote(Request):
     github: Annotated[str, Matching(GITHUB_NAME, "Use OWNER/NAME, such as octocat/memory.")] | None = Field(
         None, description="OWNER/NAME: over HTTPS with a token, or else over SSH with the deploy key."
     )
-    confirm_private: StrictBool = Field(False, description="Needed for any host but GitHub, which is asked instead.")
+    confirm_private: StrictBool = Field(False, description="Needed unless a token lets GitHub be asked.")
     token: _Credential | None = Field(None, repr=False, description="For HTTPS. It is never shown again.")
     username: _Credential | None = Field(None, description="Goes with the token, for hosts that check it.")
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -28,10 +29,18 @@ _STATES = {
 def bind_github(
     repository: Annotated[str, typer.Argument(metavar="OWNER/NAME", help="A private repository.")],
     token: _TokenOption = False,
+    confirm_private: _ConfirmPrivate = False,
     _: JsonOption = False,
 ) -> None:
     """Keep refined memory in a private GitHub repository: over SSH with a deploy key, or over HTTPS with a token."""
-    request = {"github": repository, "token": read_token("Token") if token else None}
+    if not (token or confirm_private) and sys.stdin.isatty():
+        question = f"A deploy key cannot ask GitHub. Is {repository} private, and not public or internal?"
+        confirm_private = typer.confirm(question, err=True)
+    request = {
+        "github": repository,
+        "token": read_token("Token") if token else None,
+        "confirm_private": confirm_private,
+    }
     with gateway() as client:
         show(client.request("PUT", "/sync", body=request), _show_binding)
 

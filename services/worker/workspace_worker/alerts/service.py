@@ -68,7 +68,9 @@ def deliver(settings: WorkerSettings, connection: Connection) -> None:
 
 
 def _post(webhook: str, incident: Incident) -> bool:
-    body = {"text": f"AI Workspace Hub: {incident.notice}", "subject": incident.subject, "since": incident.since}
+    text = f"AI Workspace Hub: {incident.notice}"
+    # Slack shows `text`, and Discord `content`.
+    body = {"text": text, "content": text, "subject": incident.subject, "since": incident.since}
     try:
         with httpx2.stream("POST", webhook, json=body, timeout=10, trust_env=webhook.startswith("https:")) as reply:
             reply.raise_for_status()

@@ -167,7 +167,12 @@ class _Exchange:
             raise github.RateLimited(retry_at)
         token = Credentials(self.settings.sync_dir).token_for(self.remote)
         try:
-            github.confirm_private(self.settings.github_api_url, self.remote.github, token.secret if token else None)
+            github.confirm_private(
+                self.settings.github_api_url,
+                self.remote.github,
+                token.secret if token else None,
+                confirmed=self.binding.confirmed,
+            )
         except github.RateLimited as limit:
             self._save(github_retry_at=limit.until)
             raise

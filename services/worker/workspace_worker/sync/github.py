@@ -19,8 +19,8 @@ class RateLimited(HubError):
         self.until = until
 
 
-def confirm_private(api_url: str, name: str, token: str | None) -> None:
-    """Call it only after git has read the repository: that is what gives a stranger's 404 its meaning."""
+def confirm_private(api_url: str, name: str, token: str | None, *, confirmed: bool) -> None:
+    """A deploy key cannot use the API, so without a token the owner's word stands until GitHub contradicts it."""
     headers = {"Accept": "application/vnd.github+json", "User-Agent": f"ai-workspace-hub/{__version__}"}
     if token:
         headers["Authorization"] = f"Bearer {token}"
@@ -36,8 +36,13 @@ def confirm_private(api_url: str, name: str, token: str | None) -> None:
         case 200 if "private" in facts:
             raise NotAllowed(f"The repository is not private, {_NOT_PUSHED}. Make it private on GitHub.")
         case 404 if not token and "message" in facts:
-            # A deploy key cannot use the API. What the key can read and a stranger cannot see is private.
-            return
+            if confirmed:
+                return
+            # An internal repository, which a whole company can read, is hidden from strangers too.
+            raise NotAllowed(
+                f"Without a token, GitHub does not say whether the repository is private, {_NOT_PUSHED}. Check that "
+                f"it is private and not internal, and run `ai-workspace bind-github {name} --confirm-private`."
+            )
         case 403 | 429 if _is_rate_limit(reply, facts):
             raise RateLimited(datetime.now(UTC) + _wait(reply))
         case 401 | 403 | 404:

@@ -36,7 +36,7 @@ def bind(settings: WorkerSettings, connection: Connection, request: BindRemote) 
             credentials.delete_token()
     except OSError as error:
         raise SetupError(f"Cannot use the sync folder: {error.strerror}.") from None
-    store.bind(connection, remote.address)
+    store.bind(connection, remote.address, confirmed=request.confirm_private)
 
 
 def unbind(settings: WorkerSettings, connection: Connection) -> None:

@@ -15,6 +15,7 @@ from ai_workspace.common.server.database import Connection
 class Binding(BaseModel):
     id: str
     remote: str
+    confirmed: bool
     read_commit: str | None
     cursor: str | None
     verified_commit: str | None
@@ -31,15 +32,16 @@ def get(connection: Connection) -> Binding | None:
     return Binding(**row) if row else None
 
 
-def bind(connection: Connection, remote: str) -> None:
+def bind(connection: Connection, remote: str, *, confirmed: bool) -> None:
     """The same remote again, as with a new token, goes on from where it was."""
     with connection.transaction():
         connection.execute("LOCK binding")
         connection.execute("DELETE FROM binding WHERE remote <> %s", [remote])
         connection.execute(
-            """INSERT INTO binding (id, remote) VALUES (%s, %s)
-               ON CONFLICT ((true)) DO UPDATE SET github_retry_at = NULL""",
-            [secrets.token_hex(8), remote],
+            """INSERT INTO binding (id, remote, confirmed) VALUES (%s, %s, %s)
+               ON CONFLICT ((true)) DO UPDATE SET github_retry_at = NULL,
+                   confirmed = binding.confirmed OR excluded.confirmed""",
+            [secrets.token_hex(8), remote, confirmed],
         )
 
 
