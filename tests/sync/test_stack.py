@@ -9,16 +9,18 @@ from threading import Event
 
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from ai_workspace.cli.local.home import Home
 from ai_workspace.cli.local.programs import PROGRAMS
 from ai_workspace.cli.local.stack import Stack
 from ai_workspace.common.server.settings import role_name
-from tests.memory.support import recall, remember, revise, save
-from tests.support.hub import Hub, eventually
+from tests.memory.support import briefing, recall, remember, revise, save, texts
+from tests.support.hub import Hub, eventually, fresh
 from tests.support.stacks import running_hub
 from tests.sync.outside import TOKEN, running_outside
 from tests.sync.servers import Remote
+from tests.transfer.test_history import conversation
 
 
 class Site:
@@ -35,6 +37,7 @@ class Site:
             "AIW_BACKUPS": str(self.backups),
             "AIW_ALERT_WEBHOOK": f"{outside.url}/webhook",
             "AIW_TICK_SECONDS": "86400",
+            "AIW_COLD": "true",
         }
 
     def start(self):
@@ -59,6 +62,8 @@ def site(tmp_path_factory):
         site = Site(folder, outside)
         with site.running:
             site.start()
+            site.hub.finish("backup")
+            site.empty_dump = next(site.backups.iterdir()).rename(folder / "empty.dump")
             yield site
 
 
@@ -89,14 +94,13 @@ def test_only_an_admin_binds_and_another_host_needs_confirming(site):
     assert not site.warnings("sync")
 
 
-def test_the_command_line_binds_and_a_tick_syncs_and_backs_up(site):
+def test_the_command_line_binds_and_a_tick_syncs(site):
     hub, remote = site.hub, Remote(site.folder / "owner" / "memory.git")
     assert hub.cli("bind-github", "owner/memory", "--token", stdin=f"{TOKEN}\r\n").returncode == 0
     assert "publi" not in json.dumps(remember(hub, "atlas", decisions=["Use PostgreSQL"]))
     hub.finish("tick")
     eventually(lambda: hub.api("GET", "/sync")["state"] == "verified")
     assert hub.api("GET", "/health")["facts"]["worker"]["publication_commit"] == remote.head
-    eventually(lambda: hub.api("GET", "/backups")["results"])
 
     remote.commit({"INDEX.md": "Edited", "inbox/odd.md": "No topic"})
     stopped = hub.cli("sync")
@@ -144,7 +148,7 @@ def test_a_sync_that_keeps_failing_gives_one_notice_for_each_incident(site, boun
         site.hub.finish("sync")
         assert len(site.notices("sync")) == incident
         assert not site.warnings("sync")
-    assert site.notices("sync")[-1]["text"] == f"AI Workspace Hub: {warning}"
+    assert site.notices("sync")[-1]["text"] == site.notices("sync")[-1]["content"] == f"AI Workspace Hub: {warning}"
     assert "owner/" not in str(site.outside.notices)
 
 
@@ -164,10 +168,15 @@ def test_failing_backups_and_an_offline_root_are_noticed(site):
     assert not site.warnings("since")
 
 
-def test_a_nearly_full_disk_is_noticed():
+def test_a_nearly_full_disk_is_noticed_and_a_tick_backs_up_once_there_is_something():
     with running_hub(("postgres", "redis", "memory", "worker", "gateway"), AIW_ALERT_FREE_MIB=str(2**40)) as hub:
         hub.api("POST", "/runs", {"kind": "tick"})
         eventually(lambda: "disk has been nearly full" in str(hub.api("GET", "/health")["warnings"]))
+        eventually(lambda: hub.api("GET", "/runs", kind="tick")["results"][0]["finished_at"])
+        assert hub.api("GET", "/runs", kind="backup")["results"] == []
+        remember(hub, "atlas", todo=["Something"])
+        hub.api("POST", "/runs", {"kind": "tick"})
+        eventually(lambda: hub.api("GET", "/backups")["results"], 120)
 
 
 def test_the_backup_role_cannot_write(site):
@@ -215,3 +224,51 @@ def test_backup_wipe_and_restore_gives_identical_recall(site):
     assert answers(Hub(site.hub.stack, agent.token)) == before
     assert eventually(lambda: found(site.hub)) == [document]
     assert site.hub.finish("verify")["counts"]["topics_repaired"] == 0
+
+
+def test_a_restore_undoes_no_revocation_and_no_forgetting(site):
+    hub, topic, word, remote = site.hub, fresh(), fresh("w"), Remote(site.folder / "left.git")
+    kept, revoked = hub.agent(), hub.api("POST", "/tokens", {"name": "lost", "scopes": ["memory:read"]})
+    remember(hub, topic, decisions=[f"Pay {word}", "Keep this"])
+    hub.api("POST", "/history", chat := conversation(topic, f"Said {word}"))
+    hub.api("PUT", "/sync", {"remote": str(remote.path), "confirm_private": True})
+    with psycopg.connect(admin_conninfo(hub.stack), autocommit=True) as database:
+        database.execute(
+            """SET search_path = gateway;
+               INSERT INTO sessions (digest, expires_at) VALUES ('a', 'infinity');
+               INSERT INTO tokens (id, digest, name, scopes, capabilities) VALUES ('g', 'g', 'app', '{}', '{}');
+               INSERT INTO oauth_clients (id, name, redirect_uris) VALUES ('c', 'app', '{}');
+               INSERT INTO oauth_grants (token_id, client_id, resource) VALUES ('g', 'c', '');
+               INSERT INTO oauth_tokens (digest, token_id, kind, expires_at)
+                   VALUES ('old', 'g', 'refresh', 'infinity')"""
+        )
+        hub.finish("backup")
+        database.execute("UPDATE oauth_tokens SET digest = 'new'")
+    hub.api("DELETE", f"/tokens/{revoked['id']}")
+    revise(hub, "rename", topic, into=f"{topic} renamed")
+    revise(hub, "forget", topic, items=[f"Pay {word}"])
+    hub.api("DELETE", "/history", {"project": topic})
+    hub.api("DELETE", "/sync")
+    shutil.copy(site.empty_dump, site.backups / "workspace-29990101T000000.000Z.dump")
+
+    site.running.close()
+    restored = hub.cli("restore", "--backup", "latest", **site.settings)
+    assert "Restored" in restored.stdout and "damaged" not in restored.stdout, restored.stderr
+    (site.backups / "workspace-29990101T000000.000Z.dump").unlink()
+    site.start()
+
+    hub = site.hub
+    assert Hub(hub.stack, revoked["token"]).request("GET", "/topics").status_code == 401
+    assert texts(briefing(Hub(hub.stack, kept.token), topic), "decisions") == ["Keep this"]
+    assert word not in str(hub.api("GET", "/export")) and recall(hub, word)["results"] == []
+    assert hub.api("POST", "/history", chat)["deleted"] == 1
+    assert hub.api("GET", "/sync")["state"] == "not_configured"
+    with psycopg.connect(admin_conninfo(hub.stack)) as database:
+        assert database.execute("SELECT digest FROM gateway.sessions").fetchall() == []
+        assert database.execute("SELECT digest FROM gateway.oauth_tokens").fetchall() == [(b"new",)]
+
+
+def admin_conninfo(stack):
+    url = stack.layout.url("postgres")
+    password = (stack.home.secrets / "setup" / "admin_password").read_text()
+    return make_conninfo(url, user=conninfo_to_dict(url).get("user", "postgres"), password=password)

@@ -8,7 +8,7 @@ from ai_workspace.api.runs import GET_RUN, LIST_RUNS, START_RUN, AboutRun, ListR
 from ai_workspace.api.sync import LIST_BACKUPS, BackupList
 from ai_workspace.common.server.app import create_internal_app
 from ai_workspace.common.server.operations import serve
-from workspace_worker.backup.service import backups_in
+from workspace_worker.backup.folder import backups_in
 from workspace_worker.health import worker_status
 from workspace_worker.runs import store
 from workspace_worker.runs.service import Runs

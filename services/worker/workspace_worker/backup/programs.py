@@ -1,6 +1,7 @@
 """Runs pg_dump and pg_restore. The password goes in their environment, never on a command line."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,11 +10,17 @@ from ai_workspace.common.errors import HubError, SetupError
 _TIMEOUT_SECONDS = 6 * 3600
 
 
+def program(folder: Path | None, name: str) -> str:
+    if not (found := shutil.which(name, path=folder)):
+        raise SetupError(f"{name} was not found. Set AIW_POSTGRES_PROGRAMS to the folder that has it.")
+    return found
+
+
 def run_program(folder: Path | None, name: str, *arguments: str, password: str = "") -> None:
     environment = {name: value for name, value in os.environ.items() if name == "PATH" or name.startswith("PGSSL")}
     try:
         done = subprocess.run(
-            [str(folder / name) if folder else name, *arguments],
+            [program(folder, name), *arguments],
             env=environment | {"PGPASSWORD": password, "PGCONNECT_TIMEOUT": "10", "LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -21,8 +28,6 @@ def run_program(folder: Path | None, name: str, *arguments: str, password: str =
             timeout=_TIMEOUT_SECONDS,
             check=False,
         )
-    except FileNotFoundError:
-        raise SetupError(f"{name} was not found. Set AIW_POSTGRES_PROGRAMS to the folder that has it.") from None
     except subprocess.TimeoutExpired:
         raise HubError(f"{name} did not end in {_TIMEOUT_SECONDS // 3600} hours.") from None
     if done.returncode:

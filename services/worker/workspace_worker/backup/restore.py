@@ -8,21 +8,23 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.errors import ObjectInUse
 from psycopg.sql import SQL, Identifier
 
 from ai_workspace.common.errors import HubError, SetupError
 from ai_workspace.common.server.database import Connection, connect
+from workspace_worker.backup import carrying, contents
+from workspace_worker.backup.folder import backups_in
 from workspace_worker.backup.programs import run_program
-from workspace_worker.backup.service import backups_in
 from workspace_worker.settings import WorkerSettings
 
 _IN_USE = "The services are still using the database, so nothing was changed. Stop them first."
 
 
-def restore(settings: WorkerSettings, dump: Path) -> str:
-    """Returns the name that the replaced database has now."""
+def restore(settings: WorkerSettings, dump: Path) -> tuple[str, list[str]]:
+    """Returns the name that the replaced database has now, and what could not be carried over from it."""
     address, password = conninfo_to_dict(settings.database_url), settings.secret("admin_password")
     database = str(address["dbname"])
     draft, replaced = f"{database}_restoring", f"{database}_replaced_{datetime.now(UTC):%Y%m%d_%H%M%S}"
@@ -43,6 +45,7 @@ def restore(settings: WorkerSettings, dump: Path) -> str:
                 if restored.execute("SELECT WHERE to_regclass('search.index_state') IS NOT NULL").rowcount:
                     # Meilisearch has moved on since the dump. Search rebuilds an index that is of another epoch.
                     restored.execute("UPDATE search.index_state SET epoch = DEFAULT")
+                unread = _carry_over(make_conninfo(admin, password=password), restored)
                 restored.execute("ANALYZE")
             with connection.transaction():
                 _run(connection, "ALTER DATABASE {} RENAME TO {}", database, replaced)
@@ -53,30 +56,44 @@ def restore(settings: WorkerSettings, dump: Path) -> str:
             raise SetupError(f"The backup could not be restored, and nothing was changed. {error.message}") from None
         finally:
             _run(connection, "DROP DATABASE IF EXISTS {} (FORCE)", draft)
-    return replaced
+    return replaced, unread
+
+
+def _carry_over(replaced_conninfo: str, restored: Connection) -> list[str]:
+    """A damaged database is the usual reason for a restore, so a part that cannot be read does not stop it."""
+    unread = []
+    for name, carry in carrying.PARTS.items():
+        try:
+            with connect(replaced_conninfo) as replaced, restored.transaction():
+                carry(replaced, restored)
+        except psycopg.Error:
+            unread.append(name)
+    return unread
 
 
 def _run(connection: Connection, statement: str, *names: str) -> None:
     connection.execute(SQL(statement).format(*map(Identifier, names)))
 
 
-def _chosen(folder: Path, name: str) -> Path:
-    known = [backup.name for backup in backups_in(folder)]
-    dump = folder / (known[0] if name == "latest" and known else name)
-    if not dump.is_file():
-        listed = "\n".join(known) or "none"
-        raise SetupError(f"Name a backup, or say latest. The backups folder has:\n{listed}")
+def _chosen(settings: WorkerSettings, name: str) -> Path:
+    dump = contents.latest(settings) if name == "latest" else settings.backups / name
+    if dump is None or not dump.is_file():
+        listed = "\n".join(backup.name for backup in backups_in(settings.backups)) or "none"
+        advice = "Name a backup, or say latest." if dump else "No backup holds anything, so nothing was changed."
+        raise SetupError(f"{advice} The backups folder has:\n{listed}")
     return dump
 
 
 def main(name: str = "") -> None:
     try:
         settings = WorkerSettings.load()
-        dump = _chosen(settings.backups, name)
-        replaced = restore(settings, dump)
+        dump = _chosen(settings, name)
+        replaced, unread = restore(settings, dump)
     except HubError as error:
         sys.exit(error.message)
     print(f"Restored {dump.name}. The database that it replaced is kept as {replaced}. Start the stack again.")
+    if unread:
+        print(f"That database is damaged, so these are as the backup had them: {', '.join(unread)}. Check them.")
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from ai_workspace.api.runs import ListRuns, RunKind
 from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection
 from workspace_worker.alerts import service as alerts
-from workspace_worker.backup import retention
-from workspace_worker.backup.service import backups_in
+from workspace_worker.backup import contents, retention
+from workspace_worker.backup.folder import backups_in
 from workspace_worker.peers import search_client
 from workspace_worker.runs import store
 from workspace_worker.settings import WorkerSettings
@@ -37,7 +37,8 @@ def due_after(settings: WorkerSettings, connection: Connection, kind: RunKind) -
     made = [backup.created_at for backup in backups_in(settings.backups)]
     last_made = max(made + [run.queued_at for run in last_run if run.state == "done"], default=None)
     last_tried = next((run.queued_at for run in last_run if run.state != "done"), None)
-    if retention.is_due(datetime.now(settings.time_zone), settings.backup_hour, last_made, last_tried):
+    is_due = retention.is_due(datetime.now(settings.time_zone), settings.backup_hour, last_made, last_tried)
+    if is_due and not contents.database_is_empty(settings):
         due.append("backup")
     return due
 
