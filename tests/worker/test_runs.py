@@ -1,5 +1,6 @@
 import os
 import signal
+from ast import literal_eval
 from contextlib import nullcontext
 from types import SimpleNamespace
 
@@ -56,3 +57,35 @@ def test_a_tick_ends_although_its_scan_does_not(monkeypatch):
     monkeypatch.setattr(jobs, "_TICK_SCAN_SECONDS", 0.1)
     with pytest.raises(HubError, match="has not ended"):
         list(jobs.tick(None))
+
+
+def in_flower(hub, **query):
+    if "flower" not in hub.stack.programs:
+        pytest.skip("this test reads Flower")
+    return hub.http.get("/flower/api/tasks", params=query).json()
+
+
+def test_flower_shows_how_each_run_ended_and_indexing_as_batches(hub):
+    def ended(run):
+        eventually(lambda: in_flower(hub).get(run["id"], {}).get("state") in ("SUCCESS", "FAILURE"))
+        return in_flower(hub)[run["id"]]
+
+    # After another test has restarted Redis, Flower takes a moment to listen again.
+    eventually(lambda: hub.finish("index")["id"] in in_flower(hub))
+    word = fresh("w")
+    (hub.new_folder() / f"{word}.txt").write_text(word)
+    run = hub.finish("index")
+    task = ended(run)
+    assert (task["name"], task["state"], literal_eval(task["result"])) == ("index", "SUCCESS", run["counts"])
+    assert task["runtime"] > 0
+    failed = ended(hub.api("POST", "/runs", {"kind": "restore"}))
+    assert (failed["name"], failed["state"]) == ("restore", "FAILURE") and "invalid_request" in failed["exception"]
+    batches = {"taskname": "documents.extract", "state": "SUCCESS"}
+    eventually(lambda: any(literal_eval(each["result"])["files"] for each in in_flower(hub, **batches).values()))
+    assert word not in str(in_flower(hub)) and "bind-github" not in str(failed)
+
+
+def test_a_run_that_was_asked_for_while_redis_was_down_is_done(hub):
+    with hub.without("redis"):
+        run_id = hub.api("POST", "/runs", {"kind": "tick"})["id"]
+    eventually(lambda: hub.api("GET", f"/runs/{run_id}")["state"] == "done", 120)

@@ -2,67 +2,66 @@
 
 import logging
 import os
-import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from threading import Thread
 
 import psycopg
-from celery import Task
+from celery import Celery, Task
 from celery.beat import Scheduler, Service
+from celery.bootsteps import StartStopStep
+from celery.worker.consumer import Consumer
 
 from ai_workspace.api.runs import RunKind
 from ai_workspace.common.server.database import open_pool
 from ai_workspace.common.server.main import http_server, run_service
 from ai_workspace.common.server.migrations import migrate
-from ai_workspace.common.server.queue import create_celery
+from ai_workspace.common.server.queue import WORKER_OPTIONS, create_celery
 from workspace_worker.app import create_worker_api
 from workspace_worker.runs.jobs import JOBS
-from workspace_worker.runs.service import Runs
+from workspace_worker.runs.service import RunFailed, Runs
 from workspace_worker.settings import WorkerSettings
 
-_SWEEP_SECONDS = 2
-
 log = logging.getLogger("workspace_worker")
+
+
+class _ResumeOnConnecting(StartStopStep):  # type: ignore[misc]
+    """Takes up the runs that a stopped worker left, or that Redis lost."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def start(self, parent: Consumer) -> None:
+        parent.app.send_task("resume")
 
 
 def start(settings: WorkerSettings) -> None:
     migrate(settings.conninfo, Path(__file__).with_name("migrations"))
     celery = create_celery(settings, queue="worker")
+    celery.conf.update(task_publish_retry=True, task_publish_retry_policy={"max_retries": None, "interval_max": 1})
+    celery.conf.beat_schedule = {"tick": {"task": "resume", "args": ["tick"], "schedule": settings.tick_seconds}}
+    celery.steps["consumer"].add(_ResumeOnConnecting)
     runs = Runs(settings, open_pool(settings.conninfo, max_size=4), celery)
-    _register_tasks(runs)
-    celery.conf.beat_schedule = {"tick": {"task": "schedule", "args": ["tick"], "schedule": settings.tick_seconds}}
-    worker = celery.WorkController(
-        hostname="worker@hub", pool_cls="threads", concurrency=len(JOBS) + 1, without_gossip=True, without_mingle=True
-    )
+    _register_tasks(celery, runs)
+    worker = celery.WorkController(hostname="worker@hub", concurrency=len(JOBS) + 1, **WORKER_OPTIONS)
     _in_background(worker.start)
     _in_background(Service(celery, scheduler_cls=Scheduler, remote_control=False).start)
-    _in_background(partial(_sweep, runs))
     # A run that is cut off here is taken up again at the next start, so stopping waits for nothing.
     http_server(create_worker_api(runs), settings).run()
 
 
-def _register_tasks(runs: Runs) -> None:
-    def work_off(task: Task) -> None:
-        runs.work_off(task.name)
+def _register_tasks(celery: Celery, runs: Runs) -> None:
+    def perform(task: Task) -> dict[str, int]:
+        return runs.perform(task.name, task.request.id)
 
-    def schedule(kind: RunKind) -> str:
-        return runs.start(kind).id
+    def resume(*kinds: RunKind) -> None:
+        runs.send_waiting()
+        for kind in kinds:
+            runs.start(kind)
 
-    # One name for each kind, so that Flower shows what ran.
+    outwaiting_postgres = {"autoretry_for": [psycopg.OperationalError], "max_retries": None, "default_retry_delay": 2}
     for kind in JOBS:
-        runs.celery.task(work_off, name=kind, bind=True)
-    runs.celery.task(schedule, name="schedule")
-
-
-def _sweep(runs: Runs) -> None:
-    while True:
-        time.sleep(_SWEEP_SECONDS)
-        try:
-            runs.resend_lost()
-        except psycopg.OperationalError:
-            log.warning("Postgres did not answer, so waiting runs were not checked.")
+        celery.task(perform, name=kind, bind=True, throws=(RunFailed,), **outwaiting_postgres)
+    celery.task(resume, name="resume", send_events=False, **outwaiting_postgres)
 
 
 def _in_background(part: Callable[[], object]) -> None:

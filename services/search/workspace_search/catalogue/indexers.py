@@ -15,22 +15,12 @@ def indexer_celery(settings: SearchSettings) -> Celery:
     queue = Broadcast(name, routing_key=name)  # type: ignore[no-untyped-call]
     # Until a sender declares the exchange, the Redis transport does not know that it fans out.
     route = {"queue": name, "exchange": name, "routing_key": name, "declare": [queue.exchange]}
-    celery.conf.update(task_queues=[queue], task_routes={"*": route}, worker_prefetch_multiplier=0)
+    celery.conf.update(task_queues=[queue], task_routes={"*": route})
     return celery
 
 
 def task_name(step: str) -> str:
     return f"documents.{step}"
-
-
-def beat(connection: Connection, indexer: str, *, ocr: bool) -> None:
-    connection.execute(
-        "INSERT INTO indexers VALUES (%s, %s, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()", [indexer, ocr]
-    )
-
-
-def leave(connection: Connection, indexer: str) -> None:
-    connection.execute("DELETE FROM indexers WHERE id = %s OR seen_at < now() - interval '1 day'", [indexer])
 
 
 def census(connection: Connection) -> tuple[int, bool]:

@@ -76,6 +76,11 @@ def waiting_steps(connection: Connection) -> list[Step]:
     return [row["name"] for row in rows]
 
 
+def steps_in_hand(connection: Connection) -> list[Step]:
+    rows = connection.execute("SELECT DISTINCT step FROM jobs JOIN live_indexers ON id = claimed_by")
+    return [row["step"] for row in rows]
+
+
 def any_left(connection: Connection, step: Step | None = None) -> bool:
     return bool(connection.execute("SELECT FROM jobs WHERE step = coalesce(%s, step) LIMIT 1", [step]).rowcount)
 

@@ -1,72 +1,53 @@
-"""A lane bounds how many tasks of one kind run at once, so that slow work never takes the threads of quick work."""
+"""A lane bounds how many batches of one step run at once, so that slow work never takes the threads of quick work."""
 
 import logging
-import threading
+import time
 from collections.abc import Callable, Sequence
 
 import psycopg
 
 from workspace_search.engine.client import EngineError
 
+_BATCH_SECONDS = 10
 _REFUSED_SECONDS = 15
 
 log = logging.getLogger(__name__)
 
-# Does one piece of work, and returns whether there may be more.
+# Does one piece of work, and returns whether there was one.
 Hand = Callable[[], bool]
 
 
+class BatchFailed(Exception):
+    """What Flower shows. An exception's own message can quote a document. The work stays queued in Postgres."""
+
+
 class Lane:
-    def __init__(self, name: str, hands: Sequence[Hand], stopping: threading.Event) -> None:
-        self._name = name
-        self._free = list(hands)
-        self._stopping = stopping
-        self._lock = threading.Lock()
-        self._called_again = False
-        self._failing = False
+    def __init__(self, hands: Sequence[Hand]) -> None:
+        self.free = list(hands)
         self.pieces_done = 0
 
-    @property
-    def has_free_hand(self) -> bool:
-        return bool(self._free)
-
-    def drain(self, on_first_piece: Callable[[], None] = lambda: None) -> int:
-        """Works until nothing is left, and returns how many pieces it did. Returns at once if the lane is full."""
-        with self._lock:
-            if not self._free:
-                self._called_again = True
-                return 0
-            hand = self._free.pop()
-        done = 0
+    def batch(self, on_first_piece: Callable[[], None]) -> int:
+        """Returns how many pieces it did: none if the lane is full."""
         try:
-            while not self._stopping.is_set():
-                if hand():
-                    done += 1
-                    self.pieces_done += 1
-                    if done == 1:
-                        on_first_piece()
-                elif self._called_again:
-                    self._called_again = False
-                else:
-                    break
-            self._failing = False
+            hand = self.free.pop()
+        except IndexError:
+            return 0
+        done, end = 0, time.monotonic() + _BATCH_SECONDS
+        try:
+            while time.monotonic() < end and hand():
+                done += 1
+                self.pieces_done += 1
+                if done == 1:
+                    on_first_piece()
+        except psycopg.OperationalError:
+            raise BatchFailed("postgres") from None
         except Exception as error:
-            self._recover_from(error)
+            cause = error.cause if isinstance(error, EngineError) else type(error).__name__
+            if cause not in ("unreachable", "index_not_found"):
+                log.exception("A batch failed (%s)", cause)
+                # A batch that is refused, say for a full disk, is costly to send again.
+                time.sleep(_REFUSED_SECONDS)
+            raise BatchFailed(cause) from None
         finally:
-            with self._lock:
-                self._free.append(hand)
+            self.free.append(hand)
         return done
-
-    def _recover_from(self, error: Exception) -> None:
-        if isinstance(error, psycopg.OperationalError | EngineError):
-            cause = error.cause if isinstance(error, EngineError) else "postgres"
-            if not self._failing:
-                log.warning("The %s step must wait (%s)", self._name, cause)
-            self._failing = True
-            if cause in ("postgres", "unreachable", "index_not_found"):
-                return
-        else:
-            # Left to Celery, the exception's message would be logged, and it can quote a document.
-            log.error("The %s step failed", self._name, exc_info=error)
-        # A batch that is refused, say for a full disk, is costly to send again.
-        self._stopping.wait(_REFUSED_SECONDS)

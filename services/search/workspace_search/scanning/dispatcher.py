@@ -46,8 +46,11 @@ class Dispatcher:
         """Returns whether any work is left, now or later."""
         with self._pool.connection() as connection:
             steps, busy = jobs.waiting_steps(connection), jobs.any_left(connection)
-        now = time.monotonic()
-        self._sent_at = {step: at for step, at in self._sent_at.items() if step in steps and now - at < _REPEAT_SECONDS}
+            now = time.monotonic()
+            overdue = {step for step, at in self._sent_at.items() if now - at > _REPEAT_SECONDS}
+            # An indexer that is at work calls for its next batch itself.
+            lost = overdue and overdue - set(jobs.steps_in_hand(connection))
+        self._sent_at = {step: at for step, at in self._sent_at.items() if step in steps and step not in lost}
         for step in steps:
             if step not in self._sent_at:
                 self._celery.send_task(task_name(step))

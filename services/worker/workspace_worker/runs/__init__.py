@@ -1,1 +1,1 @@
-"""Runs: each is a row in Postgres, and a Celery task only says that one of its kind is waiting."""
+"""Runs: each is a row in Postgres, and a Celery task of the same id that is named after its kind."""

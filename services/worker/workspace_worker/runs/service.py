@@ -1,8 +1,9 @@
 import logging
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
 
 from celery import Celery
-from kombu.exceptions import OperationalError
+from celery.exceptions import Ignore
 
 from ai_workspace.api.runs import RunKind, RunReply
 from ai_workspace.common.errors import HubError
@@ -18,56 +19,65 @@ _MAX_ATTEMPTS = 5
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+class RunFailed(Exception):
+    """What Flower shows. It has the error's code only, since the message can name a file or a remote."""
+
+
 class Runs:
-    settings: WorkerSettings
-    pool: Pool
-    celery: Celery
+    def __init__(self, settings: WorkerSettings, pool: Pool, celery: Celery) -> None:
+        self.settings, self.pool, self._celery = settings, pool, celery
+        self._turns = {kind: Lock() for kind in JOBS}
+        # Celery tries to send until Redis is back, and no caller waits for that.
+        self._sender = ThreadPoolExecutor(1)
 
     def start(self, kind: RunKind) -> RunReply:
         with self.pool.connection() as connection:
             run = store.enqueue(connection, kind)
-        self._send(kind)
+        self.send_waiting(kind)
         return run
 
-    def resend_lost(self) -> None:
+    def send_waiting(self, kind: RunKind | None = None) -> None:
+        """Sends the next run of each kind that is not at work. Sending one twice does no harm."""
         with self.pool.connection() as connection:
-            kinds = store.unattended_kinds(connection)
-        for kind in kinds:
-            self._send(kind)
+            for run in store.next_of_each_kind(connection, kind):
+                if not self._turns[run.kind].locked():
+                    self._sender.submit(self._celery.send_task, run.kind, task_id=run.id)
 
-    def work_off(self, kind: RunKind) -> None:
-        """Does every waiting run of a kind, unless another task is already doing so."""
-        with connect(self.settings.conninfo) as connection:
-            if not store.try_lock(connection, kind):
-                return
-            while run := store.start_next(connection, kind):
-                # The other services log this run's calls under its id.
-                request_id.set(run["id"])
-                if run["attempts"] > _MAX_ATTEMPTS:
-                    error: str | None = f"The worker was interrupted {_MAX_ATTEMPTS} times during this run."
-                else:
-                    error = self._attempt(connection, kind, run["id"])
-                sequels.record_outcome(self.settings, connection, kind, failed=bool(error))
-                for sequel in sequels.due_after(self.settings, connection, kind):
-                    self.start(sequel)
-                store.finish(connection, run["id"], error)
-                log.info("Run %s (%s) %s", run["id"], kind, "failed" if error else "is done")
-                alerts.deliver(self.settings, connection)
-
-    def _attempt(self, connection: Connection, kind: RunKind, run_id: str) -> str | None:
+    def perform(self, kind: RunKind, run_id: str) -> dict[str, int]:
+        if not self._turns[kind].acquire(blocking=False):
+            raise Ignore
         try:
+            with connect(self.settings.conninfo) as connection:
+                attempt = store.begin(connection, kind, run_id)
+                error = self._carry_out(connection, kind, run_id, attempt) if attempt else None
+                counts = store.get(connection, run_id).counts if attempt else None
+        finally:
+            self._turns[kind].release()
+        self.send_waiting(kind)
+        if counts is None:
+            raise Ignore
+        if error:
+            raise RunFailed(f"{error.code} after {counts}. GET /api/v1/runs/{run_id} has the message.")
+        return counts
+
+    def _carry_out(self, connection: Connection, kind: RunKind, run_id: str, attempt: int) -> HubError | None:
+        # The other services log this run's calls under its id.
+        request_id.set(run_id)
+        error = None
+        try:
+            if attempt > _MAX_ATTEMPTS:
+                raise HubError(f"The worker was interrupted {_MAX_ATTEMPTS} times during this run.")
             for counts in JOBS[kind](self.settings):
                 store.add_counts(connection, run_id, counts)
-        except HubError as error:
-            return error.message
+        except HubError as refusal:
+            error = refusal
         except Exception:
             log.exception("Run %s (%s) raised", run_id, kind)
-            return "The worker failed. Its log has the cause."
-        return None
-
-    def _send(self, kind: RunKind) -> None:
-        try:
-            self.celery.send_task(kind)
-        except OperationalError:
-            log.warning("Redis did not answer. The %s run stays queued and will be sent again.", kind)
+            error = HubError("The worker failed. Its log has the cause.")
+        sequels.record_outcome(self.settings, connection, kind, failed=bool(error))
+        for sequel in sequels.due_after(self.settings, connection, kind):
+            self.start(sequel)
+        store.finish(connection, run_id, error.message if error else None)
+        log.info("Run %s (%s) %s", run_id, kind, "failed" if error else "is done")
+        alerts.deliver(self.settings, connection)
+        return error

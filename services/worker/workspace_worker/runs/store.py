@@ -1,7 +1,6 @@
 import secrets
 from collections.abc import Mapping
 
-from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
 from ai_workspace.api.runs import ListRuns, Run, RunKind, RunReply
@@ -42,29 +41,24 @@ def last_finished(connection: Connection) -> list[Run]:
     return [Run(**row) for row in rows]
 
 
-def try_lock(connection: Connection, kind: RunKind) -> bool:
-    """The right to run this kind. It ends with the connection, so a killed worker gives it up."""
-    return bool(one(connection.execute("SELECT pg_try_advisory_lock(hashtext('run ' || %s)) AS won", [kind]))["won"])
-
-
-def unattended_kinds(connection: Connection) -> list[RunKind]:
-    """Kinds with work left and no task at it: Redis lost the message, or a worker died."""
+def next_of_each_kind(connection: Connection, kind: RunKind | None) -> list[Run]:
     rows = connection.execute(
-        """SELECT kind FROM (SELECT kind FROM runs WHERE finished_at IS NULL GROUP BY kind
-                             HAVING min(queued_at) < now() - interval '2 seconds' OFFSET 0) AS waiting
-           WHERE pg_try_advisory_xact_lock(hashtext('run ' || kind))"""
-    )
-    return [row["kind"] for row in rows]
-
-
-def start_next(connection: Connection, kind: RunKind) -> DictRow | None:
-    """Call it with the lock held. A run found `running` then was interrupted, and is taken up again."""
-    return connection.execute(
-        """UPDATE runs SET state = 'running', started_at = now(), attempts = attempts + 1
-           WHERE id = (SELECT id FROM runs WHERE kind = %s AND finished_at IS NULL ORDER BY queued_at LIMIT 1)
-           RETURNING id, attempts""",
+        """SELECT DISTINCT ON (kind) * FROM runs WHERE finished_at IS NULL AND kind = coalesce(%s, kind)
+           ORDER BY kind, queued_at""",
         [kind],
+    )
+    return [Run(**row) for row in rows]
+
+
+def begin(connection: Connection, kind: RunKind, run_id: str) -> int:
+    """Which attempt this is, or 0 if the run has ended. The connection keeps other workers from runs of this kind."""
+    connection.execute("SELECT pg_advisory_lock(hashtext('run ' || %s))", [kind])
+    row = connection.execute(
+        """UPDATE runs SET state = 'running', started_at = now(), attempts = attempts + 1
+           WHERE id = %s AND finished_at IS NULL RETURNING attempts""",
+        [run_id],
     ).fetchone()
+    return row["attempts"] if row else 0
 
 
 def add_counts(connection: Connection, run_id: str, counts: Mapping[str, int]) -> None:

@@ -7,6 +7,9 @@ from psycopg.conninfo import conninfo_to_dict
 
 from ai_workspace.common.server.settings import ServiceSettings
 
+# The tasks wait, or hand their work to child processes, so threads are enough.
+WORKER_OPTIONS = {"pool_cls": "threads", "without_gossip": True, "without_mingle": True}
+
 
 def broker_url(settings: ServiceSettings) -> str:
     """The broker's address with its password, which stays out of the environment and the command line."""
@@ -36,7 +39,7 @@ def create_celery(settings: ServiceSettings, queue: str) -> Celery:
         },
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
-        worker_prefetch_multiplier=1,
+        worker_prefetch_multiplier=0,
         worker_send_task_events=True,
     )
     return celery
