@@ -28,7 +28,7 @@ def files(hub):
     filler = "".join(f"Paragraph {number} is about nothing in particular.\n\n" for number in range(700))
     (folder / "manual.txt").write_text(f"{filler}The {word} valve opens at 3 bar.\n\n{filler}")
     (folder / f"{MARKUP}.txt").write_text(f"{word}markup {MARKUP}")
-    (folder / f"{MARKUP}.xyz").write_text("Not a known type")
+    (folder / f"{MARKUP}.xyz").write_bytes(b"Not a known type\0\0")
     hub.finish("index")
     return folder, word
 

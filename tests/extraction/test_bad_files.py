@@ -116,4 +116,4 @@ def test_unsupported(refusal):
     assert is_supported("견적.최종.HWP")
     assert not any(map(is_supported, ["a.exe", "pdf", "a.pdf.bak"]))
     assert refusal(b"text", "a.exe").reason == "unsupported"
-    assert refusal(builders.archive({"a.txt": "x"}), "a.docx").reason == "unsupported"
+    assert refusal(b"BLENDER\0\0", "a.unknown").reason == "unsupported"

@@ -20,7 +20,7 @@ def test_html_keeps_all_that_a_reader_sees(extract):
     found = extract(page, "a.html")
     assert found.text.split("\n\n") == [
         *("머리", "차례", "견적", "-500,000원", "7"),
-        *("○○상사", "820만원", "수량 3", "요약", "꼬리"),
+        *("○○상사", "~~700~~820만원", "수량 3", "요약", "꼬리"),
     ]
     assert (found.title, found.passages[0].location) == ("안내", "견적")
 
@@ -30,7 +30,7 @@ def test_html_cells_stay_under_their_columns(text_of):
         '<table><caption>단가</caption><tr><td rowspan="2">교육<td>1<br>2<td>350'
         '<tr><td>3<td>400<tr><td colspan="2">합계<td>750</table>'
     )
-    assert text_of(page, "a.html") == "단가\n교육 | 1 2 | 350\n| 3 | 400\n합계 |  | 750"
+    assert text_of(page, "a.html") == "단가\n\n교육 | 1 2 | 350\n교육 | 3 | 400\n합계 |  | 750"
 
 
 @pytest.mark.parametrize("tag", ["<div>", "<font>"])

@@ -121,7 +121,10 @@ def test_rtf_keeps_rows_and_notes_and_drops_deletions(text_of):
         rb"{\rtf1{\*\generator Writer;}{\header Draft}Fee {\deleted 700}{\revised 820}{\footnote net}\par"
         rb"{\pict\bin3 }}}}\intbl Training\cell 350\cell\row\pard End \{1\}}"
     )
-    assert text_of(data, "a.rtf") == "Fee 820\nTraining | 350\nEnd {1}\n\n[header] Draft\n\n[footnote] net"
+    assert text_of(data, "a.rtf").split("\n\n") == [
+        *("Fee 820", "Training | 350", "[not read: a picture that cannot be opened]"),
+        *("End {1}", "[header] Draft", "[footnote] net"),
+    ]
 
 
 def test_hwp_keeps_rows_and_the_spacing_between_numbers(text_of):
@@ -130,7 +133,7 @@ def test_hwp_keeps_rows_and_the_spacing_between_numbers(text_of):
     for column, text in enumerate(["교육", "350,000"]):
         table += hwp_record(72, 2, struct.pack("<H6x4H", 1, column, 0, 1, 1)) + hwp_paragraph(text, 2)
     data = builders.hwp(hwp_paragraph(f"수량 2{tab}500,000\x1f1\x182 🐘") + table)
-    assert text_of(data, "a.hwp") == "수량 2 500,000 1-2 🐘\n\n교육 | 350,000"
+    assert text_of(data, "a.hwp") == "수량 2\t500,000 1-2 🐘\n\n교육 | 350,000"
 
 
 def test_hwpx_reads_with_its_changes_accepted(text_of):

@@ -93,7 +93,7 @@ def test_every_file_left_out_is_listed_with_its_reason(library, folder):
         "credentials.json",
     ]
     hidden += ["~$draft.docx", "@eaDir/a.txt", "Private/a.txt", "old.bak.txt", "비공개 메모.txt"]
-    others = {"a.zip": b"PK", "empty.txt": "", "cut.docx": documents.docx("x")[:900], "big.txt": "x " * 2**21}
+    others = {"a.7z": b"7z", "empty.txt": "", "cut.docx": documents.docx("x")[:900], "big.txt": "x " * 2**21}
     (folder / "link.md").symlink_to("tokenomics.md")
     (folder / "loop").symlink_to(".")
     os.mkfifo(folder / "pipe.txt")
@@ -101,7 +101,7 @@ def test_every_file_left_out_is_listed_with_its_reason(library, folder):
     assert sorted(library.names(word, folder)) == sorted(name.rpartition("/")[2] for name in kept)
     excluded = {name.partition("/")[0] for name in hidden} | {"link.md", "loop", "pipe.txt"}
     assert library.skipped(folder) == dict.fromkeys(excluded, "excluded") | {
-        "a.zip": "unsupported",
+        "a.7z": "unsupported",
         "empty.txt": "empty",
         "cut.docx": "extraction_failed",
         "big.txt": "too_large",
@@ -110,7 +110,7 @@ def test_every_file_left_out_is_listed_with_its_reason(library, folder):
     first = library.hub.api("GET", "/index/skipped", folder=scope, reason="excluded", limit=10)
     rest = library.hub.api("GET", "/index/skipped", folder=scope, reason="excluded", offset=first["next_offset"])
     assert {row["filename"] for row in first["results"] + rest["results"]} == excluded and rest["next_offset"] is None
-    assert f"{folder}/a.zip: unsupported" in library.hub.cli("index", "--skipped", "--folder", scope).stdout
+    assert f"{folder}/a.7z: unsupported" in library.hub.cli("index", "--skipped", "--folder", scope).stdout
     assert folder.name not in json.dumps(library.hub.tool("workspace_health"))
 
 

@@ -7,7 +7,7 @@ from ai_workspace.common.client import Client
 from ai_workspace.common.formats import claimed_format
 
 # These are source, to be read and changed as they are.
-_TEXT_FORMATS = (None, "csv", "html", "json", "markdown", "text")
+_TEXT_FORMATS = (None, "cards", "code", "csv", "html", "json", "markdown", "mbox", "notebook", "text", "xml")
 
 
 def is_document(path: str) -> bool:

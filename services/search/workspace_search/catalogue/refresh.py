@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ai_workspace.api.documents import SkipReason
 from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import contents, files, jobs
-from workspace_search.catalogue.contents import ContentKey
+from workspace_search.catalogue.contents import Content, ContentKey
 from workspace_search.catalogue.files import File
 from workspace_search.catalogue.terms import Analysis, analyse_passages
 from workspace_search.extraction import Extraction, ExtractionError, Extractor
@@ -87,6 +87,8 @@ def record(
     skipped = outcome if isinstance(outcome, Skipped) else None
     if content and not skipped and content.ocr_pending:
         skipped = Skipped("needs_ocr", PAGES_NEED_OCR)
+    if ocr_next and skipped and skipped.reason == "needs_ocr":
+        content = _recognised_before(connection, file, snapshot) or content
     is_first_text = content and file.sha256 is None and not keep_id
     saved = replace(
         file,
@@ -107,6 +109,14 @@ def record(
     if not snapshot.settled:
         jobs.enqueue(connection, "extract", [file.key])
     return replace(saved, revision=file.revision + 1)
+
+
+def _recognised_before(connection: Connection, file: File, snapshot: Snapshot) -> Content | None:
+    """What OCR read of these bytes under an earlier recipe. It stays searchable until OCR has read them again."""
+    if file.content_id is None or file.sha256 != snapshot.sha256:
+        return None
+    earlier = contents.by_ids(connection, [file.content_id]).get(file.content_id)
+    return earlier if earlier and earlier.ocr else None
 
 
 def give_up(connection: Connection, file: File, why: Skipped, *, keep_text: bool, retry_at_next_scan: bool) -> bool:

@@ -6,6 +6,8 @@ CELL_SEPARATOR = " | "
 HIDDEN_ROW = "[hidden row]"
 MERGED = "[merged with above]"
 
+_LOWERED = "\u2060_"  # The invisible part tells it from the text's own, and is removed later.
+_NEEDLESS_LOWERING = re.compile(rf"(?<!\d){_LOWERED}")
 _AMOUNT = re.compile(
     r"[\W_]*(?:[A-Z]{3} |금)?\W*\d[\d\W]*(?:[십백천만억조][\d\W]*)*(?:[A-Za-z]{1,3}|[가-힣]{1,2})?\W*",
 )
@@ -17,8 +19,9 @@ def struck(text: str) -> str:
 
 
 def joined(text: str) -> str:
-    """Makes one mark of neighbouring struck runs."""
-    return text.replace("~~~~", "")
+    """Makes one mark of neighbouring struck runs, and leaves H2O as one word."""
+    text = text.replace("~~~~", "")
+    return _NEEDLESS_LOWERING.sub("", text) if _LOWERED in text else text
 
 
 def raised(text: str) -> str:
@@ -27,7 +30,7 @@ def raised(text: str) -> str:
 
 
 def lowered(text: str) -> str:
-    return f"_{text}" if text[:1].isdigit() else text
+    return f"{_LOWERED}{text}" if text[:1].isdigit() else text
 
 
 def hidden(text: str) -> str:

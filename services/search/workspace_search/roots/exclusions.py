@@ -7,18 +7,18 @@ from collections.abc import Container
 from pathspec import GitIgnoreSpec
 
 from ai_workspace.common.errors import SetupError
-from ai_workspace.common.formats import DEPENDENCY_FOLDERS, is_key_file
+from ai_workspace.common.formats import DEPENDENCY_FOLDERS, holds_secrets, is_generated
 from workspace_search.roots.names import filename
 
 # Raise this when a rule changes, so that the next scan judges every file again.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin", "__macosx", "lost+found"}
     | {"system volume information"}
 )
 _GENERATED_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
-_SYSTEM_FILE = re.compile(r"~\$.*|thumbs\.db|desktop\.ini|package-lock\.json|npm-shrinkwrap\.json", re.DOTALL)
+_SYSTEM_FILE = re.compile(r"~\$.*|thumbs\.db|desktop\.ini", re.DOTALL)
 _HIDDEN = "Names that start with a dot are not indexed."
 _BY_OWNER = "A pattern in AIW_EXCLUDE matches it."
 
@@ -59,8 +59,10 @@ class Exclusions:
             return _HIDDEN
         if _SYSTEM_FILE.fullmatch(name):
             return "It is a lock file or a system file."
-        if is_key_file(name):
+        if holds_secrets(name):
             return "It is a kind of file that holds keys or credentials."
+        if is_generated(path):
+            return "It is generated or minified code."
         return _BY_OWNER if self._owners.match_file(path.lower()) else None
 
     def of_path(self, path: str) -> str | None:

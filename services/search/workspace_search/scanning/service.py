@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from ai_workspace.common.formats import is_supported, is_worth_opening
 from workspace_search.catalogue import files
 from workspace_search.catalogue.refresh import Skipped, too_large
 from workspace_search.context import Context
-from workspace_search.extraction import is_supported
 from workspace_search.roots import availability, names
 from workspace_search.roots import store as roots
 from workspace_search.roots.availability import Offline
@@ -87,9 +87,10 @@ def judge(context: Context, entry: Entry) -> Skipped | None:
         return Skipped("unreadable" if entry.kind == "unreadable" else "excluded", entry.detail or "")
     if why := context.exclusions.of_file(names.displayed(entry.raw_path)):
         return Skipped("excluded", why)
-    if not is_supported(entry.raw_path):
-        return Skipped("unsupported", "Files of this type are not read. docs/formats.md lists those that are.")
     limit = context.settings.max_file_bytes
+    name = names.filename(entry.raw_path)
+    if not is_worth_opening(name) or (entry.signature.size > limit and not is_supported(name)):
+        return Skipped("unsupported", "Files of this type are not read. docs/formats.md lists those that are.")
     return too_large(limit) if entry.signature.size > limit else None
 
 

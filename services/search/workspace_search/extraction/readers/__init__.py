@@ -4,6 +4,8 @@ import io
 from collections.abc import Iterable
 from importlib import import_module
 
+from ai_workspace.common.formats import holds_secrets
+
 from ..detection import detect_format
 from ..draft import Draft
 from ..model import explain
@@ -25,6 +27,9 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
     if draft.depth >= _MAX_DEPTH:
         draft.unread("nested too deeply")
         return
+    if holds_secrets(filename.rpartition("/")[2]):
+        draft.unread("a kind of file that holds keys or credentials")
+        return
     title, outer = draft.title, draft.outer_characters
     draft.outer_characters = draft.text_characters
     draft.depth += 1
@@ -40,16 +45,16 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
         draft.title, draft.outer_characters = title, outer
 
 
-def read_attachment(data: bytes, name: str, draft: Draft) -> None:
+def read_attachment(data: bytes, name: str, draft: Draft, *, kind: str = "attachment") -> None:
     """A file that follows the text of the one that holds it."""
-    with draft.inside(f"attachment {name}", resume=False):
+    with draft.inside(f"{kind} {name}", resume=False):
         read_enclosed(data, name, draft)
 
 
-def read_embedded(data: bytes, name: str, draft: Draft) -> None:
-    """A file in the middle of another's text."""
+def read_embedded(data: bytes, name: str, draft: Draft, *, filename: str = "") -> None:
+    """A file in the middle of another's text. `filename` gives its type, if `name` does not."""
     with draft.inside(f"embedded {name}", resume=True):
-        read_enclosed(data, name, draft)
+        read_enclosed(data, filename or name, draft)
 
 
 def read_picture(data: bytes, draft: Draft) -> None:

@@ -1,24 +1,28 @@
-"""What Word works out when it shows a paragraph: whether it is a heading, and its number, such as 제3조."""
+"""What Word works out when it shows a paragraph: whether it is a heading, its number, and how its text looks."""
 
 import functools
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 
-from .package import Node, attribute, child, parse
+from .numbering import spell_number
+from .package import Node, attribute, child, local, parse
 
-_ALPHABETS = {
-    "lowerLetter": "abcdefghijklmnopqrstuvwxyz",
-    "upperLetter": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
-    "ganada": "가나다라마바사아자차카타파하",
-    "chosung": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
-    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
-}
-_ROMAN = {"C": 100, "XC": 90, "L": 50, "XL": 40, "X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
+_LOOKS = ("{*}strike", "{*}dstrike", "{*}vanish", "{*}vertAlign", "{*}position")
 _HEADING = re.compile(r"heading \d|title", re.IGNORECASE | re.ASCII)
 
 
 def value(node: Node | None, *path: str) -> str:
     return attribute(child(node, *path), "val")
+
+
+def is_on(setting: str | None) -> bool:
+    return setting not in (None, "0", "false", "off")
+
+
+def _look(properties: Node | None) -> dict[str, str]:
+    settings = () if properties is None else properties.iterchildren(*_LOOKS)
+    return {local(setting.tag): attribute(setting, "val") for setting in settings}
 
 
 def _by_id(parent: Node | None, tag: str, key: str) -> dict[str, Node]:
@@ -37,6 +41,7 @@ class Styles:
         self._lists = _definitions(numbering, "num", "numId")
         self._schemes = _definitions(numbering, "abstractNum", "abstractNumId")
         self._inherited: dict[str, tuple[str, str, bool]] = {}
+        self._looks: dict[tuple[str, str], dict[str, str]] = {}
         self._levels: dict[str, dict[int, Node]] = {}
         self._counters: dict[str, dict[int, int]] = {}
 
@@ -50,6 +55,19 @@ class Styles:
         if outline := value(properties, "outlineLvl"):
             heading = outline != "9"
         return self._label(list_id, int(level or 0)) if list_id in self._lists else "", heading
+
+    def look(self, paragraph_style: str, properties: Node | None) -> dict[str, str]:
+        """A run's strike, hiding and position, from its styles and its own properties."""
+        styles = paragraph_style, value(properties, "rStyle")
+        if styles not in self._looks:
+            outer, inner = map(self._look_of_style, styles)
+            # Set by both styles, these cancel out.
+            undone = {name: "0" for name in ("strike", "vanish") if is_on(outer.get(name)) and is_on(inner.get(name))}
+            self._looks[styles] = outer | inner | undone
+        return self._looks[styles] | _look(properties)
+
+    def _look_of_style(self, name: str) -> dict[str, str]:
+        return dict(ChainMap(*(_look(child(style, "rPr")) for style in self._ancestry(name))))
 
     def _style(self, name: str) -> tuple[str, str, bool]:
         if name not in self._inherited:
@@ -104,17 +122,3 @@ class Styles:
                 counters[int(depth)] = int(restart) - 1
         self._levels[list_id] = levels
         return levels
-
-
-def spell_number(number: int, kind: str) -> str:
-    if kind == "none":
-        return ""
-    if 0 < number <= len(_ALPHABETS.get(kind, "")):
-        return _ALPHABETS[kind][number - 1]
-    if kind in ("lowerRoman", "upperRoman") and 0 < number < 400:
-        roman = ""
-        for letters, worth in _ROMAN.items():
-            count, number = divmod(number, worth)
-            roman += letters * count
-        return roman if kind == "upperRoman" else roman.lower()
-    return f"{number:02}" if kind == "decimalZero" else str(number)

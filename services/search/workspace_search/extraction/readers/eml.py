@@ -9,12 +9,12 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 
-from ai_workspace.common.decoding import decode
-from ai_workspace.common.formats import is_supported
+from ai_workspace.common.decoding import decode, decoded
+from ai_workspace.common.formats import claimed_format
 
 from ..draft import Draft
 from ..model import ExtractionError
-from . import read_attachment
+from . import read_attachment, read_picture
 from .mail import encrypted_mail, write_headers, write_html
 
 _HEADERS = ("Subject", "From", "To", "Cc", "Bcc", "Date")
@@ -35,12 +35,15 @@ def read(data: bytes, draft: Draft) -> None:
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_RawHeaders())
     write_headers({name: ", ".join(map(_header, message.get_all(name, []))) for name in _HEADERS}, draft)
     parts = list(_parts(message))
+    sheets = [decoded(_content(part)).text for part in parts if part.get_content_type() == "text/css"]
     for part in filter(_is_body, parts):
-        _write_body(part, draft)
+        _write_body(part, draft, sheets)
     has_body = any(map(_has_words, parts))
     for part in parts:
         if not _is_body(part) and not _is_decoration(part, has_body=has_body):
             read_attachment(_content(part), _filename(part), draft)
+        elif part.get_content_maintype() == "image":
+            read_picture(_content(part), draft)
 
 
 def _parts(part: Message) -> Iterator[Message]:
@@ -74,20 +77,20 @@ def _has_words(part: Message) -> bool:
 
 
 def _is_decoration(part: Message, *, has_body: bool) -> bool:
-    """Logos, style sheets and signatures. A picture that is the whole message is not."""
+    """What is no attachment: pictures in the text, style sheets and signatures."""
     if part.get_content_disposition() != "attachment" and (part["Content-ID"] or part["Content-Location"]):
         if part.get_content_maintype() == "text" and part.get_content_subtype() not in ("css", "javascript"):
-            return has_body and not (part.get_filename() or is_supported(_filename(part)))
+            return has_body and not part.get_filename() and claimed_format(_filename(part)) in (None, "code")
         return has_body and part.get_content_maintype() in ("image", "text", "font")
     return bool(_SIGNATURE.fullmatch(part.get_content_type()))
 
 
-def _write_body(part: Message, draft: Draft) -> None:
+def _write_body(part: Message, draft: Draft, sheets: list[str]) -> None:
     text = decode(_content(part), (part.get_content_charset() or "").replace("us-ascii", ""))
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise encrypted_mail()
     if part.get_content_type() == "text/html":
-        write_html(text, draft)
+        write_html(text, draft, sheets)
     elif part.get_param("format") == "flowed":  # A line that ends in a space goes on in the next.
         draft.add(re.sub(r"(?<!--) \r?\n", "" if part.get_param("delsp") == "yes" else " ", text))
     else:

@@ -4,7 +4,7 @@ from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
 from ..model import ExtractionError
-from .html import read_markup
+from .html import write_markup
 from .package import Package
 
 
@@ -20,11 +20,12 @@ def read(data: bytes, draft: Draft) -> None:
     }
     if _encrypted_parts(package) & set(pages.values()):
         raise ExtractionError("encrypted", "The book is locked by DRM.")
+    sheets = [decode(package.read(name)) for name in package.names if name.endswith(".css")]
     for entry in book.iterfind("{*}spine/{*}itemref"):
         if (name := pages.get(entry.get("idref"))) and name in package:
-            draft.extend(read_markup(decode(package.read(name)))[1])
+            write_markup(decode(package.read(name)), draft, sheets)
         else:
-            draft.remark("not read: a chapter is missing or is a picture")
+            draft.unread("a chapter is missing or is a picture")
 
 
 def _encrypted_parts(package: Package) -> set[str]:

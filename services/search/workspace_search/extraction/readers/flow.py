@@ -10,6 +10,7 @@ from unstructured.documents.elements import Element, Table
 
 from ..draft import one_line
 from ..elements import Enclosed, Merge, prose, table
+from ..marks import joined
 from .package import Node, local
 
 
@@ -23,6 +24,11 @@ def labelled(label: str, blocks: Iterable[Element]) -> list[Element]:
     blocks = list(blocks)
     text = "\n".join(block.text for block in blocks if not isinstance(block, Enclosed)).strip()
     return [*([prose(f"[{label}] {text}")] if text else []), *enclosed_in(blocks)]
+
+
+def is_frame(rows: list[list[str]], contents: list[Element]) -> bool:
+    """Whether a table only lays out other tables, each in a row of its own."""
+    return any(isinstance(block, Table) for block in contents) and all(sum(map(bool, row)) < 2 for row in rows)
 
 
 def enclosed_in(blocks: Iterable[Element]) -> list[Element]:
@@ -39,6 +45,7 @@ class Flow:
     TABLE, ROW, CELLS = "tbl", "tr", frozenset({"tc"})
     SKIPPED: ClassVar[frozenset[str]] = frozenset()
     SYMBOLS: ClassVar[dict[str, str]] = {}
+    ENCLOSING: ClassVar[frozenset[str]] = frozenset()
 
     def blocks(self, nodes: Iterable[Node]) -> Iterator[Element]:
         for node in nodes:
@@ -47,8 +54,14 @@ class Flow:
                 yield from self.paragraph(node)
             elif name == self.TABLE:
                 yield from self.table(node)
+            elif name in self.ENCLOSING:
+                yield from self.enclosed(node, name)
             elif name not in self.SKIPPED:
                 yield from self.container(node, name)
+
+    def enclosed(self, node: Node, name: str) -> list[Element]:
+        """The picture or the object that one of `ENCLOSING` stands for."""
+        return []
 
     def container(self, node: Node, name: str) -> Iterable[Element]:
         return self.blocks(self.content(node, name))
@@ -61,7 +74,7 @@ class Flow:
     def paragraph(self, node: Node) -> Iterator[Element]:
         """A paragraph, and after it what is anchored in it: text boxes, notes, tables."""
         anchored: list[Element] = []
-        text = self.text(node, anchored).strip()
+        text = joined(self.text(node, anchored)).strip()
         block = self.styled(node, text)
         if block.text:
             yield block
@@ -80,7 +93,7 @@ class Flow:
             return ""
         if name in self.SYMBOLS:
             return self.SYMBOLS[name]
-        if name in self.PARAGRAPHS or name == self.TABLE:
+        if name in self.PARAGRAPHS or name == self.TABLE or name in self.ENCLOSING:
             anchored.extend(self.blocks([node]))
             return ""
         return self.text(self.content(node, name), anchored)
@@ -100,12 +113,12 @@ class Flow:
                 if not self.continues_above(cell):
                     tops[left] = number
                 top = tops.get(left, number)
-                merge = Merge(top, left, number + self.height(cell) - 1, len(cells) - 1)
+                merge = Merge(top, left, number + self.height(cell) - 1, left + self.width(cell) - 1)
                 if merge.bottom > top or merge.right > left:
                     merges[top, left] = merge
             rows.append(cells)
-        if any(isinstance(block, Table) for block in contents) and max(map(len, rows)) == 1:
-            yield from contents  # A frame around other tables.
+        if is_frame(rows, contents):
+            yield from contents
             return
         if (found := table(rows, list(merges.values()))).text:
             yield found
@@ -121,6 +134,9 @@ class Flow:
         """In formats that mark the lower cells of a merge. The others give its first cell a height."""
         return False
 
+    def width(self, cell: Node) -> int:
+        return self.span(cell)
+
     def height(self, cell: Node) -> int:
         return 1
 
@@ -133,6 +149,7 @@ class Flow:
         return False
 
     def span(self, cell: Node) -> int:
+        """The columns that a cell takes up, in formats that leave out the cells it covers."""
         return 1
 
     def find(self, parent: Node, names: frozenset[str] | set[str]) -> Iterator[Node]:

@@ -1,14 +1,18 @@
 """HTML, through unstructured's partitioner, after rewriting what it would drop or run together."""
 
+from collections.abc import Sequence
+
 from lxml import etree
-from unstructured.documents.elements import Element, Text, Title
+from unstructured.documents.elements import Text, Title
 from unstructured.partition.html import parser, partition_html
 
 from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
 from ..elements import prose
-from .html_markup import BLOCKS, KEPT, letters, parse_markup, plain_text, simplify
+from ..marks import joined
+from .html_markup import KEPT, PLACED, letters, parse_markup, plain_text, simplify
+from .html_rows import BLOCKS
 from .package import Node
 
 # As shipped, it drops a paragraph of one character, and takes the sign of "-500,000원" for a bullet.
@@ -17,22 +21,29 @@ vars(parser).update(derive_element_type_from_text=lambda text: Text, clean_bulle
 
 def read(data: bytes, draft: Draft) -> None:
     # Not by its label, which stays behind when a page is converted.
-    title, blocks = read_markup(decode(data))
-    draft.title = draft.title or title
-    draft.extend(blocks)
+    write_markup(decode(data), draft)
 
 
-def read_markup(markup: str) -> tuple[str, list[Element]]:
-    """A page's title and its text."""
+def write_markup(markup: str, draft: Draft, sheets: Sequence[str] = ()) -> None:
+    """`sheets` are the style sheets that came with the page."""
     root = parse_markup(markup)
-    title = root.findtext("head/title") or ""
-    simplify(root)
-    elements = partition_html(text=_serialise(root), languages=[""])
-    blocks: list[Element] = [prose(element.text, heading=isinstance(element, Title)) for element in elements]
-    # Its parser stops without a word at markup that is nested very deeply, or at a very long table.
+    draft.title = draft.title or root.findtext("head/title") or ""
+    has_other_sheets = not sheets and root.xpath("//link[contains(@rel, 'stylesheet')][not(contains(@href, 'font'))]")
+    aside = simplify(root, list(sheets), draft)
+    blocks = partition_html(text=_serialise(root), languages=[""])
+    # Its parser stops without a word at markup that is nested very deeply.
     if sum(letters(block.text) for block in blocks) < sum(map(letters, root.itertext())):
-        return title, [prose(plain_text(root))]
-    return title, blocks
+        blocks = [prose(plain_text(root))]
+    for block in blocks:
+        text = joined(block.text)
+        for index, piece in enumerate(PLACED.split(text)):
+            draft.extend(
+                aside[int(piece)]
+                if index % 2
+                else [prose(piece if piece == text else piece.strip(), heading=isinstance(block, Title))]
+            )
+    if has_other_sheets:
+        draft.unread("a style sheet in another file, which may hide or strike through text")
 
 
 def _serialise(root: Node) -> str:

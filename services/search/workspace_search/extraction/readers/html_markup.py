@@ -1,33 +1,36 @@
 """Reduces a web page to headings, paragraphs and preformatted rows that hold all the text a reader sees."""
 
+import base64
+import contextlib
 import re
+from collections.abc import Iterable
+from functools import partial
 
 from lxml import etree
+from unstructured.documents.elements import Element
 
-from ..draft import one_line
-from ..elements import row_text
-from ..marks import raised
+from ..draft import Draft, one_line
+from ..elements import CellTable, Enclosed, Merge, Row, prose
+from ..marks import hidden, joined, unread
 from ..model import damaged
-from .docx_styles import spell_number
+from . import read_picture
+from .html_looks import HIDDEN_ATTRIBUTE, PLACEHOLDER, apply_styles, enclose
+from .html_rows import BLOCKS, HEADINGS
+from .html_styles import styles_of
+from .numbering import BY_FIRST_NUMERAL, spell_number
 from .package import Node
 
-KEPT = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "pre", "br"})
-BLOCKS = KEPT | {
-    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div", "dl",
-    "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "html", "legend", "li", "main", "nav",
-    "ol", "p", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
-}  # fmt: skip
-_UNSEEN = ("title", "script", "style", "template", "del", "rt", "rp", "xml", "datalist", "ix:header")
+KEPT = HEADINGS | {"pre", "br"}
+PLACED = re.compile(rf"{PLACEHOLDER}(\d+){PLACEHOLDER}")
+_UNSEEN = ("title", "script", "style", "template", "rt", "rp", "xml", "datalist", "ix:header")
 # End tags after which the parser reads no more, and control characters, which lxml refuses to store.
 _TROUBLE = re.compile(
     r"</(?:body|html)\s*>|<\?xml[^>]*>"
-    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[0-8bcef]|1[\da-f]);",
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0\ufffe\uffff]|&#x0*fdd0|&#0*64976|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[0-8bcef]|1[\da-f]);",
     re.IGNORECASE | re.ASCII,
 )
 _EMPTY_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>", re.IGNORECASE | re.ASCII)
-_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE | re.ASCII)
-_HIDDEN = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE | re.ASCII)
-_NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_ICON_PIXELS = 64
 
 
 def parse_markup(markup: str) -> Node:
@@ -38,20 +41,27 @@ def parse_markup(markup: str) -> Node:
     return etree.Element("html") if root is None else root
 
 
-def simplify(root: Node) -> None:
+def simplify(root: Node, sheets: list[str], draft: Draft) -> list[list[Element]]:
+    """Returns what each placeholder stands for."""
+    styles, aside = styles_of(root, sheets), list[list[Element]]()
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
-    styled = root.xpath("*/descendant::*[@style or @hidden or self::s or self::strike]")
-    _enclose([node for node in styled if _is_struck(node)], "~~", "~~")
-    # Marked and not dropped, since a page hides the tabs and answers that a click shows.
-    _enclose([node for node in styled if _is_hidden(node)], "[hidden: ", "]")
-    for node in list(root.iter("input", "select", "img", "sup", "button", "label", "textarea", "text")):
+    for node in list(root.iter("img", "iframe", "embed", "object", "canvas")):
+        if (picture := _picture(node, draft)) is not None:
+            node.attrib.pop("alt", None)
+            node.insert(0, etree.Element("pre"))
+            _set_aside(node[0], [picture], aside)
+            node[0].tag = "span"
+    for node in list(root.iter("input", "select", "img", "button", "label", "textarea", "text")):
         _spell_out(node)
     for items in root.iter("ol"):
         _number(items)
+    apply_styles(root, styles)
     etree.strip_tags(root, *{node.tag for node in root.iter() if isinstance(node.tag, str)} - BLOCKS)
     # Inner tables first, so that an outer one finds them done.
-    for table in reversed(list(root.iter("table"))):
-        _as_rows(table)
+    for node in reversed(list(root.iter("table"))):
+        if elements := _as_rows(node, aside):
+            _set_aside(node, elements, aside)
+    return aside
 
 
 def plain_text(node: Node) -> str:
@@ -64,33 +74,28 @@ def plain_text(node: Node) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _is_struck(node: Node) -> bool:
-    return node.tag in ("s", "strike") or bool(_STRUCK.search(node.get("style", "")))
+def _set_aside(node: Node, elements: list[Element], aside: list[list[Element]]) -> None:
+    node.clear(keep_tail=True)
+    node.tag, node.text = "pre", f"{PLACEHOLDER}{len(aside)}{PLACEHOLDER}"
+    aside.append(elements)
 
 
-def _is_hidden(node: Node) -> bool:
-    return node.get("hidden") is not None or bool(_HIDDEN.search(node.get("style", "")))
-
-
-def _enclose(nodes: list[Node], opening: str, closing: str) -> None:
-    """Puts marks around the text of the outermost of these, and leaves their cells and paragraphs in place."""
-    marked = set(nodes)
-    for node in nodes:
-        if not marked.isdisjoint(node.iterancestors()):
-            continue
-        walk = etree.iterwalk(node, events=("start", "end"))
-        slots = [(each, "text" if event == "start" else "tail") for event, each in walk][:-1]
-        if filled := [slot for slot in slots if (getattr(*slot) or "").strip()]:
-            setattr(*filled[0], opening + getattr(*filled[0]))
-            setattr(*filled[-1], getattr(*filled[-1]) + closing)
+def _picture(node: Node, draft: Draft) -> Element | None:
+    source = node.get("src", "")
+    if node.tag != "img":
+        return prose(unread(f"embedded content ({node.tag})"))
+    if source.startswith("data:") and ";base64," in source and "svg" not in source[:30]:
+        with contextlib.suppress(ValueError):
+            return Enclosed(partial(read_picture, base64.b64decode(source.partition(",")[2] + "=="), draft))
+    is_icon = min(_ordinal(node, "width", 9999), _ordinal(node, "height", 9999)) <= _ICON_PIXELS
+    # A mail's own pictures are read after its text, and an empty description says that a picture is an ornament.
+    is_passed_over = is_icon or source.startswith("cid:") or node.get("alt") == ""
+    return None if is_passed_over else prose(unread(one_line(f"a picture {node.get('alt', '')}")))
 
 
 def _spell_out(node: Node) -> None:
     """Put what a control, a picture or a style shows into the text."""
-    text = "".join(node.itertext())
-    if node.tag == "sup":
-        shown = raised(text)
-    elif node.tag == "select":
+    if node.tag == "select":
         chosen = node.xpath(".//option[@selected]") or node.xpath("(.//option)[1]")
         shown = f" {' '.join(option.text or '' for option in chosen)} "
     elif node.tag == "input":
@@ -116,7 +121,7 @@ def _number(items: Node) -> None:
     number = _ordinal(items, "start", 1 if step > 0 else len(entries))
     for item in entries:
         number = _ordinal(item, "value", number)
-        label = spell_number(number, _NUMERALS.get(item.get("type") or items.get("type"), ""))
+        label = spell_number(number, BY_FIRST_NUMERAL.get(item.get("type") or items.get("type"), ""))
         first = item[0] if len(item) and item[0].tag in ("p", "div") and not (item.text or "").strip() else item
         first.text = f"{label}. {first.text or ''}"
         number += step
@@ -129,29 +134,45 @@ def _ordinal(node: Node, name: str, default: int) -> int:
 
 def _count(node: Node, name: str) -> int:
     value = node.get(name, "").strip()
-    return int(value) if re.fullmatch(r"[0-9]{1,3}", value) else 1
+    return max(1, int(value)) if re.fullmatch(r"[0-9]{1,3}", value) else 1
 
 
-def _as_rows(table: Node) -> None:
-    """A table that lays out a page, or has text outside its cells, stays as blocks."""
-    rows = [list(row.iterchildren("td", "th")) for row in table.iter("tr")]
-    if next(table.iterdescendants("table", "pre", "h1", "h2"), None) is not None or max(map(len, rows), default=0) < 2:
-        return
-    lines = [plain_text(caption) for caption in table.iter("caption")]
+def _as_rows(node: Node, aside: list[list[Element]]) -> list[Element]:
+    """Nothing for a table that lays out a page, or has text outside its cells. It stays as blocks."""
+    rows = {row: list(row.iterchildren("td", "th")) for row in node.iter("tr")}
+    if (
+        next(node.iterdescendants("table", "pre", "h1", "h2"), None) is not None
+        or max(map(len, rows.values()), default=0) < 2
+    ):
+        return _as_blocks(rows)
+    captions = list(node.iter("caption"))
+    parts = [*captions, *(cell for cells in rows.values() for cell in cells)]
+    if sum(letters("".join(part.itertext())) for part in parts) < letters("".join(node.itertext())):
+        return _as_blocks(rows)
     covered: dict[int, int] = {}  # For each column, the last row that a cell above reaches down to.
-    for index, row in enumerate(rows):
+    found, merged = [], []
+    for number, row in enumerate(rows, 1):
         cells: list[str] = []
-        for cell in row:
-            while covered.get(len(cells), -1) >= index:
+        for cell in rows[row]:
+            while covered.get(len(cells), 0) >= number:
                 cells.append("")
-            width = _count(cell, "colspan")
-            covered |= dict.fromkeys(range(len(cells), len(cells) + width), index + _count(cell, "rowspan") - 1)
-            cells += [one_line(" ".join(cell.itertext()))] + [""] * (width - 1)
-        lines.append(row_text(cells))
-    text = "\n".join(filter(None, lines))
-    if letters(text.replace("|", "")) >= letters("".join(table.itertext()).replace("|", "")):
-        table.clear(keep_tail=True)
-        table.tag, table.text = "pre", text
+            merge = Merge(
+                number, len(cells), number + _count(cell, "rowspan") - 1, len(cells) + _count(cell, "colspan") - 1
+            )
+            if merge.bottom > number or merge.right > merge.left:
+                merged.append(merge)
+                covered |= dict.fromkeys(range(merge.left, merge.right + 1), merge.bottom)
+            cells += [joined(one_line(PLACED.sub(" ", " ".join(cell.itertext()))))] + [""] * (merge.right - merge.left)
+        found.append(Row(number, cells, row.get(HIDDEN_ATTRIBUTE) is not None))
+    pictures = [each for number in PLACED.findall("".join(node.itertext())) for each in aside[int(number)]]
+    return [*(prose(PLACED.sub("", plain_text(caption))) for caption in captions), CellTable(found, merged), *pictures]
+
+
+def _as_blocks(rows: Iterable[Node]) -> list[Element]:
+    for row in rows:
+        if row.attrib.pop(HIDDEN_ATTRIBUTE, None) is not None:
+            enclose([row], hidden)
+    return []
 
 
 def letters(text: str) -> int:

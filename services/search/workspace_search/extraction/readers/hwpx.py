@@ -7,15 +7,26 @@ from typing import ClassVar
 from unstructured.documents.elements import Element
 
 from ..draft import Draft
-from ..marks import raised
+from ..elements import prose
 from ..model import damaged
 from .drawing import chart
+from .embedded import Enclosures
 from .flow import Flow, labelled
-from .package import Node, Package, attribute, child, local, parse
+from .hwp_styles import HangulStyles, Heading, is_line, level
+from .numbering import NumberedList
+from .package import Node, Package, attribute, child, local
 
 _SECTION = re.compile(r"Contents/section(\d+)\.xml")
 _STYLES = "Contents/header.xml"
-_LABELS = {"header": "header", "footer": "footer", "footNote": "footnote", "endNote": "endnote", "memo": "comment"}
+_MANIFEST = "Contents/content.hpf"
+_LABELS = {
+    "header": "header",
+    "footer": "footer",
+    "footNote": "footnote",
+    "endNote": "endnote",
+    "memo": "comment",
+    "hiddenComment": "comment",
+}
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -24,7 +35,7 @@ def read(data: bytes, draft: Draft) -> None:
     sections = sorted((int(found[1]), name) for name in package.names if (found := _SECTION.fullmatch(name)))
     if not sections:
         raise damaged("it has no sections")
-    draft.title = package.title("Contents/content.hpf")
+    draft.title = package.title(_MANIFEST)
     flow = _Hwpx(package)
     for _, name in sections:
         draft.extend(flow.blocks(package.xml(name)))
@@ -34,17 +45,20 @@ def read(data: bytes, draft: Draft) -> None:
 class _Hwpx(Flow):
     SKIPPED = frozenset({"linesegarray", "parameters", "shapeComment"})
     SYMBOLS: ClassVar = {"tab": "\t", "lineBreak": "\n", "nbSpace": " ", "fwSpace": " ", "hyphen": "-"}
+    ENCLOSING = frozenset({"img", "ole"})
 
     def __init__(self, package: Package) -> None:
         self._package = package
-        self._superscript = _superscript_styles(package)
+        self._styles = _styles(package.xml(_STYLES)) if _STYLES in package else HangulStyles()
+        items = package.xml(_MANIFEST).iter("{*}item") if _MANIFEST in package else ()
+        self._items = {item.get("id"): item.get("href", "") for item in items}
         self._deleting = False  # A deletion is a pair of markers, and can run over paragraphs and tables.
 
     def inline(self, node: Node, name: str, anchored: list[Element]) -> str:
         if name == "t":
             return self._characters(node, anchored)
-        if name == "run" and node.get("charPrIDRef") in self._superscript:
-            return raised(self.text(node, anchored))
+        if name == "run":
+            return self._styles.marked(self.text(node, anchored), node.get("charPrIDRef", ""))
         if name in ("deleteBegin", "deleteEnd"):
             self._deleting = name == "deleteBegin"
         elif name in _LABELS:
@@ -57,6 +71,18 @@ class _Hwpx(Flow):
         else:
             return _control_text(node, name) or super().inline(node, name, anchored)
         return ""
+
+    def enclosed(self, node: Node, name: str) -> list[Element]:
+        part = self._items.get(node.get("binaryItemIDRef"), "")
+        return [] if self._deleting else [Enclosures(self._package).at(part, is_picture=name == "img")]
+
+    def styled(self, node: Node, text: str) -> Element:
+        if (section := node.find("{*}run/{*}secPr")) is not None:
+            self._styles.outline = section.get("outlineShapeIDRef", "1")
+        if self._deleting and not text:
+            return prose("")  # A deleted paragraph takes no number.
+        label, heading = self._styles.describe(node.get("paraPrIDRef", ""))
+        return prose(text and f"{label} {text}".lstrip(), heading=heading)
 
     def _characters(self, node: Node, anchored: list[Element]) -> str:
         parts = ["" if self._deleting else node.text or ""]
@@ -77,17 +103,44 @@ class _Hwpx(Flow):
     def column(self, cell: Node) -> int:
         return min(int(attribute(child(cell, "cellAddr"), "colAddr", "0")), 1024)
 
+    def span(self, cell: Node) -> int:
+        return min(int(attribute(child(cell, "cellSpan"), "colSpan", "1")), 1024)
 
-def _superscript_styles(package: Package) -> set[str]:
-    styles = package.read(_STYLES) if _STYLES in package else b""
-    if b"supscript" not in styles:
-        return set()
-    return {mark.getparent().get("id", "") for mark in parse(styles).iter("{*}supscript")}
+    def height(self, cell: Node) -> int:
+        return int(attribute(child(cell, "cellSpan"), "rowSpan", "1"))
+
+
+def _styles(head: Node) -> HangulStyles:
+    def having(tag: str) -> Iterator[tuple[str, Node]]:
+        return ((mark.getparent().get("id", ""), mark) for mark in head.iterfind(f".//{{*}}charPr/{{*}}{tag}"))
+
+    styles = HangulStyles(
+        struck={style for style, line in having("strikeout") if is_line(line.get("shape", "NONE"))},
+        raised=set(dict(having("supscript"))),
+        lowered=set(dict(having("subscript"))),
+    )
+    for style in head.iter("{*}paraPr"):
+        if (mark := next(style.iter("{*}heading"), None)) is not None:
+            styles.headings[style.get("id")] = Heading(mark.get("type"), mark.get("idRef"), int(mark.get("level", 0)))
+    for numbering in head.iter("{*}numbering"):
+        forms = {int(form.get("level", 1)) - 1: form for form in numbering.iter("{*}paraHead")}
+        styles.lists[numbering.get("id")] = NumberedList(
+            {
+                at: level(form.text or "", at, form.get("numFormat", ""), int(form.get("start", 1)))
+                for at, form in forms.items()
+            }
+        )
+    return styles
 
 
 def _control_text(node: Node, name: str) -> str:
     if name in ("script", "mainText", "text"):  # An equation, text with a reading above it, or an input box.
         return f" {node.text} " if name == "script" and node.text else node.text or ""
+    if name == "comboBox":
+        items = [item.get("displayText") or item.get("value") for item in node.iter("{*}listItem")]
+        return f" {node.get('selectedValue') or next(iter(items), '')} "
+    if name == "autoNum" and node.get("numType") in ("PICTURE", "TABLE", "EQUATION"):
+        return str(node.get("num", ""))
     if name in ("checkBtn", "radioBtn"):
         return f"{'☑' if node.get('value') == 'CHECKED' else '☐'} {node.get('caption', '')} "
     return str(node.get("composeText") or node.get("text") or "") if name in ("compose", "textart") else ""

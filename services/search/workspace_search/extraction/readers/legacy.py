@@ -3,15 +3,19 @@
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from unstructured.documents.elements import Element
 
 from ..draft import Draft
-from ..elements import prose, table
-from ..marks import raised
+from ..elements import Enclosed, Merge, prose, table
+from ..marks import joined, lowered, raised, struck
 from ..model import damaged, password_protected
-from .flow import cell_text, labelled
+from . import read_picture
+from .flow import cell_text, enclosed_in, labelled
+
+_PROPERTIES = "\x05SummaryInformation"  # dochan puts the title and the author among the paragraphs.
 
 
 def parse(reader: Any, data: bytes, draft: Draft) -> Any:
@@ -31,19 +35,35 @@ def parse(reader: Any, data: bytes, draft: Draft) -> Any:
     return document
 
 
-def blocks(elements: Iterable[Any]) -> Iterator[Element]:
+def blocks(elements: Iterable[Any], draft: Draft) -> Iterator[Element]:
     for element in elements:
-        if hasattr(element, "rows"):
-            yield table([cell_text(blocks(cell.paragraphs)) for cell in row] for row in element.rows)
+        if getattr(getattr(element, "provenance", None), "path", None) == _PROPERTIES:
+            draft.title = element.text if element.is_heading else draft.title
+        elif hasattr(element, "rows"):
+            yield from _table(element.rows, draft)
         elif hasattr(element, "runs"):
-            yield prose("".join(map(_run_text, element.runs)).replace("~~~~", ""), heading=element.is_heading)
+            yield prose(joined("".join(map(_run_text, element.runs))), heading=element.is_heading)
         elif hasattr(element, "paragraphs"):
-            yield from labelled(element.type, blocks(element.paragraphs))
+            yield from labelled(element.type, blocks(element.paragraphs, draft))
         elif hasattr(element, "script"):
             yield prose(element.latex or element.script)
-        yield from blocks(getattr(element, "caption", ()))
+        elif hasattr(element, "image_data"):
+            yield Enclosed(partial(read_picture, element.image_data, draft))
+        yield from blocks(getattr(element, "caption", ()), draft)
+
+
+def _table(rows: list[list[Any]], draft: Draft) -> list[Element]:
+    cells = [[list(blocks(cell.paragraphs, draft)) for cell in row] for row in rows]
+    merged = [
+        Merge(number, column, number + cell.row_span - 1, column + cell.col_span - 1)
+        for number, row in enumerate(rows, 1)
+        for column, cell in enumerate(row)
+        if cell.row_span * cell.col_span > 1
+    ]
+    pictures = enclosed_in(block for row in cells for cell in row for block in cell)
+    return [table((list(map(cell_text, row)) for row in cells), merged), *pictures]
 
 
 def _run_text(run: Any) -> str:
-    text = raised(run.text) if run.superscript else str(run.text)
-    return f"~~{text}~~" if run.strikeout and text.strip() else text
+    text = raised(run.text) if run.superscript else lowered(run.text) if run.subscript else str(run.text)
+    return struck(text) if run.strikeout else text

@@ -1,5 +1,7 @@
 """What an e-mail's text holds, whichever format it was saved in."""
 
+from collections.abc import Sequence
+
 from ..draft import Draft, one_line
 from ..model import ExtractionError
 
@@ -9,10 +11,10 @@ def write_headers(headers: dict[str, str], draft: Draft) -> None:
     draft.add("\n".join(f"{name}: {one_line(value)}" for name, value in headers.items() if value.strip()))
 
 
-def write_html(markup: str, draft: Draft) -> None:
-    from .html import read_markup  # Slow to import, and plain mail has no need of it.
+def write_html(markup: str, draft: Draft, sheets: Sequence[str] = ()) -> None:
+    from .html import write_markup  # Slow to import, and plain mail has no need of it.
 
-    draft.extend(read_markup(markup)[1])
+    write_markup(markup, draft, sheets)
 
 
 def encrypted_mail() -> ExtractionError:

@@ -13,8 +13,9 @@ from ai_workspace.common.decoding import decode
 from ai_workspace.common.formats import claimed_format
 
 from ..draft import Draft
-from . import eml, read_attachment, read_enclosed
+from . import eml, read_attachment, read_enclosed, read_picture
 from .mail import encrypted_mail, write_headers, write_html
+from .rtf import wrapped_html
 
 # Property ids, from Microsoft's MS-OXPROPS.
 _CLASS, _SUBJECT, _SENT, _SENDER, _SENDER_SMTP, _SENDER_ADDRESS = 0x1A, 0x37, 0x39, 0xC1A, 0x5D01, 0xC1F
@@ -32,11 +33,14 @@ _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 class _Storage:
     """A message, a recipient or an attachment. `header_size` is what precedes its table of properties."""
 
-    def __init__(self, container: Any, entry: Any, path: str, header_size: int) -> None:
+    def __init__(self, container: Any, entry: Any, path: str, header_size: int, label: str = "") -> None:
         self._container, self._entry, self._path = container, entry, path
         table = self._stream("__properties_version1.0")[header_size:]
         rows = struct.iter_unpack("<HHIQ", table[: len(table) // 16 * 16])
         self.numbers = {key: value if kind == 0x40 else value & 0xFFFFFFFF for kind, key, _, value in rows}
+        # Without a code page for its text, that of its body is the same if it is one of Windows'.
+        of_body = self.encoding(_BODY_CODE_PAGE)
+        self._label = self.encoding(_CODE_PAGE) or label or (of_body if of_body.startswith("windows") else "")
 
     def binary(self, key: int) -> bytes:
         return self._stream(f"__substg1.0_{key:04X}0102")
@@ -46,17 +50,17 @@ class _Storage:
         for key in keys:
             wide = self._stream(f"__substg1.0_{key:04X}001F").decode("utf-16-le", "replace")
             narrow = self._stream(f"__substg1.0_{key:04X}001E").rstrip(b"\0")
-            if text := wide.rstrip("\0") or decode(narrow, self.encoding(_CODE_PAGE)):
+            if text := wide.rstrip("\0") or decode(narrow, self._label):
                 return text
         return ""
 
     def encoding(self, key: int) -> str:
         page = self.numbers.get(key, 0)
-        return _CODE_PAGES.get(page, f"windows-{page}")
+        return _CODE_PAGES.get(page, f"windows-{page}") if page else ""
 
     def children(self, prefix: str, header_size: int = 8) -> list["_Storage"]:
         entries = sorted((kid for kid in self._entry.kids if kid.name.startswith(prefix)), key=lambda kid: kid.name)
-        return [_Storage(self._container, kid, f"{self._path}{kid.name}/", header_size) for kid in entries]
+        return [_Storage(self._container, kid, f"{self._path}{kid.name}/", header_size, self._label) for kid in entries]
 
     def _stream(self, name: str) -> bytes:
         path = self._path + name
@@ -83,18 +87,25 @@ def _write_message(message: _Storage, draft: Draft) -> None:
         if inner := attachment.children(_ATTACHED_MESSAGE, 24):
             draft.place(f"attachment {name}")
             _write_message(inner[0], draft)
-        elif not (attachment.numbers.get(_INLINE, 0) & 1 and claimed_format(name) in ("image", None)):
+        elif attachment.numbers.get(_INLINE, 0) & 1 and claimed_format(name) in ("image", None):
+            read_picture(attachment.binary(_CONTENT), draft)
+        else:
             read_attachment(attachment.binary(_CONTENT), name, draft)
 
 
 def _write_body(message: _Storage, draft: Draft) -> None:
-    """HTML first, since it keeps a table's rows."""
+    """Plain text last, since it has neither a table's rows nor strike-through."""
     if markup := message.text(_HTML) or decode(message.binary(_HTML), message.encoding(_BODY_CODE_PAGE)):
         write_html(markup, draft)
-    elif (text := message.text(_BODY)).strip():
+        return
+    rich = decompress(packed) if (packed := message.binary(_RTF)) else b""
+    text = message.text(_BODY)
+    if b"\\fromhtml" in rich[:200]:
+        write_html(wrapped_html(rich), draft)
+    elif rich and not (text.strip() and b"\\fromtext" in rich[:200]):
+        read_enclosed(rich, "body.rtf", draft)
+    else:
         draft.add(text)
-    elif packed := message.binary(_RTF):
-        read_enclosed(decompress(packed), "body.rtf", draft)
 
 
 def _headers(message: _Storage) -> dict[str, str]:

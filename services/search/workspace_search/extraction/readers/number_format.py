@@ -181,8 +181,11 @@ def _decimal(tokens: list[str], slots: list[int]) -> Render:
     pattern = whole[whole_slots[0] : whole_slots[-1] + 1]
     plain = all(token in _DIGITS for token in pattern)
     suffix = _text([token for token in fraction if token not in _DIGITS])
+    is_whole_amount = plain and grouped and not places and not shift and width <= 1
 
     def render(value: float) -> str:
+        if is_whole_amount and 0 < value < 1e15 and value.is_integer():  # The usual case, without Decimal's cost.
+            return f"{before}{int(value):,}{after}{suffix}"
         rounded = _WIDE.quantize(Decimal(f"{value:.15g}").scaleb(shift), step)
         digits, _, decimals = f"{rounded:f}".partition(".")
         digits = digits.lstrip("0").zfill(width)

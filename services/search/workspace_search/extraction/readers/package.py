@@ -74,7 +74,8 @@ class Package:
     def __init__(self, data: bytes, draft: Draft) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()}
-        self._draft = draft
+        self.draft = draft
+        self._opened: set[str] = set()
         self.names = self._archive.namelist()
 
     def __contains__(self, name: str) -> bool:
@@ -128,8 +129,10 @@ class Package:
             raise password_protected()
 
     def read_pasted_scans(self) -> None:
-        names = sorted(filter(_PICTURE.fullmatch, self.names), key=lambda name: (len(name), name))
-        read_pasted_scans(((name, self.read(name)) for name in names), self._draft)
+        """The pictures that the text did not place, such as backgrounds."""
+        unplaced = (name for name in filter(_PICTURE.fullmatch, self.names) if name.lower() not in self._opened)
+        names = sorted(unplaced, key=lambda name: (len(name), name))
+        read_pasted_scans(((name, self.read(name)) for name in names), self.draft)
 
     def _open(self, name: str) -> IO[bytes]:
         entry = self._entries.get(name.lower())
@@ -137,5 +140,6 @@ class Package:
             raise damaged("one of its parts is missing")
         if entry.flag_bits & 1:
             raise password_protected()
-        self._draft.unpack(entry.file_size)  # zipfile never gives more than the size that an entry declares.
+        self._opened.add(name.lower())
+        self.draft.unpack(entry.file_size)  # zipfile never gives more than the size that an entry declares.
         return self._archive.open(entry)

@@ -1,5 +1,6 @@
 """PowerPoint decks: each slide's shapes from the top down, then its charts, notes and comments."""
 
+import functools
 import math
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -9,6 +10,7 @@ from unstructured.documents.elements import Element, NarrativeText
 from ..draft import Draft
 from ..elements import prose
 from .drawing import Shapes, graphics
+from .embedded import Enclosures
 from .flow import labelled
 from .package import Node, Package, child, link_id
 
@@ -21,12 +23,14 @@ def read(data: bytes, draft: Draft) -> None:
     links, title = package.links(main), package.title()
     repeated: set[str] = set()
     seen: set[str] = set()
+    opened = functools.cache(package.xml)
     for number, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = links[link_id(entry)].part
         slide, slide_links = package.xml(part), package.links(part)
         draft.place(f"slide {number}", hidden=slide.get("show") in ("0", "false"))
         shapes = sorted(_shapes(slide), key=_reading_order)
-        blocks = list(Shapes().blocks(shapes))
+        layouts = [opened(each) for each in package.linked(slide_links, "slideLayout")]
+        blocks = list(Shapes(Enclosures(package, part), layouts).blocks(shapes))
         if number == 1 and blocks and _role(shapes[0]) in ("title", "ctrTitle"):
             title = blocks[0].text  # The stored title is usually the template's.
         draft.extend([*_as_lines(blocks), *graphics(package, slide_links)])

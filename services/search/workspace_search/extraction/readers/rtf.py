@@ -1,184 +1,69 @@
 """RTF, with its tables, headers, notes and text boxes, and without tracked deletions or hidden text."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from unstructured.documents.elements import Element
 
 from ai_workspace.common.decoding import decode
 
-from ..draft import Draft, one_line
-from ..elements import row_text
-from ..marks import raised
-from ..model import damaged
+from ..draft import Draft
+from ..elements import Enclosed, prose, table
+from . import read_picture
+from .flow import labelled
+from .rtf_parser import TOKEN, Line, Parser
 
-_TOKEN = re.compile(
-    rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d+)? ?|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<symbol>.)"
-    rb"|(?P<brace>[{}])|(?P<text>[^\\{}\r\n]+)",
-    re.DOTALL,
-)
-_NOT_TEXT = re.compile(
-    r"fonttbl|colortbl|stylesheet|info|pict|objdata|fldinst|listtable|listoverridetable|revtbl|sn|sv|xe|tc"
-    r"|nonesttables|nonshppict|shprslt|pntxt[ab]|[a]?ftnsepc?"
-)
-_TEXT_BEHIND_STAR = {"shpinst", "do", "footnote", "annotation", "nesttableprops"}
-_ASIDES = {"footnote": "footnote", "annotation": "comment", "shptxt": "text box", "dptxbxtext": "text box"} | {
-    kind + side: kind for kind in ("header", "footer") for side in ("", "l", "r", "f")
-}
-_CHARACTERS = {
-    "line": "\n", "tab": "\t", "emdash": "—", "endash": "–", "bullet": "•", "lquote": "‘", "rquote": "’",
-    "ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " ", "~": " ", "_": "-",
-    "nestcell": " | ", "nestrow": "; ",
-}  # fmt: skip
-_PARAGRAPH_ENDS = {"par", "sect", "page", "\n", "\r"}
-_CHARSETS = {
-    77: "mac_roman", 128: "cp932", 129: "cp949", 130: "johab", 134: "gbk", 136: "cp950", 161: "cp1253", 162: "cp1254",
-    163: "cp1258", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 222: "cp874", 238: "cp1250",
-}  # fmt: skip
-
-
-@dataclass
-class _Story:
-    """The body, or a header, note or text box."""
-
-    label: str = ""
-    lines: list[str] = field(default_factory=list)
-    cells: list[str] = field(default_factory=list)
-    pending: list[str] = field(default_factory=list)
-
-    def take(self) -> str:
-        text, self.pending = "".join(self.pending), []
-        return text.replace("~~~~", "").replace(" | ; ", "; ")
-
-
-@dataclass
-class _Group:
-    story: _Story
-    hidden: bool = False
-    deleted: bool = False
-    invisible: bool = False  # Formatted as hidden, where `hidden` is a group that holds no text.
-    in_table: bool = False
-    superscript: bool = False
-    struck: bool = False
-    font: int | None = None
-    fallback_bytes: int = 1  # After each \u character, for readers that know no Unicode.
+_DROP_DOWN = re.compile(rb"\\fftype2(?:(?!\\fldrslt|\\fftype).){1,20000}\\fldrslt ?(?=[\s{]*\})", re.DOTALL)
 
 
 def read(data: bytes, draft: Draft) -> None:
     if not data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):  # Saved again as UTF-16 by an editor.
         data = re.sub(r"[^\x00-\x7f]", lambda wide: f"{{\\uc0\\u{ord(wide[0])}}}", decode(data)).encode()
-    texts = [
-        (story.label, "\n".join([*story.lines, row_text([*story.cells, story.take()])]))
-        for story in _Parser().parse(data)
-    ]
-    for label, text in dict.fromkeys(texts):
-        if text.strip():
-            draft.add(f"[{label}] {text.strip()}" if label else text)
+    data = _DROP_DOWN.sub(_chosen, data)
+    seen = set()
+    for story in Parser().parse(data):
+        story.lines += [[*story.cells, story.take()]] if story.cells else [story.take()]
+        story.lines += story.pictures
+        blocks = list(_blocks(story.lines, draft))
+        if (whole := (story.label, *(block.text for block in blocks))) not in seen:
+            seen.add(whole)
+            draft.extend(labelled(story.label, blocks) if story.label else blocks)
 
 
-class _Parser:
-    def __init__(self) -> None:
-        self._stories = [_Story()]
-        self._groups = [_Group(self._stories[0])]
-        self._fonts: dict[int | None, str] = {}
-        self._code_page: str | None = None
-        self._default_font: int | None = None
-        self._bytes = bytearray()  # The two bytes of a Korean letter come as separate tokens.
-        self._skip = 0
-        self._starred = False
+def wrapped_html(data: bytes) -> str:
+    """The page that Outlook has stored as RTF, between words that are only for readers of RTF."""
+    page = re.sub(rb"\\htmlrtf1?(?!\d).*?(?:\\htmlrtf0 ?|\Z)", lambda part: _braces(part[0]), data, flags=re.DOTALL)
+    body = Parser().parse(re.sub(rb"\\\*\\htmltag\d* ?", b"", page))[0]
+    return "\n".join(line for line in [*body.lines, body.take()] if isinstance(line, str))
 
-    def parse(self, data: bytes) -> list[_Story]:
-        offset = data.index(b"{")
-        while token := _TOKEN.search(data, offset):
-            offset = token.end()
-            if token["text"] or token["hex"] or token["symbol"] in (b"\\", b"{", b"}"):
-                raw = token["text"] or token["symbol"] or bytes([int(token["hex"], 16)])
-                self._bytes += raw[self._skip :]
-                self._skip = max(0, self._skip - len(raw))
-                continue
-            self._flush()
-            if token["brace"] == b"{":
-                self._groups.append(replace(self._groups[-1]))
-            elif token["brace"]:
-                self._groups.pop()
-                if len(self._groups) == 1:
-                    return self._stories
-            elif token["word"] == b"bin":
-                offset += max(0, int(token["number"] or 0))
-            else:
-                self._control((token["word"] or token["symbol"]).decode("latin-1"), int(token["number"] or 1))
-        raise damaged("it ends in the middle of the document")
 
-    def _flush(self) -> None:
-        group, raw = self._groups[-1], bytes(self._bytes)
-        self._bytes.clear()
-        self._skip = 0
-        if raw and not group.hidden:
-            encoding = self._fonts.get(self._default_font if group.font is None else group.font) or self._code_page
-            try:
-                self._write(raw.decode(encoding or "ascii"))
-            except (UnicodeError, LookupError):
-                self._write(decode(raw))
+def _chosen(field: re.Match[bytes]) -> bytes:
+    """Word stores no result for a drop-down list, only its entries and the number of the chosen one."""
+    entries = re.findall(rb"\\ffl\b ?((?:[^{}\\]|\\.)*)", field[0])
+    numbers = (
+        int(found[1]) for name in (rb"ffres", rb"ffdefres") if (found := re.search(name + rb"(\d{1,4})", field[0]))
+    )
+    return field[0] + next((entries[number] for number in (*numbers, 0) if number < len(entries)), b"")
 
-    def _write(self, text: str) -> None:
-        group = self._groups[-1]
-        if not (group.hidden or group.deleted or group.invisible):
-            text = raised(text) if group.superscript else text
-            group.story.pending.append(f"~~{text}~~" if group.struck else text)
 
-    def _control(self, word: str, number: int) -> None:
-        group, starred, self._starred = self._groups[-1], self._starred, word == "*"
-        if _NOT_TEXT.fullmatch(word) or (starred and word not in _TEXT_BEHIND_STAR):
-            group.hidden = True
-        elif word in _ASIDES and not group.hidden:
-            group.story, group.in_table = _Story(_ASIDES[word]), False
-            self._stories.append(group.story)
-        elif word == "u":
-            self._write(chr(number + 0x10000 if number < 0 else number))
-            self._skip = group.fallback_bytes
-        elif word in _CHARACTERS:
-            self._write(_CHARACTERS[word])
-        elif word in _PARAGRAPH_ENDS or word in ("cell", "row"):
-            self._end(word, group)
+def _braces(part: bytes) -> bytes:
+    return b"".join(token["brace"] or b"" for token in TOKEN.finditer(part))
+
+
+def _blocks(lines: list[Line], draft: Draft) -> Iterator[Element]:
+    for kind, group in groupby(lines, type):
+        run: list[Any] = list(group)
+        if kind is str:
+            yield prose("\n".join(run))
+        elif kind is list:
+            yield table(run)
         else:
-            self._set_encoding(word, number, group)
-            self._set_format(word, number, group)
+            yield from (Enclosed(partial(read_picture, _unhexed(picture), draft)) for picture in run)
 
-    def _end(self, word: str, group: _Group) -> None:
-        story = group.story
-        if group.hidden:
-            return
-        if word == "cell":
-            story.cells.append(one_line(story.take()))
-        elif word == "row":
-            story.lines.append(row_text(story.cells))
-            story.cells = []
-        elif group.in_table:
-            self._write(" ")
-        elif not group.deleted:
-            story.lines.append(story.take())
 
-    def _set_encoding(self, word: str, number: int, group: _Group) -> None:
-        if word == "f":
-            group.font = number
-        elif word == "fcharset" and number in _CHARSETS:
-            self._fonts[group.font] = _CHARSETS[number]
-        elif word == "deff":
-            self._default_font = number
-        elif word == "ansicpg":
-            self._code_page = f"cp{number}"
-        elif word == "uc":
-            group.fallback_bytes = max(0, number)
-
-    def _set_format(self, word: str, number: int, group: _Group) -> None:
-        if word == "deleted":
-            group.deleted = bool(number)
-        elif word == "v":
-            group.invisible = bool(number)
-        elif word in ("intbl", "pard"):
-            group.in_table = word == "intbl"
-        elif word in ("super", "nosupersub"):
-            group.superscript = word == "super" and bool(number)
-        elif word in ("strike", "striked"):
-            group.struck = bool(number)
-        elif word == "plain":
-            group.deleted = group.invisible = group.superscript = group.struck = False
-            group.font = None
+def _unhexed(digits: bytearray) -> bytes:
+    kept = re.sub(rb"[^0-9a-fA-F]", b"", digits)
+    return bytes.fromhex(kept[: len(kept) // 2 * 2].decode())

@@ -1,8 +1,7 @@
 """Excel 97-2003 workbooks, with every value as its cell displays it."""
 
 import io
-import struct
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import olefile
@@ -11,12 +10,15 @@ import xlrd
 from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
-from ..marks import raised
+from ..elements import Merge, prose
+from ..marks import joined, lowered, raised, struck, uncalculated
 from ..model import damaged, password_protected
+from . import read_picture
+from .embedded import read_storages
 from .grid import Grid
 from .number_format import BUILT_IN, format_number
+from .xls_records import SheetRecords, pictures_of, sheets_of
 
-_BEGIN, _END, _SHEET, _TEXT_OBJECT, _CONTINUE = 0x809, 0x0A, 0x85, 0x1B6, 0x3C
 _FIRST_CUSTOM_FORMAT = 164
 _SUPERSCRIPT = 1
 
@@ -29,29 +31,61 @@ def read(data: bytes, draft: Draft) -> None:
         )
     except xlrd.XLRDError as error:
         raise password_protected() if "encrypted" in str(error) else error from None
-    formats = {index: _format_code(book, style.format_key) for index, style in enumerate(book.xf_list)}
-    superscript = {index for index, font in enumerate(book.font_list) if font.escapement == _SUPERSCRIPT}
-    notes = _text_objects(data) if book.biff_version >= 80 else []
+    stream = _stream(data) if book.biff_version >= 80 else b""
+    records = sheets_of(stream)
     for index in range(book.nsheets):
         sheet = book.sheet_by_index(index)
-        draft.place(f"sheet {sheet.name}")
-        if sheet.visibility:
-            draft.remark("hidden sheet")
-        grid = Grid(draft)
-        runs = sheet.rich_text_runlist_map if superscript else {}
-        for number, row in enumerate(sheet.get_rows()):
-            cells = [_shown(cell, formats.get(cell.xf_index, ""), book) for cell in row]
-            if runs:
-                cells = [_with_raised(text, runs.get((number, at), []), superscript) for at, text in enumerate(cells)]
-            grid.add_row(enumerate(cells))
-        grid.write()
-        comments = {note.text: xlrd.cellname(*cell) for cell, note in sheet.cell_note_map.items()}
+        draft.place(f"sheet {sheet.name}", hidden=bool(sheet.visibility))
+        extras = records[index] if index < len(records) else SheetRecords(b"", 0)
+        _write_cells(sheet, extras.formulas, draft)
         for cell, note in sheet.cell_note_map.items():
             draft.add(f"[comment {xlrd.cellname(*cell)}] {note.text}")
-        for text in notes[index] if index < len(notes) else ():
-            if text not in comments:
-                draft.add(text)
+        comments = {note.text for note in sheet.cell_note_map.values()}
+        draft.extend(prose(text) for text in extras.texts if text not in comments)
+        if extras.has_controls:
+            draft.unread("the state of form controls")
+        if extras.has_pictures:
+            draft.remark("this sheet has pictures or objects: those that can be read follow the last sheet")
         book.unload_sheet(index)
+    for number, picture in enumerate(pictures_of(stream), 1):
+        draft.place(f"picture {number}")
+        read_picture(picture, draft)
+    if data.startswith(olefile.MAGIC):
+        with olefile.OleFileIO(io.BytesIO(data)) as container:
+            read_storages(container, r"MBD\w+", draft)
+
+
+def _write_cells(sheet: Any, without_result: set[tuple[int, int]], draft: Draft) -> None:
+    book, grid = sheet.book, Grid(draft, sheet.name)
+    formats = {index: _format_code(book, style.format_key) for index, style in enumerate(book.xf_list)}
+    marked_fonts = {index: font for index, font in enumerate(book.font_list) if font.escapement or font.struck_out}
+    grid.merged = [Merge(top + 1, left, bottom, right - 1) for top, bottom, left, right in sheet.merged_cells]
+    grid.hidden_columns = [
+        range(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden or not column.width
+    ]
+    for number, row in enumerate(sheet.get_rows()):
+        cells = {}
+        for column, cell in enumerate(row):
+            text = _shown(cell, formats.get(cell.xf_index, ""), book)
+            if marked_fonts and text and cell.xf_index in formats:
+                runs = [
+                    (0, book.xf_list[cell.xf_index].font_index),
+                    *sheet.rich_text_runlist_map.get((number, column), []),
+                ]
+                text = _marked(text, runs, marked_fonts)
+            cells[column] = uncalculated() if (number, column) in without_result else text
+        numbers = (column for column, cell in enumerate(row) if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE))
+        stored = {column: repr(row[column].value) for column in numbers if (number, column) not in without_result}
+        hidden = number in sheet.rowinfo_map and bool(sheet.rowinfo_map[number].hidden)
+        grid.add_row(cells.items(), hidden=hidden, stored=stored)
+    grid.write()
+
+
+def _stream(data: bytes) -> bytes:
+    if not data.startswith(olefile.MAGIC):
+        return data
+    with olefile.OleFileIO(io.BytesIO(data)) as container:
+        return bytes(container.openstream("Workbook" if container.exists("Workbook") else "Book").read())
 
 
 def _refuse_endless_stream(data: bytes) -> None:
@@ -89,46 +123,12 @@ def _shown(cell: Any, code: str, book: Any) -> str:
     return str(cell.value)
 
 
-def _with_raised(text: str, runs: list[tuple[int, int]], superscript: set[int]) -> str:
+def _marked(text: str, runs: list[tuple[int, int]], fonts: dict[int, Any]) -> str:
     """Each run is its offset and its font."""
-    for start, font in reversed(runs):
-        if font in superscript:
-            text = text[:start] + raised(text[start:])
-    return text
-
-
-def _text_objects(data: bytes) -> list[list[str]]:
-    """Each worksheet's text boxes and comments. xlrd gives only the comments."""
-    if not data.startswith(olefile.MAGIC):
-        return []
-    with olefile.OleFileIO(io.BytesIO(data)) as container:
-        stream = container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
-    starts = [
-        int.from_bytes(body[:4], "little") for kind, body in _records(stream, 0) if kind == _SHEET and not body[5]
-    ]
-    return [list(_texts(_records(stream, start))) for start in starts]
-
-
-def _records(stream: bytes, offset: int) -> Iterator[tuple[int, bytes]]:
-    """The records of the part that begins at `offset`, with those of the charts inside it."""
-    depth = 0
-    while offset + 4 <= len(stream):
-        kind, size = struct.unpack_from("<HH", stream, offset)
-        yield kind, stream[offset + 4 : offset + 4 + size]
-        offset += 4 + size
-        depth += (kind == _BEGIN) - (kind == _END)
-        if depth <= 0:
-            return
-
-
-def _texts(records: Iterator[tuple[int, bytes]]) -> Iterator[str]:
-    text, remaining = "", 0
-    for kind, body in records:
-        if kind == _TEXT_OBJECT:
-            text, remaining = "", int.from_bytes(body[10:12], "little")
-        elif kind == _CONTINUE and remaining > 0 and body:
-            wide = body[0] & 1
-            text += body[1:].decode("utf-16-le" if wide else "latin-1", "replace")
-            remaining -= (len(body) - 1) >> wide
-            if remaining <= 0:
-                yield text
+    pieces = []
+    for (start, number), (end, _) in pairwise([*runs, (len(text), 0)]):
+        piece, font = text[start:end], fonts.get(number)
+        if font and start and font.escapement:
+            piece = raised(piece) if font.escapement == _SUPERSCRIPT else lowered(piece)
+        pieces.append(struck(piece) if font and font.struck_out else piece)
+    return joined("".join(pieces))

@@ -7,11 +7,11 @@ from unstructured.documents.elements import Element
 
 from ..draft import Draft
 from ..elements import prose
-from .drawing import Shapes, graphics
 from .flow import labelled
 from .grid import Grid
-from .package import Link, Package, attribute, child, link_id, local
-from .xlsx_cells import ON, Cells, merge_of, rich_text, unescape
+from .package import Package, attribute, child, link_id, local
+from .xlsx_cells import ON, Cells, merge_of, unescape
+from .xlsx_drawings import overlays
 
 _HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[^&])')
 _SHEET_PARTS = ("row", "col", "mergeCell", "conditionalFormatting", "oddHeader", "oddFooter")
@@ -19,7 +19,7 @@ _SHEET_PARTS = ("row", "col", "mergeCell", "conditionalFormatting", "oddHeader",
 
 def read(data: bytes, draft: Draft) -> None:
     package = Package(data, draft)
-    main = package.main_part("xl/workbook.xml")
+    main = package.main_part(next((name for name in package.names if name.endswith("workbook.xml")), ""))
     book, links = package.xml(main), package.links(main)
     cells = Cells(package, book, links)
     draft.title = package.title()
@@ -32,7 +32,7 @@ def read(data: bytes, draft: Draft) -> None:
             grid = Grid(draft, name)
             margins = list(_fill(grid, package, link.part, cells))
             grid.write()
-            draft.extend([*_annotations(package, package.links(link.part)), *margins])
+            draft.extend([*overlays(package, link.part), *margins])
     package.read_pasted_scans()
 
 
@@ -54,18 +54,3 @@ def _fill(grid: Grid, package: Package, part: str, cells: Cells) -> Iterator[Ele
         else:
             text = _HEADER_CODE.sub(" ", (node.text or "").replace("&&", "\0")).replace("\0", "&")
             yield from labelled(name[3:].lower(), [prose(text)] if re.search(r"\w", text) else [])
-
-
-def _annotations(package: Package, links: dict[str, Link]) -> Iterator[Element]:
-    threaded = set()
-    for part in package.linked(links, "threadedComment"):
-        for comment in package.xml(part).iterfind("{*}threadedComment"):
-            threaded.add(comment.get("ref"))
-            yield from labelled(f"comment {comment.get('ref')}", [prose(comment.findtext("{*}text") or "")])
-    for part in package.linked(links, "comments"):
-        for comment in package.xml(part).iter("{*}comment"):
-            if comment.get("ref") not in threaded:  # A thread has a copy here, for old programs.
-                yield from labelled(f"comment {comment.get('ref')}", [prose(rich_text(comment))])
-    for part in package.linked(links, "drawing"):
-        yield from Shapes().blocks(package.xml(part))
-        yield from graphics(package, package.links(part))

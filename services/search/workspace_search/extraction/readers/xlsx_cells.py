@@ -18,7 +18,7 @@ _DIGITS = "0123456789"
 class Cells:
     def __init__(self, package: Package, book: Node, links: dict[str, Link]) -> None:
         from_1904 = attribute(child(book, "workbookPr"), "date1904") in ON
-        self._format = functools.lru_cache(maxsize=65536)(functools.partial(format_number, from_1904=from_1904))
+        self._format = functools.partial(format_number, from_1904=from_1904)
         # Programs that write workbooks do not calculate them. They store 0, and ask Excel to do it on opening.
         settings = child(book, "calcPr")
         self._calculated = settings is not None and settings.get("fullCalcOnLoad") not in ON
@@ -43,16 +43,26 @@ class Cells:
         self.striking_rules = {str(number) for number, rule in rules if _is_struck(child(rule, "font"))}
 
     def add_row(self, row: Node, grid: Grid) -> None:
-        column, cells, numbers = 0, [], {}
+        column, cells, numbers, value_tag = 0, [], {}, f"{row.tag[:-3]}v"
         for cell in row:
             reference = cell.get("r")
             column = _column(reference.rstrip(_DIGITS)) if reference else column + 1
-            if len(cell):
+            if not (parts := len(cell)):
+                continue
+            # Nearly every cell holds a value and nothing else.
+            first = cell[0]
+            stored = first.text if parts == 1 and first.tag == value_tag else None
+            kind = cell.get("t")
+            if stored and kind is None:
+                text, numbers[column] = self._format(stored, self._formats.get(cell.get("s", "0"), "")), stored
+            elif stored and kind == "s":
+                text = self._text(stored, kind)
+            else:
                 text, numbers[column] = self._shown(cell)
-                # Runs that mark their own strikes overrule the cell's font.
-                if self._struck and cell.get("s") in self._struck and text.count("~~") < 2:
-                    text = struck(text)
-                cells.append((column, text))
+            # Runs that mark their own strikes overrule the cell's font.
+            if self._struck and cell.get("s") in self._struck and text.count("~~") < 2:
+                text = struck(text)
+            cells.append((column, text))
         hidden = row.get("hidden") in ON or row.get("ht") == "0"
         grid.add_row(cells, number=int(row.get("r", 0)), hidden=hidden, stored=numbers)
 
