@@ -8,6 +8,8 @@ from .marks import is_amount
 
 _TITLE_ROWS = 12
 _SAMPLE_ROWS = 30
+_HEADING_CHARACTERS = 25
+_DATE = re.compile(r"\d{2,4}[-./] ?\d{1,4}[-./] ?\d")
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?:년도?|[-./]\d\d?)?|\d\d?(?:월|분기|차|Q)|Q[1-4].*")
 
 
@@ -41,7 +43,8 @@ def _filled(line: str) -> int:
 
 
 def _has_amount(line: str) -> bool:
-    return any(is_amount(cell) and not _PERIOD.fullmatch(cell) for cell in _cells(line))
+    """Or a date or a telephone number, as in a form whose labels stand beside their values."""
+    return any(is_amount(cell) and not _PERIOD.fullmatch(cell) for cell in _cells(line)) or bool(_DATE.search(line))
 
 
 def _first_header(lines: list[str]) -> int | None:
@@ -72,4 +75,5 @@ def _opens_another(lines: list[str], index: int, header: str) -> bool:
     if _has_amount(line) or _filled(line) < 2 or "" in _cells(line)[1:]:
         return False
     below = lines[index + 1]
-    return line.count("|") == below.count("|") and _has_amount(below) and (_filled(above) == 1 or _has_amount(above))
+    is_set_apart = _filled(above) == 1 or (_has_amount(above) and max(map(len, _cells(line))) <= _HEADING_CHARACTERS)
+    return is_set_apart and line.count("|") == below.count("|") and _has_amount(below)
