@@ -23,7 +23,8 @@ from ai_workspace.api.publication import FORMAT_FILE, event_path
 from ai_workspace.cli.local.throwaway import throwaway_stack
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.common.client import Client
-from workspace_memory.model.event import Event, item_id, session_key
+from workspace_memory.model.bodies import Note, item_id
+from workspace_memory.model.event import Event, session_key
 from workspace_memory.publication import event_file
 from workspace_memory.publication.markdown import MAX_PAGE_BYTES
 
@@ -52,7 +53,7 @@ def history(chance: random.Random, count: int, topics: int) -> list[Event]:
             lists["todo"] = [sentence(chance)]
             waiting.append(item_id(id, "todo", 0))
         body, session = {"lists": lists, "done": done, "explicit": True}, session_key("codex", str(at.date()))
-        events.append(Event.create("note", at, topic, "codex", body, id=id, session=session))
+        events.append(Event.create(Note(**body), at, topic, "codex", id=id, session=session))
     return events
 
 

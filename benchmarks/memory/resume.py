@@ -5,7 +5,7 @@ from collections import Counter
 from statistics import median
 
 from ai_workspace.api.base import compact_json
-from ai_workspace.api.memory import topic_key
+from ai_workspace.api.names import topic_key
 from ai_workspace.common.client import Json
 from benchmarks.memory.histories import AGENTS, History, histories, own_facts
 from tests.support.stacks import MEMORY_ONLY, running_hub

@@ -24,7 +24,7 @@ from mcp import Client
 from mcp.client.stdio import stdio_client
 from platformdirs import user_cache_path
 
-from ai_workspace.api.memory import topic_key
+from ai_workspace.api.names import topic_key
 from ai_workspace.cli.local.programs import free_ports
 from ai_workspace.common.client import Json
 from benchmarks.memory import peers
@@ -32,6 +32,7 @@ from benchmarks.memory.histories import AGENTS, History, histories
 from tests.memory.support import memory_of_stack
 from tests.support.hub import Hub, eventually
 from tests.support.stacks import MEMORY_ONLY, running_hub
+from workspace_memory.model.bodies import Note
 from workspace_memory.model.event import Event
 from workspace_memory.store import ledger
 
@@ -84,7 +85,7 @@ def seed_large(hub: Hub) -> list[History]:
                 body = {"explicit": True, "lists": {k: v for k, v in project.next_note().items() if k != "topic"}}
                 at = now - timedelta(minutes=next(minutes))
                 events.append(
-                    Event.create("note", at, topic_key(project.name), AGENTS[n % 3], body, session=str(n // 9))
+                    Event.create(Note(**body), at, topic_key(project.name), AGENTS[n % 3], session=str(n // 9))
                 )
             with memory.writing() as context:
                 ledger.receive(context.connection, events, refined=True)

@@ -7,6 +7,8 @@ from ai_workspace.api.base import compact_json
 from ai_workspace.api.notes import LISTS
 from tests.support.hub import fresh
 from workspace_memory.app import open_memory
+from workspace_memory.model.bodies import BODIES
+from workspace_memory.model.event import Event
 from workspace_memory.settings import MemorySettings
 
 
@@ -67,3 +69,9 @@ def memory_of_stack(stack, **settings):
     memory = open_memory(MemorySettings(**address, **settings))
     with memory.pool:
         yield memory
+
+
+def event_of(type, at, topic, by, body, **more):
+    """An event as another server might send it. Nothing checks its body."""
+    filled = {name: value for name, value in body.items() if value}
+    return Event.create(BODIES[type].model_construct(**filled), at, topic, by, **more)

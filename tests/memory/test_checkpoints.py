@@ -165,3 +165,11 @@ def test_sensitive_text_is_refused_without_being_repeated(hub):
     assert (error["code"], error["field"], error["kind"]) == ("sensitive_content", "memory.todo", "e-mail address")
     assert "Item 2" in error["message"] and address not in str(error)
     assert recall(hub, topic)["layer"] == "none"
+
+
+def test_the_same_news_counts_again_once_someone_has_written_in_between(hub):
+    topic, envelope = fresh(), {"session": fresh()}
+    for _ in range(2):
+        hub.tool("workspace_remember", topic=topic, status=["Build is green"])
+        assert save(hub, topic, envelope=envelope, status=["Build is red"])["changed"]
+    assert texts(briefing(hub, topic), "status") == ["Build is red"]

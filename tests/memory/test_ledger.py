@@ -2,24 +2,32 @@
 
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
+from operator import attrgetter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from workspace_memory.ledger import store as stored_events
 
-from tests.memory.support import memory_of_stack
+from tests.memory.support import event_of, memory_of_stack
 from tests.support.hub import fresh
-from workspace_memory.model.event import Event, item_id
+from workspace_memory.model.bodies import item_id
 from workspace_memory.model.fold import fold_names, fold_topic
-from workspace_memory.model.items import LASTING_KINDS, true_now
-from workspace_memory.store import ledger, projection, store
+from workspace_memory.model.items import true_now
+from workspace_memory.model.kinds import LASTING
+from workspace_memory.store import derived as store
+from workspace_memory.store import events as stored_events
+from workspace_memory.store import ledger, projection
 
 START = datetime(2026, 1, 5, tzinfo=UTC)
 KEYS = ["ledger-a", "ledger-b", "ledger-c"]
 TYPES = ["note"] * 5 + ["handoff", "claim"] * 2 + ["retract", "forget", "rename", "merge", "stage", "close", "cancel"]
-LINES = st.lists(st.sampled_from(["Ship it", "ship it.", "견적서 발송", "Wait for the review"]), min_size=1, max_size=3)
-LISTS = st.dictionaries(st.sampled_from(["status", "decisions", "todo", "links", "next"]), LINES, min_size=1)
+TYPES += ["pin", "unpin", "merge", "unmerge"]
+LINES = st.lists(
+    st.sampled_from(["Ship it", "ship it.", "견적서 발송", "Never ship by Friday"]), min_size=1, max_size=3
+)
+LISTS = st.dictionaries(
+    st.sampled_from(["status", "decisions", "todo", "links", "next", "rules", "unmatched_done"]), LINES, min_size=1
+)
 
 
 @st.composite
@@ -30,6 +38,7 @@ def histories(draw):
         ids = [slot.id for event in events for slot in event.slots()]
         handoffs = [event.id for event in events if event.type == "handoff"]
         claims = [event.id for event in events if event.type == "claim"]
+        merges = [event for event in events if event.type == "merge"]
         some_ids = st.lists(st.sampled_from(ids), min_size=1, max_size=3) if ids else st.just(["0" * 16])
         kind = draw(st.sampled_from([each for each in TYPES if handoffs or each not in ("claim", "close", "cancel")]))
         handoff = st.sampled_from(handoffs or [None])
@@ -38,6 +47,10 @@ def histories(draw):
                 "lists": LISTS,
                 "done": st.none() | some_ids,
                 "replaces": st.none() | some_ids,
+                "keep": st.none() | some_ids,
+                "branch": st.sampled_from(["", "", "login"]),
+                "apart": st.sampled_from([[], KEYS[:1]]),
+                "name": st.sampled_from(["", "C++"]),
                 "repo": st.sampled_from(["", "x", "y"]),
             },
             "handoff": {
@@ -46,9 +59,13 @@ def histories(draw):
                 **{name: st.just(value) for name, value in (("to", "any"), ("type", "QUESTION"), ("priority", "LOW"))},
             },
             "claim": {"handoff": handoff, "takes_over": st.sampled_from([None, *claims])},
-            "close": {"handoff": handoff},
+            "close": {"handoff": handoff, "lists": st.sampled_from([{}, {"remark": ["Ship it"]}])},
             "cancel": {"handoff": handoff},
-            "retract": {"items": some_ids},
+            **{name: {"items": some_ids} for name in ("retract", "pin", "unpin")},
+            "unmerge": {
+                "into": st.sampled_from(KEYS),
+                "undoes": st.just([merge.id for merge in merges[-1:]] or ["0" * 24]),
+            },
             "forget": {"items": some_ids, "quotes": some_ids.map(lambda some: {id: [[1, 4]] for id in some})},
             "rename": {"into": st.sampled_from(KEYS), "name": st.just("A name")},
             "merge": {"into": st.sampled_from(KEYS)},
@@ -60,7 +77,7 @@ def histories(draw):
             draw(st.sampled_from("pq")),
         )
         events.append(
-            Event.create(kind, at, key, by, draw(st.fixed_dictionaries(bodies[kind])), id=f"{number:024x}", session=by)
+            event_of(kind, at, key, by, draw(st.fixed_dictionaries(bodies[kind])), id=f"{number:024x}", session=by)
         )
     return events
 
@@ -80,13 +97,21 @@ def memory(hub):
         yield opened
 
 
+by_id = attrgetter("id")
+
+
 def replay(events):
     today, state = fold_names(events), {}
     for key in {today.get(event.topic, event.topic) for event in events}:
         folded = fold_topic(key, [event for event in events if today.get(event.topic, event.topic) == key], events)
         holding = true_now(folded.items)
-        listed = {item.id for kind in LASTING_KINDS for item in holding.get(kind, ())}
-        state[key] = folded.summary, sorted(folded.items), listed, sorted(folded.handoffs, key=lambda each: each.id)
+        listed = {item.id for kind in LASTING for item in holding.get(kind, ())}
+        state[key] = (
+            folded.summary,
+            sorted(folded.items, key=by_id),
+            listed,
+            sorted(folded.handoffs, key=lambda each: each.id),
+        )
     return state
 
 
@@ -94,14 +119,21 @@ def stored(connection):
     state = {}
     for key, summary in store.topics_with_keys(connection, KEYS).items():
         items = store.select_items(connection, f"SELECT {store.ITEM_COLUMNS} FROM items WHERE topic = %s", [key])
-        listed = {item.id for item in store.listed_items(connection, key, LASTING_KINDS, 1000)}
-        state[key] = summary, sorted(items), listed, store.select_handoffs(connection, "topic = %s ORDER BY id", [key])
+        listed = {item.id for item in store.listed_items(connection, key, LASTING, 1000)}
+        state[key] = (
+            summary,
+            sorted(items, key=by_id),
+            listed,
+            store.select_handoffs(connection, "topic = %s ORDER BY id", [key]),
+        )
     return state
 
 
 def index_rows(connection):
     statements = (
         "SELECT * FROM topics WHERE key = ANY(%s) ORDER BY key",
+        "SELECT * FROM spellings WHERE topic = ANY(%s) ORDER BY 1, 2",
+        "SELECT id, indexed, essential FROM items WHERE topic = ANY(%s) ORDER BY id",
         "SELECT * FROM names WHERE key = ANY(%s) ORDER BY key",
         """SELECT postings.* FROM unnest(%s::text[]) AS key, postings
            WHERE topic = hashtextextended(key, 0) ORDER BY item, term""",
@@ -127,7 +159,7 @@ def test_stored_state_equals_a_replay_however_the_events_arrive(memory, delivery
         held = stored_events.under_keys(connection, KEYS)
         assert stored(connection) == replay(events) == replay(held)
         assert {event.id: event.digest for event in held} == {event.id: event.digest for event in events}
-        forgotten = {id for event in events if event.type == "forget" for id in event.body["items"]}
+        forgotten = {id for event in events if event.type == "forget" for id in event.body.items}
         assert forgotten.isdisjoint(slot.id for event in held for slot in event.slots())
         followed = index_rows(connection)
         projection.refold(connection, {event.topic for event in events})
@@ -140,14 +172,14 @@ def test_stored_state_equals_a_replay_however_the_events_arrive(memory, delivery
 def test_stored_state_equals_a_replay_after_local_writes(memory, events):
     with memory.writing() as context:
         for event in events:
-            ledger.append(context.connection, event, store.topic_named(context.connection, event.topic))
+            ledger.append(context.connection, event, store.topic_keyed(context.connection, event.topic))
         assert stored(context.connection) == replay(events)
         context.connection.rollback()
 
 
 def test_of_two_events_with_one_id_the_first_stays(memory):
-    first = Event.create("note", START, fresh(), "codex", {"lists": {"todo": ["One"]}})
-    second = Event.create("note", START, first.topic, "codex", {"lists": {"todo": ["Two"]}}, id=first.id)
+    first = event_of("note", START, fresh(), "codex", {"lists": {"todo": ["One"]}})
+    second = event_of("note", START, first.topic, "codex", {"lists": {"todo": ["Two"]}}, id=first.id)
     with memory.writing() as context:
         ledger.receive(context.connection, [first, second])
         ledger.receive(context.connection, [second])
@@ -156,7 +188,7 @@ def test_of_two_events_with_one_id_the_first_stays(memory):
 
 
 def test_derived_tables_of_another_version_are_rebuilt(memory):
-    note = Event.create("note", START, KEYS[0], "codex", {"lists": {"todo": ["One"]}})
+    note = event_of("note", START, KEYS[0], "codex", {"lists": {"todo": ["One"]}})
     with memory.writing() as context:
         ledger.append(context.connection, note)
         context.connection.execute("UPDATE derived_version SET version = 'older'; UPDATE items SET text = 'damaged'")
@@ -180,7 +212,7 @@ def test_a_replica_that_starts_during_a_long_write_waits_for_it(hub, memory):
 
 def test_digests_and_item_ids_never_change():
     """Stored events depend on these. The expected values were computed from docs/ledger.md with sha256sum."""
-    event = Event.create(
+    event = event_of(
         "note", START, "고객", "codex", {"lists": {"todo": ["견적"]}, "repo": ""}, id="a" * 24, session="s"
     )
     assert (event.digest, item_id(event.id, "todo", 0)) == (

@@ -78,7 +78,8 @@ def test_unrelated_words_find_nothing_and_topics_are_suggested(office, query):
 
 
 def test_another_number_is_not_a_typo(office):
-    assert briefing(office, "sprint-13")["found_by"] == "contents"
+    reply = recall(office, "sprint-13")
+    assert (reply["results"], reply["suggestions"][0]) == ([], "sprint-12")
 
 
 def test_a_name_in_the_question_by_chance_does_not_hide_the_answer(office):
@@ -95,6 +96,13 @@ def test_a_name_in_the_question_by_chance_does_not_hide_the_answer(office):
         ("최근 결정사항", ["고객-제안서", "atlas"]),
         ("recent decisions", ["고객-제안서", "atlas"]),
         ("남은 할 일", ["atlas"]),
+        ("내 할 일 뭐 남았어?", ["atlas"]),
+        ("오늘 할 일", ["atlas"]),
+        ("what did we do 10 days ago?", ["slack-bot"]),
+        ("20일 전에 뭐 했지?", ["sprint-12"]),
+        ("what did we decide 40 days ago", ["atlas"]),
+        ("최근 3일 동안 한 일", ["고객-제안서", "garden"]),
+        ("since yesterday", ["고객-제안서", "garden"]),
         ("project candidates", ["newsletter"]),
         ("프로젝트 후보 보여줘", ["newsletter"]),
     ],
@@ -158,7 +166,10 @@ def test_as_of_gives_the_state_back_then(hub, story):
         ["Buy the domain"],
         ["Planning the wiki"],
     ]
-    assert "matches" not in briefing(hub, f"{story} render home", as_of=ago(days=50))
+    asked = briefing(hub, f"{story} render home", as_of=ago(days=50))["matches"]
+    assert (asked[0]["text"], asked[0]["state"]) == ("Host the wiki on Render", "current") and "at home" not in str(
+        asked
+    )
     assert recall(hub, story, as_of=ago(days=80))["layer"] == "none"
 
 
@@ -203,6 +214,16 @@ def crowded(hub):
         lists = {"decisions": lines[:3], "todo": lines[3:], "context": ["맥" * 590 + str(n)], "status": lines[:2]}
         remember(hub, names[n % 3], **lists, links=[f"https://example.net/{n}"], next="다음 " * 199)
         hub.tool("workspace_handoff", action="send", topic=names[n % 3], summary=lines[0])
+    remember(
+        hub,
+        names[0],
+        rules=["규칙 " * 50],
+        todo=["Renew it"],
+        due="2026-01-01",
+        done=["Renewed it"],
+        status=["Aside"],
+        branch="side",
+    )
     revise(hub, "retract", names[0], items=[briefing(hub, names[0])["decisions"][0]["id"]])
     return word, names
 
@@ -212,7 +233,16 @@ def crowded(hub):
     budget=st.integers(1000, 1400) | st.integers(1000, 32_000),
     asked=st.sampled_from(["{0}", "{1} {word}", "{word}", "{1} {2}", "today", "recent decisions", "zzzqqq"]),
     options=st.sampled_from(
-        [{}, {}, {"depth": "log"}, {"depth": "digest"}, {"since": "2026-01-01"}, {"as_of": "2999-01-01"}]
+        [
+            {},
+            {},
+            {"depth": "log"},
+            {"depth": "digest"},
+            {"since": "2026-01-01"},
+            {"as_of": "2999-01-01"},
+            {"kind": "todo"},
+            {"branch": "side"},
+        ]
     ),
 )
 def test_no_reply_exceeds_its_budget_and_all_that_is_cut_is_counted(hub, crowded, budget, asked, options):
@@ -220,9 +250,9 @@ def test_no_reply_exceeds_its_budget_and_all_that_is_cut_is_counted(hub, crowded
     sent = hub.request("GET", "/recall", query=asked.format(*names, word=word), budget=budget, **options)
     reply = sent.json()
     assert len(sent.content) == size(reply) <= budget
-    assert Recall(**reply).model_dump(exclude_unset=True, by_alias=True) == reply
+    assert Recall(**reply).model_dump(exclude_none=True, by_alias=True) == reply
     for result in reply["results"]:
-        if result["topic"] == names[2] and "depth" not in options:
+        if result["topic"] == names[2] and not options.keys() & {"depth", "kind"} and "decisions" not in asked:
             counted = [len(result.get(name, ())) + result["omitted"].get(name, 0) for name in (*LISTS, "handoffs")]
             assert counted == [12, 2, 36, 36, 0, 12, 12]
 
@@ -232,14 +262,31 @@ def test_every_list_keeps_an_item(hub, crowded):
     assert all(shown.get(name) for name in ("context", "status", "decisions", "todo", "links", "handoffs", "next"))
 
 
-def test_an_old_answer_is_a_match_until_its_list_has_room_for_it(hub):
+def test_an_old_answer_comes_first_and_marked(hub):
     topic, answer = fresh(), "Invoices are signed with Ed25519"
     remember(hub, topic, decisions=[answer])
     for n in range(4):
         remember(hub, topic, decisions=[f"Choice {n}{k} about the layout" for k in range(8)])
     tight, roomy = (briefing(hub, f"{topic} how are invoices signed?", budget=budget) for budget in (1000, 8000))
-    assert [(match["text"], match["state"]) for match in tight["matches"]] == [(answer, "current")]
-    assert (texts(roomy, "decisions")[-1], "matches" in roomy, roomy["omitted"]) == (answer, False, {})
+    assert [(match["text"], match["state"]) for match in tight["matches"]][:1] == [(answer, "current")]
+    assert (texts(roomy, "decisions")[-1], texts(roomy, "matches")[0], roomy["omitted"]) == (answer, answer, {})
+
+
+def test_a_question_that_names_no_topic_gets_its_answer_and_no_whole_briefing(hub):
+    topic, word = fresh(), fresh("w")
+    remember(hub, topic, decisions=[f"Use {word} for the event bus", *(f"Choice {n}" for n in range(30))])
+    shown = briefing(hub, f"why did we pick {word}?")
+    assert list(shown).index("matches") < list(shown).index("decisions") and word in texts(shown, "matches")[0]
+    assert len(shown["decisions"]) <= 2 and len(shown["decisions"]) + shown["omitted"]["decisions"] == 31
+
+
+@pytest.mark.parametrize("line", ["Ingest reads from {word}", "Ingest {n} reads from {word}"])
+def test_a_line_that_is_said_many_times_hides_no_answer(hub, line):
+    word, chatty = fresh("w"), fresh()
+    remember(hub, fresh(), decisions=[f"Use {word} over RabbitMQ for the event bus, because we need replay"])
+    for _ in range(2):
+        remember(hub, chatty, context=[line.format(word=word, n=n) for n in range(40)])
+    assert "need replay" in str(recall(hub, f"why {word}"))
 
 
 @pytest.mark.parametrize(
@@ -250,6 +297,8 @@ def test_an_old_answer_is_a_match_until_its_list_has_room_for_it(hub):
         ("budget", 999),
         ("budget", "many"),
         ("depth", "all"),
+        ("kind", "poems"),
+        ("due_before", "soon"),
         ("since", "last spring"),
     ],
 )

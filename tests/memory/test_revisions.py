@@ -2,8 +2,7 @@ import pytest
 
 from tests.memory.support import ago, briefing, memory_of_stack, recall, remember, revise, save, texts
 from tests.support.hub import fresh
-from workspace_memory.model.event import item_id
-from workspace_memory.model.items import OTHER_LISTS
+from workspace_memory.model.bodies import item_id
 
 
 def is_stored_anywhere(hub, word):
@@ -53,12 +52,13 @@ def test_forgetting_erases_an_item_and_every_quotation_of_it(hub):
 
 
 @pytest.mark.parametrize("by_id", [False, True])
-def test_text_that_is_no_item_can_be_forgotten(hub, by_id):
+def test_text_that_no_list_shows_can_be_forgotten(hub, by_id):
     topic, words = fresh(), [fresh("w") for _ in range(4)]
     note = remember(hub, topic, todo=["Keep"], done=[words[0]], replaces=[words[1]])["id"]
     handoff = {"summary": "Review", "content": words[2], "action_items": [words[3]]}
     sent = hub.tool("workspace_handoff", action="send", topic=topic, **handoff)["handoff_id"]
-    ids = [item_id(event, name, 0) for event, name in zip([note, note, sent, sent], OTHER_LISTS, strict=True)]
+    lists = ["unmatched_done", "unmatched_replaces", "content", "action_items"]
+    ids = [item_id(event, name, 0) for event, name in zip([note, note, sent, sent], lists, strict=True)]
     reply = revise(hub, "forget", items=ids) if by_id else revise(hub, "forget", topic, items=words)
     assert (reply["items"], reply["unmatched"]) == (sorted(ids), [])
     assert not any(is_stored_anywhere(hub, word) for word in words)
@@ -149,6 +149,9 @@ def test_a_stage_set_by_hand_outlasts_the_rules_and_an_archive(hub):
         ({"action": "forget", "into": "elsewhere"}, "invalid_request", "into"),
         ({"action": "forget", "topic": None, "items": ["Keep"]}, "invalid_request", "topic"),
         ({"action": "forget", "items": []}, "invalid_request", "items"),
+        ({"action": "forget", "items": None}, "invalid_request", "items"),
+        ({"action": "unmerge"}, "conflict", "topic"),
+        ({"action": "pin"}, "invalid_request", "items"),
         ({"action": "forget", "items": ""}, "invalid_request", "items"),
         ({"action": "rename"}, "invalid_request", "into"),
         ({"action": "merge", "into": "no such topic at all"}, "not_found", "into"),
@@ -161,3 +164,61 @@ def test_bad_input_names_its_field_and_changes_nothing(hub, arguments, code, fie
     before = briefing(hub, topic)
     error = hub.attempt("workspace_revise", **{"topic": topic} | arguments)
     assert (error["code"], error["field"], briefing(hub, topic)) == (code, field, before)
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "other", "left"),
+    [
+        ("Budget is 100", "Budget is 1000000 for phase two", None),
+        ("Budget is 100", "Budget is 100,000", None),
+        ("Budget is 100", "Budget is 100 million", None),
+        ("예산은 총 100", "예산은 총 100만원", None),
+        ("500 per licence", "It costs 2,500 per licence", None),
+        ("Ask the plan", "Task the planner", None),
+        ("Budget is 100", "Note: budget is 100, for now", "Note: █████████████, for now"),
+        ("암호명 푸른고래", "암호명 푸른고래를 쓴다", "████████를 쓴다"),
+    ],
+)
+def test_forgetting_blots_a_quotation_and_no_part_of_a_longer_word_or_number(hub, forgotten, other, left):
+    topic = fresh()
+    remember(hub, topic, decisions=[forgotten, other])
+    revise(hub, "forget", topic, items=[forgotten])
+    assert texts(briefing(hub, topic), "decisions") == [left or other]
+
+
+def test_forgetting_a_status_or_a_next_step_revives_no_earlier_one(hub):
+    topic = fresh()
+    remember(hub, topic, status=["Site is down"], next="Call the host", context=["The shop"])
+    remember(hub, topic, status=["Fixed with outside help"], next="Pay the helper")
+    revise(hub, "forget", topic, items=["Fixed with outside help", "Pay the helper"])
+    for options in ({}, {"as_of": "2999-01-01"}):
+        assert not {"status", "next", "earlier_next"} & briefing(hub, topic, **options).keys()
+    assert all(line["text"] for line in briefing(hub, topic, depth="log")["log"])
+
+
+def test_a_forget_names_the_items_that_still_hold_its_words(hub):
+    topic, other, word = fresh(), fresh(), fresh("w")
+    remember(hub, topic, decisions=[f"Codename is {word}"], todo=[f"Print the {word} stickers"])
+    remember(hub, other, context=[f"Codename is {word}"])
+    reply = revise(hub, "forget", topic, items=[f"Codename is {word}"])
+    assert {(each["topic"], each["kind"]) for each in reply["still_mentioned"] if word in each["text"]} == {
+        (topic, "todo"),
+        (other, "context"),
+    }
+
+
+def test_a_merge_is_undone_with_what_was_written_under_each_name_since(hub):
+    first, second, third = fresh(), fresh(), fresh()
+    for topic in (first, second, third):
+        remember(hub, topic, decisions=[f"Price of {topic}"])
+    revise(hub, "merge", first, into=second)
+    revise(hub, "merge", second, into=third)
+    remember(hub, first, todo=["Written after"])
+    assert revise(hub.agent(), "unmerge", first)["topic"] == first
+    assert (texts(briefing(hub, first), "decisions"), texts(briefing(hub, first), "todo")) == (
+        [f"Price of {first}"],
+        ["Written after"],
+    )
+    assert texts(briefing(hub, second), "decisions") == [f"Price of {third}", f"Price of {second}"]
+    revise(hub, "merge", first, into=second)
+    assert briefing(hub, first)["topic"] == third

@@ -7,9 +7,8 @@ import pytest
 
 from ai_workspace.api.publication import event_path
 from ai_workspace.common.errors import Conflict, HubError
-from tests.memory.support import checkpoint
+from tests.memory.support import checkpoint, event_of
 from tests.sync.servers import git
-from workspace_memory.model.event import Event
 from workspace_memory.publication import event_file, inbox
 from workspace_memory.store import ledger
 
@@ -27,7 +26,7 @@ ADDRESS = "kim.minsu@mailhost.co.kr"
 
 
 def event(kind="note", topic="atlas", **body):
-    return Event.create(kind, datetime.now(UTC), topic, "other", body)
+    return event_of(kind, datetime.now(UTC), topic, "other", body)
 
 
 def as_file(event, **changes):
@@ -68,15 +67,15 @@ def test_invalid_files_are_set_aside_and_the_rest_goes_on(a, remote):
     a.sync()
     said = {"lists": {"status": ["Fine"]}}
     bad = {
-        "version": as_file(event(**said), version=2),
+        "version": as_file(event(**said), version=3),
         "type": as_file(event("poll")),
         "digest": as_file(event(**said), by="someone"),
-        "lists.summary": as_file(event("handoff", to="any", type="QUESTION", priority="LOW", lists={"content": ["x"]})),
+        "a summary": as_file(event("handoff", to="any", type="QUESTION", priority="LOW", lists={"content": ["x"]})),
         "items": as_file(event("retract")),
         "topic key": as_file(event(topic="../up", **said)),
         "NUL": as_file(event(lists={"status": ["a\0b"]})),
         "sensitive": as_file(event(lists={"status": [f"Mail {ADDRESS}"]})),
-        "a year": as_file(Event.create("note", datetime(8000, 1, 1, tzinfo=UTC), "atlas", "other", said)),
+        "a year": as_file(event_of("note", datetime(8000, 1, 1, tzinfo=UTC), "atlas", "other", said)),
         "name is not": {"events/copy.json": event_file.write(event(**said))},
         "valid JSON": {"events/00/cut.json": '{"id": '},
         "UTF-8": {"events/deep.json": "[" * 100_000},

@@ -4,10 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.memory.support import briefing, checkpoint, recall, remember, revise, save, texts
+from tests.memory.support import briefing, checkpoint, event_of, recall, remember, revise, save, texts
 from tests.support.stacks import MEMORY_ONLY, running_hub
 from tests.transfer.test_history import conversation
-from workspace_memory.model.event import Event
 from workspace_memory.publication import event_file
 
 QUESTIONS = ["atlas", "old name", "고객 제안서", "SQLite", "zebra", "what did we do today?", "project candidates"]
@@ -127,7 +126,7 @@ def test_a_chat_that_masking_makes_longer_still_imports_from_an_export(hub, empt
 def test_a_sensitive_event_is_reported_and_a_far_future_one_skipped(empty):
     now = datetime.now(UTC)
     said = [(now, "Mail kim@" + "corp.com"), (now.replace(8000, 1, 1), "Later"), (now + timedelta(days=1), "Fine")]
-    events = [Event.create("note", at, "screened", "other", {"lists": {"todo": [text]}}) for at, text in said]
+    events = [event_of("note", at, "screened", "other", {"lists": {"todo": [text]}}) for at, text in said]
     reply = empty.api("POST", "/import", {"records": [{"event": event_file.fields_of(event)} for event in events]})
     sensitive, future = (each["message"] for each in reply["notices"] + reply["skipped"])
     assert "e-mail address" in sensitive and "future" in future

@@ -1,3 +1,5 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -18,6 +20,7 @@ from workspace_memory.meaning.store import ITEMS, MESSAGES
 from workspace_memory.notes import routes as notes
 from workspace_memory.publication import routes as publication
 from workspace_memory.recall import routes as recall
+from workspace_memory.review import backlog
 from workspace_memory.revisions import routes as revisions
 from workspace_memory.settings import MemorySettings
 from workspace_memory.store.projection import refold_if_outdated
@@ -45,7 +48,14 @@ def open_memory(settings: MemorySettings) -> Memory:
 def create_memory_api(memory: Memory) -> FastAPI:
     # A batch of files from Git, in base64, is larger than anything that the gateway lets through.
     secret = memory.settings.internal_secret
-    options = {"max_body_size": 2 * MAX_FILE_BYTES, "lifespan": memory.meaning.filling}
+
+    @asynccontextmanager
+    async def in_the_background(app: FastAPI) -> AsyncIterator[None]:
+        async with memory.meaning.filling(app):
+            backlog.start(memory)
+            yield
+
+    options = {"max_body_size": 2 * MAX_FILE_BYTES, "lifespan": in_the_background}
     app = create_internal_app("memory", secret, lambda: _status(memory), **options)
     app.state.memory = memory
     for feature in (

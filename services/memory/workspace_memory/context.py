@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 from functools import cached_property
-from threading import Lock
+from threading import Event, Lock
 from zoneinfo import ZoneInfo
 
 from fastapi import Request
@@ -29,6 +29,7 @@ _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 class Context:
     connection: Connection
     settings: MemorySettings
+    meaning: Meaning
     now: datetime
 
     def local(self, instant: datetime) -> datetime:
@@ -57,6 +58,8 @@ class Context:
 class Memory:
     pool: Pool
     settings: MemorySettings
+    # Set when there may be notes that were not reviewed as they were written.
+    review_wanted: Event = field(default_factory=Event)
     _turn: Lock = field(default_factory=Lock)
 
     @cached_property
@@ -96,7 +99,7 @@ class Memory:
         # The pool commits when the block ends, or rolls back if it raises.
         with self.pool.connection() as connection:
             connection.execute(begin.encode(), prepare=False)
-            yield Context(connection, self.settings, datetime.now(UTC))
+            yield Context(connection, self.settings, self.meaning, datetime.now(UTC))
 
 
 def memory_of(request: Request) -> Memory:

@@ -1,10 +1,17 @@
 """Keeps secrets and personal data out of memory, which every agent reads and which may be published."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
+from pydantic import BaseModel
+
+from ai_workspace.api.memory import Masked
 from ai_workspace.common.errors import SensitiveContent
-from ai_workspace.sensitive import find_sensitive, mask_all, mask_with_kinds
+from ai_workspace.sensitive import find_sensitive, mask_all, mask_note, mask_with_kinds
+from workspace_memory.model.bodies import MAX_CONTENT, MAX_TEXT
+
+RequestT = TypeVar("RequestT", bound=BaseModel)
 
 
 class Masker:
@@ -42,3 +49,22 @@ def refuse_sensitive(fields: Mapping[str, str | Sequence[str] | None], prefix: s
                     field=prefix + name,
                     kind=kind,
                 )
+
+
+def masked(request: RequestT, fields: Iterable[str]) -> tuple[RequestT, list[Masked]]:
+    """The request without the sensitive values in these fields, and what was taken from each."""
+    found: list[Masked] = []
+
+    def mask(field: str, text: str) -> str:
+        kept, kinds = mask_note(text)
+        found.extend(each for kind in kinds if (each := Masked(field=field, kind=kind)) not in found)
+        # A mask can be longer than its value.
+        limit = MAX_CONTENT if field == "content" else MAX_TEXT
+        return kept if len(kept) <= limit else Masker().within(kept, limit)
+
+    changes = {
+        field: mask(field, value) if isinstance(value, str) else [mask(field, text) for text in value]
+        for field in fields
+        if (value := getattr(request, field))
+    }
+    return request.model_copy(update=changes) if found else request, found

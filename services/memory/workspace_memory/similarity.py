@@ -8,26 +8,70 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from ai_workspace.common.text import Word, analyse, query_words
+from ai_workspace.common.text.korean import without_suffix
 from workspace_memory.model.items import Item
 
-_SHARED_FOR_CONFLICT = 0.6
 _MIN_LIKENESS = 55
+# Three syllables that start with a common surname, and do not end as the nouns of offices do.
+_PERSON = re.compile(
+    "[김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민][가-힣](?![서비료금표실부팀권안물품자세액량율률])[가-힣]"
+)
+_MARKS = re.compile(r"\d+|[+#]+")
+# Under this many letters, one that differs makes another name: maria and mario, acme and acne.
+_LONG_NAME = 8
 
 
-def misspelt_names(spellings: Iterable[str], names: Mapping[str, str]) -> dict[str, str]:
-    """For each spelling that is a slip of the keys away from a name, that name's topic."""
-    # Decomposed, so that one wrong Korean letter is one slip and a short Korean name is long enough to judge.
-    topics = {unicodedata.normalize("NFD", name): topic for name, topic in names.items()}
+def may_be_a_person(word: str) -> bool:
+    return bool(_PERSON.fullmatch(word) or _PERSON.fullmatch(without_suffix(word)))
+
+
+def misspelt_names(spellings: Mapping[str, str], names: Mapping[str, str]) -> dict[str, str]:
+    """For each spelling that is a slip of the keys away from a name, that name's topic. A spelling has its words."""
+    topics = {_letters(name): topic for name, topic in names.items()}
     found = {}
-    for spelling in spellings:
-        letters = unicodedata.normalize("NFD", spelling)
+    for spelling, words in spellings.items():
+        letters = _letters(spelling)
         slips = 0 if len(letters) < 4 else 1 if len(letters) < 10 else 2
         for name, _, _ in process.extract(letters, topics.keys(), scorer=OSA.distance, score_cutoff=slips):
-            # sprint-12 is not a misspelling of sprint-13.
-            if re.findall(r"\d+", name) == re.findall(r"\d+", letters):
+            if not _are_siblings(spelling, words, unicodedata.normalize("NFC", name)):
                 found[spelling] = topics[name]
                 break
     return found
+
+
+def is_a_sibling(spellings: Mapping[str, str], name: str) -> bool:
+    """Whether one of the spellings is near this compact name and still names something else."""
+
+    def is_near(spelling: str) -> bool:
+        if have_other_marks(spelling, name):
+            # "release" alone asks for any release, and "release 2.10" for no other.
+            return bool(_MARKS.search(spelling)) and _bare(spelling) == _bare(name)
+        return OSA.distance(spelling, name) == 1 and len(spelling) == len(name) > 2
+
+    return name not in spellings and any(
+        is_near(each) and _are_siblings(each, spellings[each], name) for each in spellings
+    )
+
+
+def _bare(name: str) -> str:
+    return _MARKS.sub("", name).replace("-", "")
+
+
+def have_other_marks(first: str, second: str) -> bool:
+    """sprint-12 is not sprint-13, nor C++ C#."""
+    return _MARKS.findall(first) != _MARKS.findall(second)
+
+
+def _are_siblings(spelling: str, words: str, name: str) -> bool:
+    is_other_person = any(may_be_a_person(word) and without_suffix(word) not in name for word in words.split())
+    has_other_letter = len(spelling) == len(name) and sorted(spelling) != sorted(name)
+    is_short = len(_letters(spelling)) < _LONG_NAME
+    return have_other_marks(spelling, name) or is_other_person or (has_other_letter and is_short)
+
+
+def _letters(name: str) -> str:
+    """Decomposed, so that one wrong Korean letter is one slip and a short Korean name is long enough to judge."""
+    return unicodedata.normalize("NFD", name)
 
 
 def nearest_names(text: str, names: Mapping[str, str], limit: int) -> list[str]:
@@ -47,19 +91,12 @@ def nearest_items(texts: Iterable[str], items: Collection[Item], limit: int) -> 
         yield [item for score, item in ranked[:limit] if score >= _MIN_LIKENESS]
 
 
-def possible_conflicts(decisions: Iterable[str], earlier: Collection[Item], limit: int) -> list[Item]:
-    """Earlier decisions that share most of their words with a new one, or most of the new one's."""
-    new = [(query_words(decision), set(analyse(decision))) for decision in decisions]
-    shares: dict[str, float] = {}
-    for item in earlier:
-        other_words = query_words(item.text)
-        other_terms = {term for word in other_words for term in word.terms}
-        share = max(max(_share(words, other_terms), _share(other_words, terms)) for words, terms in new)
-        if share >= _SHARED_FOR_CONFLICT:
-            shares[item.id] = share
-    alike = (item for item in earlier if item.id in shares)
-    return sorted(alike, key=lambda item: (shares[item.id], item.recency), reverse=True)[:limit]
+def shared_words(first: str, second: str) -> float:
+    """The larger of the shares of each text's words that the other has."""
+    words, others = query_words(first), query_words(second)
+    return max(_share(words, others), _share(others, words))
 
 
-def _share(words: Sequence[Word], terms: set[str]) -> float:
-    return sum(word.found_in(terms) for word in words if not terms.isdisjoint(word.core)) / max(len(words), 1)
+def _share(words: Sequence[Word], others: Sequence[Word]) -> float:
+    terms = {term for word in others for term in word.terms}
+    return sum(word.found_in(terms) for word in words) / max(len(words), 1)

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from difflib import get_close_matches
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -17,6 +18,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic.alias_generators import to_snake
 from pydantic_core import CoreSchema, core_schema
 
 from ai_workspace.common.errors import InvalidRequest
@@ -47,13 +49,27 @@ class Request(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    # Inputs that callers invent, and the one that they meant.
+    likely_meant: ClassVar[Mapping[str, str]] = {}
+
     @model_validator(mode="before")
     @classmethod
     def _drop_unfilled(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
         optional = {field.alias or name for name, field in cls.model_fields.items() if not field.is_required()}
+        cls._refuse_near_names(data)
         return {name: value for name, value in data.items() if name not in optional or value not in (None, "")}
+
+    @classmethod
+    def _refuse_near_names(cls, data: Mapping[Any, Any]) -> None:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for name in data:
+            if name in known or not re.fullmatch(r"[\w -]{1,64}", str(name), re.ASCII):
+                continue
+            near = get_close_matches(str(name).lower(), known, n=1, cutoff=0.7)
+            if meant := cls.likely_meant.get(to_snake(name)) or next(iter(near), None):
+                raise InvalidRequest(f"This is not one of the inputs. Did you mean {meant}?", field=name)
 
 
 class Reply(BaseModel):

@@ -8,7 +8,7 @@ from ai_workspace.api.base import Id, Reply, Request
 from ai_workspace.api.handoffs import HandoffView
 from ai_workspace.api.memory import ItemState, Stage, TopicName
 from ai_workspace.api.operation import Operation, ReplyT, RequestT
-from ai_workspace.api.recall import Evidence
+from ai_workspace.api.recall import Evidence, Later
 
 
 class PageRequest(Request):
@@ -65,6 +65,9 @@ class FullItem(BaseModel):
     ended_at: str | None
     ended_by: str | None
     evidence: list[Evidence]
+    branch: str | None = None
+    due: str | None = None
+    later: Later | None = None
 
 
 class Items(Page):

@@ -11,6 +11,7 @@ from ai_workspace.api.memory import CLOCK_ALLOWANCE, Lines, Links, Sentence, che
 from ai_workspace.common.errors import TooLarge
 
 _MAX_BYTES = 32_000
+_MAX_CHARACTERS = 6000
 _SLUG = "[a-z0-9][a-z0-9-]{0,63}"
 
 Key = Annotated[str, Matching("[A-Za-z0-9_-]{1,100}", "Use 1 to 100 letters, digits, hyphens and underscores.")]
@@ -82,7 +83,8 @@ class Checkpoint(BaseModel):
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        check_total([self.next_context, *(text for texts in self.memory.lists().values() for text in texts)], "memory")
+        texts = [self.next_context, *(text for texts in self.memory.lists().values() for text in texts)]
+        check_total(texts, "memory", _MAX_CHARACTERS)
         if len(compact_json(self.model_dump()).encode()) > _MAX_BYTES:
             raise TooLarge(f"Keep a checkpoint under {_MAX_BYTES:,} bytes of JSON.", field="memory")
         return self

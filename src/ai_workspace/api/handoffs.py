@@ -1,11 +1,11 @@
 """Work that one agent hands to another."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ai_workspace.api.base import Id, NotBlank, Reply, Request, Storable
-from ai_workspace.api.memory import TRUST, Composed, Label, TopicName
+from ai_workspace.api.memory import TRUST, AsList, Composed, Label, Masked, TopicName, Whole, unless_empty
 from ai_workspace.api.operation import Operation, Tool
 from ai_workspace.api.tokens import Name
 from ai_workspace.common.errors import InvalidRequest
@@ -19,6 +19,7 @@ HandoffType = Literal[
     "DECISION_RELAY",
     "ANSWER",
     "STATUS_REPORT",
+    "TASK",
 ]
 Priority = Literal["BLOCKING", "HIGH", "NORMAL", "LOW"]
 HandoffState = Literal["open", "claimed", "closed", "cancelled"]
@@ -28,20 +29,33 @@ def _upper(value: Any) -> Any:
     return value.upper() if isinstance(value, str) else value
 
 
-_Text = Annotated[str, Field(max_length=600), Composed, Storable, NotBlank]
+_Text = Annotated[str, Field(max_length=2000), Composed, Storable, NotBlank, Whole]
 
 
 class HandoffRequest(Request):
+    likely_meant: ClassVar = {
+        "id": "handoff_id",
+        "recipient": "to",
+        "agent": "to",
+        "title": "summary",
+        "message": "content",
+        "body": "content",
+    }
+
     action: Literal["send", "claim", "reply", "close", "cancel"]
     handoff_id: Id | None = Field(None, description="For every action but send.")
     topic: TopicName | None = None
-    to: Name | None = Field(None, description="An agent's name, or any (the default).")
+    to: Name | None = Field(None, description="An agent's or its model's name, user, or any (the default).")
     type: Annotated[HandoffType, BeforeValidator(_upper)] | None = None
     priority: Annotated[Priority, BeforeValidator(_upper)] = "NORMAL"
     summary: _Text | None = None
-    content: Annotated[str, Field(max_length=16_000), Storable] = Field("", description="All that the reader needs.")
-    action_items: list[_Text] = Field([], max_length=20)
-    requires: list[Name] = Field([], max_length=8, description="Capabilities that a claimant must have.")
+    content: Annotated[str, Field(max_length=16_000), Storable, Whole] = Field(
+        "", description="All that the reader needs."
+    )
+    action_items: Annotated[list[_Text], Field(max_length=50), AsList] = Field([])
+    requires: Annotated[list[Name], Field(max_length=8), AsList] = Field(
+        [], description="Capabilities that a claimant must have."
+    )
     model: Label = ""
     request_id: Label = Field("", description="Unique to this message; makes a retry safe.")
 
@@ -59,6 +73,7 @@ class HandoffReceipt(Reply):
     changed: bool
     topic: str
     state: HandoffState
+    masked: list[Masked] = unless_empty()
     warnings: list[str] = Field([])
 
 
@@ -70,7 +85,15 @@ class InboxRequest(Request):
     offset: int = Field(0, ge=0, le=1_000_000)
 
 
+class Remark(BaseModel):
+    by: str
+    at: str
+    text: str
+
+
 class HandoffView(BaseModel):
+    model_config = ConfigDict(validate_by_name=True)
+
     handoff_id: str
     topic: str
     sender: str = Field(alias="from")
@@ -85,6 +108,7 @@ class HandoffView(BaseModel):
     lapsed_claim_by: str | None = Field(None, description="Who claimed it and then left it idle.")
     requires: list[str] | None = None
     reply_to: str | None = None
+    remarks: list[Remark] = unless_empty("What was said on claiming, closing or cancelling it.")
     content: str | None = None
     action_items: list[str] | None = None
 
@@ -93,6 +117,14 @@ class Inbox(Reply):
     results: list[HandoffView]
     omitted: int = Field(0, description="How many more there are, past this page.")
     trust: str = TRUST
+
+
+class ModelName(Request):
+    model: Label
+
+
+class AgentName(Reply):
+    agent: str | None = None
 
 
 HANDOFF = Operation(
@@ -107,8 +139,12 @@ HANDOFF = Operation(
     description=(
         "send: leaves work or a question for another agent (`topic`, `summary`); write `content` for a reader who has "
         "not seen this chat. claim: take one before working on it; on `conflict` leave it. reply: answers the sender "
-        "(`summary`) and closes it. close: finishes it with no answer. cancel: withdraws yours."
+        "(`summary`) and closes it. close: finishes it, with an optional `summary`. cancel: withdraws yours."
     ),
+)
+
+AGENT_OF_MODEL = Operation(
+    name="agent_of_model", service="memory", scopes=("memory:write",), request=ModelName, reply=AgentName
 )
 
 INBOX = Operation(

@@ -80,6 +80,7 @@ class OutgoingFile(BaseModel):
     path: str
     content: str
     objection: SyncConflict | None = Field(None, description="Why this must not be pushed, unless it is there already.")
+    only_beside: list[str] | None = Field(None, description="It is written only if the repository has one of these.")
 
 
 class Rendered(BaseModel):

@@ -35,10 +35,19 @@ def remember(
     todo: Annotated[list[str] | None, repeatable("Open work.")] = None,
     failed_approaches: Annotated[list[str] | None, repeatable("What did not work.", "--failed-approach")] = None,
     links: Annotated[list[str] | None, repeatable("A URL.", "--link")] = None,
+    rules: Annotated[list[str] | None, repeatable("What must always or never be done here.", "--rule")] = None,
+    preferences: Annotated[list[str] | None, repeatable("How you want things done everywhere.", "--preference")] = None,
     done: Annotated[list[str] | None, repeatable("A finished TODO, by id or text.")] = None,
     replaces: Annotated[list[str] | None, repeatable("A decision that no longer holds, by id or text.")] = None,
+    keep: Annotated[
+        list[str] | None, repeatable("A doubted item that still holds, or a topic that is no twin.")
+    ] = None,
     evidence: Annotated[list[str] | None, repeatable("A document's id.")] = None,
     next_step: Annotated[str | None, typer.Option("--next", help="The one next step.")] = None,
+    due: Annotated[str | None, typer.Option(help="When these TODOs are due, as YYYY-MM-DD.")] = None,
+    branch: Annotated[
+        str | None, typer.Option(help="The line of work that the status and next step are about.")
+    ] = None,
     session: str | None = None,
     model: str | None = None,
     request_id: Annotated[str | None, typer.Option(help="Makes a retry safe.")] = None,
@@ -53,6 +62,11 @@ def remember(
         "todo": todo,
         "failed_approaches": failed_approaches,
         "links": links,
+        "rules": rules,
+        "preferences": preferences,
+        "keep": keep,
+        "due": due,
+        "branch": branch,
         "done": done,
         "replaces": replaces,
         "evidence": evidence,
@@ -71,11 +85,15 @@ def recall(
     depth: Literal["brief", "log", "digest"] = "brief",
     since: Since = None,
     as_of: Annotated[str | None, typer.Option(help="The state at this date or time.")] = None,
+    branch: Annotated[str | None, typer.Option(help="Show this line of work's status and next step.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Only this list, such as todo or decisions.")] = None,
+    due_before: Annotated[str | None, typer.Option(help="Only the TODOs that are due by this date.")] = None,
     _: JsonOption = False,
 ) -> None:
     """Show what is true now of a topic, or answer a question from memory."""
+    only = {"since": since, "as_of": as_of, "branch": branch, "kind": kind, "due_before": due_before}
     with gateway() as client:
-        reply = client.get("/recall", query=" ".join(query), budget=budget, depth=depth, since=since, as_of=as_of)
+        reply = client.get("/recall", query=" ".join(query), budget=budget, depth=depth, **only)
     show(reply, show_recall)
 
 
@@ -92,7 +110,7 @@ def topics(
 
 
 def revise(
-    action: Literal["retract", "forget", "rename", "merge", "stage"],
+    action: Literal["retract", "forget", "rename", "merge", "unmerge", "pin", "unpin", "stage"],
     topic: Annotated[str | None, typer.Argument(help="Not needed when items are given by id.")] = None,
     items: Annotated[list[str] | None, repeatable("An item, by id or text.", "--item")] = None,
     into: Annotated[str | None, typer.Option(help="The new name, or the topic to merge into.")] = None,
@@ -100,11 +118,11 @@ def revise(
     yes: Annotated[bool, typer.Option("--yes", help="Forget a whole topic without asking.")] = False,
     _: JsonOption = False,
 ) -> None:
-    """Retract or forget items; rename, merge, archive or forget a topic."""
+    """Retract, pin or forget items; rename, merge, unmerge, archive or forget a topic."""
     if action == "forget" and topic and not items and not yes:
         typer.confirm("Erase all of this topic for good?", abort=True, err=True)
     with gateway() as client:
-        request = {"action": action, "topic": topic, "items": items or None, "into": into, "stage": stage}
+        request = {"action": action, "topic": topic, "into": into, "stage": stage} | ({"items": items} if items else {})
         show(client.post("/revisions", request), _show_revision)
 
 

@@ -1,9 +1,12 @@
 """Adds to memory what it cannot know: the state of the evidence, old chats, and which agents exist."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 
-from ai_workspace.api.handoffs import HANDOFF, HandoffRequest
+from ai_workspace.api.base import compact_json
+from ai_workspace.api.documents import SEARCH_DOCUMENTS, SearchDocuments
+from ai_workspace.api.handoffs import AGENT_OF_MODEL, HANDOFF, HandoffRequest, ModelName
 from ai_workspace.api.notes import REMEMBER, Remember
 from ai_workspace.api.recall import RECALL, RECALL_HISTORY, RecallRequest
 from ai_workspace.api.tokens import ANY_AGENT, OWNER
@@ -17,6 +20,9 @@ from workspace_gateway.upstream import Answer
 
 _SEARCH_SECONDS_FOR_RECALL = 1.0
 _SEARCH_SECONDS_FOR_A_WRITE = 5.0
+_SEARCH_SECONDS_FOR_LEADS = 2.0
+_LEADS = 3
+_PERSON = ("user", "사용자")
 
 
 async def recall(call: Call, request: RecallRequest) -> Answer:
@@ -33,8 +39,9 @@ async def recall_or_history(call: Call, request: RecallRequest) -> Answer:
     answer = await recall(call, request)
     if answer.body["layer"] == "none" and call.caller.may(RECALL_HISTORY):
         cold = await relay(call, RECALL_HISTORY, request)
-        return cold if cold.body["results"] else answer
-    return answer
+        if cold.body["results"]:
+            return cold
+    return await _with_leads(call, request, answer) if answer.body["layer"] == "none" else answer
 
 
 async def remember(call: Call, request: Remember) -> Answer:
@@ -49,7 +56,7 @@ async def renew(call: Call, request: Remember) -> Answer:
 
 
 async def handoff(call: Call, request: HandoffRequest) -> Answer:
-    warnings = await _recipient_warnings(call, request) if request.action == "send" else []
+    request, warnings = await _addressed(call, request) if request.action == "send" else (request, [])
     answer = await relay(call, HANDOFF, request)
     return Answer.of(answer.body | {"warnings": answer.body["warnings"] + warnings}) if warnings else answer
 
@@ -66,6 +73,21 @@ async def fingerprints(call: Call, ids: Sequence[str], timeout: float) -> list[J
     return [document | {"filename": None} for document in documents]
 
 
+async def _with_leads(call: Call, request: RecallRequest, answer: Answer) -> Answer:
+    """Memory has nothing, and a document may."""
+    if not call.caller.may(SEARCH_DOCUMENTS):
+        return answer
+    try:
+        async with asyncio.timeout(_SEARCH_SECONDS_FOR_LEADS):
+            found = await relay(call, SEARCH_DOCUMENTS, SearchDocuments(query=request.query, limit=_LEADS))
+    except (HubError, TimeoutError):
+        return answer
+    leads = [{"id": hit["id"], "filename": hit["filename"]} for hit in found.body["results"]]
+    while leads and len(compact_json(answer.body | {"documents": leads}).encode()) > request.budget:
+        leads.pop()
+    return Answer.of(answer.body | {"documents": leads}) if leads else answer
+
+
 async def _as_read(call: Call, ids: Sequence[str]) -> list[Json]:
     """Each document as the caller read it. Only one that it never opened is taken as it is now."""
     read = await hashes_read(call, ids)
@@ -75,16 +97,22 @@ async def _as_read(call: Call, ids: Sequence[str]) -> list[Json]:
     return documents
 
 
-async def _recipient_warnings(call: Call, request: HandoffRequest) -> list[str]:
+async def _addressed(call: Call, request: HandoffRequest) -> tuple[HandoffRequest, list[str]]:
+    """An agent's own name comes first, then the owner as `user`, then the agent that has given this as its model."""
     to = (request.to or ANY_AGENT).casefold()
     if to == OWNER or (to == ANY_AGENT and not request.requires):
-        return []
+        return request, []
     active = [token for token in await tokens.list_all(call.hub.pool) if not token.revoked_at]
+    if to != ANY_AGENT and not any(token.name.casefold() == to for token in active):
+        if to in _PERSON:
+            return request.model_copy(update={"to": OWNER}), []
+        agent = (await relay(call, AGENT_OF_MODEL, ModelName(model=to))).body.get("agent")
+        if not any(token.name == agent for token in active):
+            known = ", ".join(sorted({token.name for token in active})[:10]) or "none yet"
+            return request, [f"Sent, but no agent has this name, so it waits until one does. Known agents: {known}."]
+        request, to = request.model_copy(update={"to": agent}), str(agent).casefold()
     addressed = [token for token in active if to in (ANY_AGENT, token.name.casefold())]
-    if not addressed and to != ANY_AGENT:
-        known = ", ".join(sorted({token.name for token in active})[:10]) or "none yet"
-        return [f"Sent, but no agent has this name, so it waits until one does. Known agents: {known}."]
     required = {capability.casefold() for capability in request.requires}
     if not any(required <= {each.casefold() for each in token.capabilities} for token in addressed):
-        return ["Sent, but no agent that it is open to has declared all that it requires."]
-    return []
+        return request, ["Sent, but no agent that it is open to has declared all that it requires."]
+    return request, []

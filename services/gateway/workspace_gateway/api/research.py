@@ -4,7 +4,7 @@ from itertools import zip_longest
 from urllib.parse import quote
 
 from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS, ReadDocument, SearchDocuments
-from ai_workspace.api.memory import topic_key
+from ai_workspace.api.names import topic_key
 from ai_workspace.api.recall import RecallRequest
 from ai_workspace.api.research import Fetch, Search
 from ai_workspace.common.client import Json

@@ -12,7 +12,7 @@ def chains(replacing: Iterable[Event], items: Mapping[str, Item]) -> list[list[I
     chain_of: dict[str, list[Item]] = {}
     for event in replacing:
         written = [items[slot.id] for slot in event.slots() if slot.id in items]
-        for old in (items[id] for id in event.body["replaces"] if id in items):
+        for old in (items[id] for id in _replaced_by(event) if id in items):
             chain = chain_of.setdefault(old.id, [old])
             for new in _successors(old, written):
                 if (other := chain_of.get(new.id, [new])) is not chain:
@@ -21,6 +21,10 @@ def chains(replacing: Iterable[Event], items: Mapping[str, Item]) -> list[list[I
     distinct = {chain[0].id: chain for chain in chain_of.values()}.values()
     ordered = (sorted(chain, key=lambda item: item.recency, reverse=True) for chain in distinct)
     return sorted(ordered, key=lambda chain: (max(i.ended_at or i.at for i in chain), chain[0].id), reverse=True)
+
+
+def _replaced_by(event: Event) -> list[str]:
+    return [id for id, state in event.body.endings() if state == "replaced"]
 
 
 def _successors(old: Item, written: Iterable[Item]) -> list[Item]:

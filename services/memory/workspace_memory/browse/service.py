@@ -17,7 +17,6 @@ from ai_workspace.api.browse import (
     TopicHead,
     TopicPageRequest,
 )
-from ai_workspace.api.handoffs import HandoffView
 from ai_workspace.api.notes import LISTS
 from ai_workspace.api.scans import Fingerprint
 from ai_workspace.common.errors import NotFound
@@ -26,10 +25,12 @@ from workspace_memory.browse import store
 from workspace_memory.browse.chains import chains
 from workspace_memory.browse.view import in_full, newest_holding
 from workspace_memory.context import Context
-from workspace_memory.handoffs.view import view
+from workspace_memory.handoffs.view import view, with_remarks
+from workspace_memory.model.bodies import Naming, Rename, Staging, Written
 from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import most_urgent_first
-from workspace_memory.model.items import KINDS, LASTING_KINDS, Item
+from workspace_memory.model.items import Item
+from workspace_memory.model.kinds import KIND_IN_LIST, LASTING
 from workspace_memory.store import derived as state
 
 T = TypeVar("T")
@@ -71,10 +72,10 @@ def item(context: Context, item_id: str, documents: Documents) -> Items:
 
 def whole_list(context: Context, request: ListRequest, documents: Documents) -> Items:
     connection = context.connection
-    if request.name not in LISTS:
+    if request.name not in ("rules", *LISTS):
         raise NotFound("A topic has no such list.", field="name")
-    topic, kind = state.existing_topic(connection, request.topic), KINDS[request.name]
-    if kind in LASTING_KINDS:
+    topic, kind = state.existing_topic(connection, request.topic), KIND_IN_LIST[request.name]
+    if kind in LASTING:
         page, total = store.listed_page(connection, topic.key, kind, request.offset, request.limit)
         omitted = _past(request, total)
     else:
@@ -112,7 +113,9 @@ def handoffs(context: Context, request: AnyTopicRequest) -> Handoffs:
     finished = sorted((each for each in found if each.state in ("closed", "cancelled")), key=lambda h: (h.at, h.id))
     page, omitted = _page(request, [*waiting, *reversed(finished)])
     topics = state.topics_with_keys(context.connection, {each.topic for each in page})
-    return Handoffs(results=[HandoffView(**view(context, each, topics[each.topic])) for each in page], omitted=omitted)
+    return Handoffs(
+        results=with_remarks(context, [view(context, each, topics[each.topic]) for each in page]), omitted=omitted
+    )
 
 
 def _moment(context: Context, event: Event, items: Mapping[str, FullItem]) -> Moment:
@@ -121,17 +124,28 @@ def _moment(context: Context, event: Event, items: Mapping[str, FullItem]) -> Mo
         type=event.type,
         at=context.time(event.at),
         by=event.by,
-        model=body.get("model"),
-        subject=f"{event.topic} → {body.get('name', body['into'])}" if "into" in body else body.get("stage"),
-        written=[items[slot.id] for slot in event.slots() if slot.id in items],
+        model=body.model if isinstance(body, Written) else None,
+        subject=_subject(event),
+        written=[
+            items[slot.id] for slot in event.slots() if slot.id in items and not slot.list_name.startswith("unmatched")
+        ],
         touched=[items[id] for id in _touched(event) if id in items],
-        unlisted_done=[text for text in event.lists.get("unmatched_done", ()) if text],
+        unlisted_done=event.texts("unmatched_done"),
     )
+
+
+def _subject(event: Event) -> str | None:
+    match event.body:
+        case Rename(name=name) | Naming(into=name):
+            return f"{event.topic} {'←' if event.type == 'unmerge' else '→'} {name}"
+        case Staging(stage=stage):
+            return stage
+    return None
 
 
 def _touched(event: Event) -> list[str]:
     # A tombstone also names the items that quoted what it erased, and those are not to be pointed at.
-    return [] if event.type == "forget" else event.targets
+    return [] if event.type == "forget" else [id for id, _ in event.body.endings()] or event.targets
 
 
 def _items_named_in(context: Context, events: Iterable[Event]) -> list[Item]:

@@ -43,7 +43,7 @@ def listed_page(connection: Connection, topic: str, kind: str, offset: int, limi
 def decisions_with_evidence(connection: Connection, topic: str | None, limit: int) -> list[Item]:
     which: LiteralString = "topic = %(topic)s" if topic else f"NOT {_ARCHIVED}"
     statement = f"""SELECT {ITEM_COLUMNS} FROM items
-                    WHERE {which} AND listed AND kind = 'decision' AND jsonb_typeof(evidence) = 'array'
+                    WHERE {which} AND listed AND kind IN ('decision', 'rule') AND jsonb_typeof(evidence) = 'array'
                     ORDER BY at DESC, event DESC, position LIMIT %(limit)s"""
     return select_items(connection, statement, {"topic": topic, "limit": limit})
 

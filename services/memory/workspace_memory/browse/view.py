@@ -3,19 +3,20 @@
 from collections.abc import Collection, Sequence
 
 from ai_workspace.api.browse import FullItem
-from ai_workspace.api.recall import Evidence
 from ai_workspace.api.scans import Fingerprint
+from workspace_memory import views
 from workspace_memory.context import Context
-from workspace_memory.model.items import Item, state_now
+from workspace_memory.model.items import Holding, Item, state_now
+from workspace_memory.model.kinds import PASSING
 from workspace_memory.model.summary import Summary
 from workspace_memory.recall import loading
-from workspace_memory.recall.briefing import _evidence
+from workspace_memory.review.store import later_notes
 from workspace_memory.store import derived as state
 
 
-def newest_holding(context: Context, topic: Summary) -> dict[str, list[Item]]:
-    """Its status and next step, and the newest item of each other kind."""
-    return loading.present(context.connection, [topic], {topic.key: 1})[0].holding
+def newest_holding(context: Context, topic: Summary) -> Holding:
+    """Each branch's status and next step."""
+    return loading.present(context.connection, [topic], {})[0].holding
 
 
 def in_full(
@@ -23,8 +24,9 @@ def in_full(
 ) -> list[FullItem]:
     topics = state.topics_with_keys(context.connection, {item.topic for item in items})
     # Only a status or a next step ends without an event that says so.
-    passing = {item.topic for item in items if item.kind in ("status", "next")}
+    passing = {item.topic for item in items if item.kind in PASSING}
     holding = {key: newest_holding(context, topics[key]) for key in passing}
+    later = later_notes(context.connection, items, None)
     known = {document.id: document for document in documents or ()}
     return [
         FullItem(
@@ -38,7 +40,10 @@ def in_full(
             state=state_now(item, holding.get(item.topic, {})),
             ended_at=context.time(item.ended_at) if item.ended_at else None,
             ended_by=item.ended_by,
-            evidence=[Evidence(**_evidence(each, known.get(each["id"]))) for each in item.evidence or ()],
+            evidence=views.evidence(item, known),
+            branch=item.branch or None,
+            due=item.due.isoformat() if item.due else None,
+            later=views.later(context, later.get(item.id)),
         )
         for item in items
     ]

@@ -5,7 +5,7 @@ from ai_workspace.api.memory import Actor
 from workspace_memory.context import Context
 from workspace_memory.handoffs.rules import is_actor, is_open_to
 from workspace_memory.handoffs.service import find
-from workspace_memory.handoffs.view import state_of, view
+from workspace_memory.handoffs.view import state_of, view, with_remarks
 from workspace_memory.model.handoffs import Handoff, most_urgent_first
 from workspace_memory.store import derived as store
 from workspace_memory.store import events
@@ -31,7 +31,7 @@ def inbox(context: Context, actor: Actor, request: InboxRequest) -> Inbox:
     ordered = sorted(mine, key=lambda handoff: handoff.at, reverse=True) if finished else most_urgent_first(mine)
     page = ordered[request.offset : request.offset + _PAGE]
     return Inbox(
-        results=[HandoffView(**view(context, handoff, topics[handoff.topic])) for handoff in page],
+        results=with_remarks(context, [view(context, handoff, topics[handoff.topic]) for handoff in page]),
         omitted=max(len(ordered) - request.offset - _PAGE, 0),
     )
 
@@ -47,7 +47,6 @@ def _is_wanted(handoff: Handoff, state: HandoffState, actor: Actor, request: Inb
 def _in_full(context: Context, handoff_id: str) -> HandoffView:
     handoff, topic = find(context.connection, handoff_id)
     [sent] = events.with_ids(context.connection, [handoff.id])
-    content, action_items = (
-        [text for text in sent.lists.get(name, ()) if text] for name in ("content", "action_items")
-    )
-    return HandoffView(**view(context, handoff, topic), content="".join(content), action_items=action_items)
+    [shown] = with_remarks(context, [view(context, handoff, topic)])
+    shown.content, shown.action_items = "".join(sent.texts("content")), sent.texts("action_items")
+    return shown

@@ -1,6 +1,16 @@
 from fastapi import APIRouter, Request
 
-from ai_workspace.api.handoffs import HANDOFF, INBOX, HandoffReceipt, HandoffRequest, Inbox, InboxRequest
+from ai_workspace.api.handoffs import (
+    AGENT_OF_MODEL,
+    HANDOFF,
+    INBOX,
+    AgentName,
+    HandoffReceipt,
+    HandoffRequest,
+    Inbox,
+    InboxRequest,
+    ModelName,
+)
 from ai_workspace.api.memory import Acting
 from ai_workspace.common.server.operations import serve
 from workspace_memory.context import memory_of
@@ -20,3 +30,9 @@ def act(call: Acting[HandoffRequest], http: Request) -> HandoffReceipt:
 def read_inbox(call: Acting[InboxRequest], http: Request) -> Inbox:
     with memory_of(http).reading() as context:
         return inbox(context, call.actor, call.request)
+
+
+@serve(router, AGENT_OF_MODEL)
+def agent_of_model(call: Acting[ModelName], http: Request) -> AgentName:
+    with memory_of(http).reading() as context:
+        return AgentName(agent=service.agent_of_model(context.connection, call.request.model))

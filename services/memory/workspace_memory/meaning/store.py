@@ -2,7 +2,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ai_workspace.api.embedding import Vector
-from ai_workspace.common.meaning.store import VectorStore
+from ai_workspace.common.meaning.store import VectorStore, digest_of
 from ai_workspace.common.server.database import Connection
 
 ITEMS = VectorStore("item", "items", "memory", "SELECT digest, extract(epoch FROM at) AS rank FROM items")
@@ -43,3 +43,9 @@ def nearest_items(
         values | {"digests": list(cosines)},
     )
     return [Near(row["id"], row["topic"], cosines[row["digest"]]) for row in rows]
+
+
+def lacking_vectors(connection: Connection, texts: Collection[str]) -> set[str]:
+    digests = {digest_of(text): text for text in texts}
+    rows = connection.execute("SELECT digest FROM item_vectors WHERE digest = ANY(%s)", [list(digests)])
+    return set(texts) - {digests[row["digest"]] for row in rows}

@@ -1,15 +1,30 @@
-"""Exactly what an event may hold. The ledger trusts an event's shape, so every file is held to this first."""
+"""Exactly what each type of event may hold. Whatever comes from outside is validated against these."""
 
-from contextlib import suppress
-from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from datetime import date
+from hashlib import sha256
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from typing_extensions import TypedDict
 
 from ai_workspace.api.base import Id, Matching, Storable
 from ai_workspace.api.handoffs import HandoffType, Priority
-from ai_workspace.api.memory import MAX_KEY_BYTES, topic_key
-from workspace_memory.model.event import utc_text
+from ai_workspace.api.memory import ItemState
+from ai_workspace.api.names import MAX_KEY_BYTES, topic_key
+
+MAX_TEXT, MAX_CONTENT = 2400, 16_000
+# The user's preferences belong to no topic. They are filed under a key that no name can give.
+PREFERENCES = "_preferences"
+
+
+def item_id(event_id: str, list_name: str, position: int) -> str:
+    return sha256(f"{event_id}:{list_name}:{position}".encode()).hexdigest()[:16]
+
+
+def summary_id(handoff_id: str) -> str:
+    """A handoff's summary is the item that stands for it."""
+    return item_id(handoff_id, "summary", 0)
 
 
 def _hex(digits: int) -> Matching:
@@ -17,69 +32,95 @@ def _hex(digits: int) -> Matching:
 
 
 def _is_key(value: str) -> str:
-    if not 0 < len(value.encode()) <= MAX_KEY_BYTES or topic_key(value) != value:
+    if value != PREFERENCES and (not 0 < len(value.encode()) <= MAX_KEY_BYTES or topic_key(value) != value):
         raise ValueError("Use a topic key, such as customer-proposal.")
     return value
 
 
-def _is_utc(value: str) -> str:
-    # A year wider than what a writer may give, since that may be in any zone.
-    with suppress(ValueError):
-        if "1969" < value < "9001" and utc_text(datetime.fromisoformat(value)) == value:
-            return value
-    raise ValueError("Use UTC to the microsecond, as in 2026-01-05T01:00:00.000000+00:00.")
+def _is_day(value: str) -> str:
+    if date.fromisoformat(value).isoformat() != value:
+        raise ValueError("Use a date such as 2026-01-05.")
+    return value
 
 
 EventId = Annotated[str, _hex(24)]
 ItemId = Annotated[str, _hex(16)]
 Digest = Annotated[str, _hex(64)]
 Key = Annotated[str, Storable, AfterValidator(_is_key)]
+Day = Annotated[str, AfterValidator(_is_day)]
 Label = Annotated[str, Field(min_length=1, max_length=100), Storable]
-# Imported text may be longer than what an agent can write. Null is a piece that was forgotten.
-Text = Annotated[str, Field(min_length=1, max_length=2400), Storable] | None
-Content = Annotated[str, Field(max_length=16_000), Storable] | None
-Texts = Annotated[list[Text], Field(max_length=1000)]
-Span = Annotated[list[Annotated[int, Field(ge=0, le=16_000)]], Field(min_length=2, max_length=2)]
+Span = Annotated[list[Annotated[int, Field(ge=0, le=MAX_CONTENT)]], Field(min_length=2, max_length=2)]
+# Null is a piece that was forgotten.
+Texts = Annotated[list[Annotated[str, Field(min_length=1), Storable] | None], Field(min_length=1, max_length=1000)]
+Lists = dict[str, Texts]
 
 
-class Closed(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class Body(Closed):
-    @model_validator(mode="before")
-    @classmethod
-    def _has_no_empty_value(cls, data: Any) -> Any:
-        # The fold asks whether a field is there, and not what it holds.
-        if isinstance(data, dict) and not all(data.values()):
-            raise ValueError("Leave out empty, false and null fields.")
-        return data
-
-
-class Evidence(Closed):
+class Evidence(TypedDict):
     id: Id
     sha256: Digest | None
 
 
-class NoteLists(Body):
-    context: Texts = Field([])
-    status: Texts = Field([])
-    decisions: Texts = Field([])
-    todo: Texts = Field([])
-    failed_approaches: Texts = Field([])
-    links: Texts = Field([])
-    next: Texts = Field([])
-    unmatched_done: Texts = Field([])
-    unmatched_replaces: Texts = Field([])
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+    type: ClassVar[str]
+    list_names: ClassVar[tuple[str, ...]] = ()
+    # The fields and lists that came with format 2. A type that is new in it names itself.
+    since_format_2: ClassVar[tuple[str, ...]] = ()
+
+    lists: Lists = Field({})
+
+    def stored(self) -> dict[str, Any]:
+        """Empty values are left out."""
+        return {name: value for name, value in self if value}
+
+    @property
+    def needs_format_2(self) -> bool:
+        return not {self.type, *self.stored(), *self.lists}.isdisjoint(self.since_format_2)
+
+    @property
+    def targets(self) -> list[str]:
+        """The items of other events that this one changes."""
+        return [id for id, _ in self.endings()]
+
+    def endings(self) -> Iterator[tuple[str, ItemState]]:
+        yield from ()
+
+    @model_validator(mode="after")
+    def _has_only_its_own_lists(self) -> Self:
+        for name, texts in self.lists.items():
+            if name not in self.list_names:
+                raise ValueError("Remove the list that this type of event does not have.")
+            if name in ("summary", "content", "remark") and len(texts) > 1:
+                raise ValueError(f"Give one text as {name}.")
+            if any(len(text or "") > (MAX_CONTENT if name == "content" else MAX_TEXT) for text in texts):
+                raise ValueError(f"Shorten the text in {name}.")
+        return self
 
 
-class Note(Body):
-    lists: NoteLists | None = None
-    done: list[ItemId] = Field([])
-    replaces: list[ItemId] = Field([])
-    evidence: list[Evidence] = Field([], max_length=8)
+class Written(Body):
+    """What can start a topic. `name` is the topic's as the writer gave it, where that is not the key."""
+
     name: Label | None = None
     model: Label | None = None
+
+
+class Note(Written):
+    type = "note"
+    list_names = (
+        *("context", "status", "decisions", "todo", "failed_approaches", "links", "next", "rules", "preferences"),
+        *("unmatched_done", "unmatched_replaces"),
+    )
+    since_format_2 = ("rules", "preferences", "keep", "apart", "due", "branch", "overwrote")
+
+    done: list[ItemId] = Field([])
+    replaces: list[ItemId] = Field([])
+    keep: list[ItemId] = Field([])
+    apart: list[Key] = Field([], description="Topics that only look like this one.")
+    due: list[Day | None] = Field([], description="For each TODO.")
+    branch: Label | None = None
+    overwrote: list[ItemId] = Field([], description="Other agents' statuses and next steps that the writer never saw.")
+    evidence: list[Evidence] = Field([], max_length=50)
     repo: Label | None = None
     business: bool = False
     explicit: bool = False
@@ -87,81 +128,154 @@ class Note(Body):
     fingerprint: Annotated[str, _hex(32)] | None = None
     content: Annotated[str, _hex(32)] | None = None
 
+    @property
+    def needs_format_2(self) -> bool:
+        return super().needs_format_2 or len(self.evidence) > 8
+
+    @property
+    def targets(self) -> list[str]:
+        return [*self.done, *self.replaces, *self.keep]
+
+    def endings(self) -> Iterator[tuple[str, ItemState]]:
+        yield from ((id, "done") for id in self.done)
+        yield from ((id, "replaced") for id in self.replaces)
+
     @model_validator(mode="after")
-    def _is_a_whole_checkpoint(self) -> Self:
+    def _is_whole(self) -> Self:
         if self.source and not (self.fingerprint and self.content):
             raise ValueError("Give fingerprint and content along with source.")
+        if self.due and len(self.due) != len(self.lists.get("todo", ())):
+            raise ValueError("Give a due date, or null, for each TODO.")
         return self
 
 
-class HandoffLists(Body):
-    summary: list[Text] = Field(min_length=1, max_length=1)
-    content: list[Content] = Field([], max_length=1)
-    action_items: Texts = Field([])
+class Sending(Written):
+    type = "handoff"
+    list_names = ("summary", "content", "action_items")
 
-
-class Handoff(Body):
-    lists: HandoffLists
     to: Label
-    type: HandoffType
+    kind: HandoffType = Field(alias="type")
     priority: Priority
     requires: list[Label] = Field([], max_length=8)
-    handoff: EventId | None = None
-    name: Label | None = None
-    model: Label | None = None
+    handoff: EventId | None = Field(None, description="The one that this answers, and so closes.")
+
+    def stored(self) -> dict[str, Any]:
+        return {"type" if name == "kind" else name: value for name, value in super().stored().items()}
+
+    @property
+    def needs_format_2(self) -> bool:
+        return self.kind == "TASK"
+
+    def endings(self) -> Iterator[tuple[str, ItemState]]:
+        if self.handoff:
+            yield summary_id(self.handoff), "done"
+
+    @model_validator(mode="after")
+    def _has_a_summary(self) -> Self:
+        if "summary" not in self.lists:
+            raise ValueError("Give the handoff a summary.")
+        return self
 
 
-class Answer(Body):
+class Move(Body):
+    """A step in a handoff's life, with whatever its maker said."""
+
+    list_names = since_format_2 = ("remark", "content", "action_items")
+
     handoff: EventId
 
+    @property
+    def targets(self) -> list[str]:
+        return [summary_id(self.handoff)]
 
-class Claim(Answer):
+
+class Claim(Move):
+    type = "claim"
+
     takes_over: EventId | None = None
 
 
-class Retract(Body):
+class Close(Move):
+    type = "close"
+
+    def endings(self) -> Iterator[tuple[str, ItemState]]:
+        yield summary_id(self.handoff), "done"
+
+
+class Cancel(Move):
+    type = "cancel"
+
+    def endings(self) -> Iterator[tuple[str, ItemState]]:
+        yield summary_id(self.handoff), "retracted"
+
+
+class AboutItems(Body):
+    since_format_2 = ("pin", "unpin")
+
     items: list[ItemId]
 
+    @property
+    def targets(self) -> list[str]:
+        return self.items
 
-class Forget(Retract):
+
+class Retract(AboutItems):
+    type = "retract"
+
+    def endings(self) -> Iterator[tuple[str, ItemState]]:
+        yield from ((id, "retracted") for id in self.items)
+
+
+class Pin(AboutItems):
+    type = "pin"
+
+
+class Unpin(AboutItems):
+    type = "unpin"
+
+
+class Forget(AboutItems):
+    type = "forget"
+
     quotes: dict[ItemId, list[Span]] = Field({})
     whole_topic: bool = False
 
+    @property
+    def targets(self) -> list[str]:
+        return [*self.items, *self.quotes]
 
-class Merge(Body):
+
+class Naming(Body):
+    since_format_2 = ("unmerge",)
+
     into: Key
 
 
-class Rename(Merge):
+class Merge(Naming):
+    type = "merge"
+
+
+class Rename(Naming):
+    type = "rename"
+
     name: Label
 
 
-class Stage(Body):
+class Unmerge(Naming):
+    """`into` is the topic that the event's own is taken out of."""
+
+    type = "unmerge"
+
+    undoes: list[EventId]
+
+
+class Staging(Body):
+    type = "stage"
+
     stage: Literal["topic", "candidate", "project", "archive", "auto"]
 
 
 BODIES: dict[str, type[Body]] = {
-    "note": Note,
-    "retract": Retract,
-    "forget": Forget,
-    "rename": Rename,
-    "merge": Merge,
-    "stage": Stage,
-    "handoff": Handoff,
-    "claim": Claim,
-    "close": Answer,
-    "cancel": Answer,
+    body.type: body
+    for body in (Note, Sending, Claim, Close, Cancel, Retract, Pin, Unpin, Forget, Merge, Rename, Unmerge, Staging)
 }
-
-
-class Envelope(Closed):
-    id: EventId
-    version: int
-    digest: Digest
-    erased_digest: Digest | None = None
-    type: str
-    at: Annotated[str, AfterValidator(_is_utc)]
-    topic: Key
-    by: Label
-    session: Annotated[str, Matching("[0-9a-f]{0,64}", "Use hex digits, or leave it empty.")]
-    body: dict[str, Any]

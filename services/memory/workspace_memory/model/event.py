@@ -1,34 +1,21 @@
-"""The event format. Events outlive every release and travel between servers; docs/ledger.md specifies them."""
+"""The event. Events outlive every release and travel between servers; docs/ledger.md specifies them."""
 
 import json
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-FORMAT_VERSION = 1
+from workspace_memory.model.bodies import Body, Forget, Lists, Naming, item_id
 
-EventType = Literal["note", "retract", "forget", "rename", "merge", "stage", "handoff", "claim", "close", "cancel"]
-Body = dict[str, Any]
-
-# These change what was derived from earlier events, so their topics are folded again.
-REFOLDING = frozenset({"forget", "rename", "merge"})
+FORMAT_VERSIONS = (1, 2)
 
 
 def digest_of(value: object) -> str:
     canonical = json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
     return sha256(canonical.encode()).hexdigest()
-
-
-def item_id(event_id: str, list_name: str, position: int) -> str:
-    return sha256(f"{event_id}:{list_name}:{position}".encode()).hexdigest()[:16]
-
-
-def summary_id(handoff_id: str) -> str:
-    """A handoff's summary is the item that stands for it."""
-    return item_id(handoff_id, "summary", 0)
 
 
 def session_key(writer: str, session: str) -> str:
@@ -54,7 +41,6 @@ class Event:
     id: str
     version: int
     digest: str
-    type: EventType
     at: datetime
     topic: str
     by: str
@@ -62,20 +48,21 @@ class Event:
     body: Body
 
     @classmethod
-    def create(
-        cls, type: EventType, at: datetime, topic: str, by: str, body: Body, *, id: str = "", session: str = ""
-    ) -> Self:
-        """Fixes the digest. Empty values are left out of the body."""
-        fields: dict[str, Any] = {
-            "id": id or secrets.token_hex(12),
-            "version": FORMAT_VERSION,
-            "type": type,
-            "topic": topic,
-            "by": by,
-            "session": session,
-            "body": {name: value for name, value in body.items() if value},
-        }
-        return cls(**fields, at=at.astimezone(UTC), digest=digest_of(fields | {"at": utc_text(at)}))
+    def create(cls, body: Body, at: datetime, topic: str, by: str, *, id: str = "", session: str = "") -> Self:
+        """Fixes the digest. It gets the oldest format that can hold it, so that older servers still take it in."""
+        keys = topic + (body.into if isinstance(body, Naming) else "")
+        version = 2 if body.needs_format_2 or any(symbol in keys for symbol in "+#_") else 1
+        event = cls(id or secrets.token_hex(12), version, "", at.astimezone(UTC), topic, by, session, body)
+        return replace(event, digest=digest_of(event.fields()))
+
+    def fields(self) -> dict[str, Any]:
+        """As JSON, without the digest, which is taken of these."""
+        plain = {name: getattr(self, name) for name in ("id", "version", "type", "topic", "by", "session")}
+        return plain | {"body": self.body.stored(), "at": utc_text(self.at)}
+
+    @property
+    def type(self) -> str:
+        return self.body.type
 
     @property
     def order(self) -> str:
@@ -83,10 +70,25 @@ class Event:
         return f"{utc_text(self.at)} {self.id}"
 
     @property
-    def lists(self) -> dict[str, list[str | None]]:
+    def lists(self) -> Lists:
         """All of the event's text. A forgotten piece is None."""
-        lists: dict[str, list[str | None]] = self.body.get("lists", {})
-        return lists
+        return self.body.lists
+
+    @property
+    def targets(self) -> list[str]:
+        return self.body.targets
+
+    @property
+    def keys(self) -> set[str]:
+        return {self.topic, self.body.into} if isinstance(self.body, Naming) else {self.topic}
+
+    @property
+    def refolds(self) -> bool:
+        """Whether it changes what was derived from earlier events, so that its topics are folded again."""
+        return isinstance(self.body, Forget | Naming)
+
+    def texts(self, list_name: str) -> list[str]:
+        return [text for text in self.lists.get(list_name, ()) if text]
 
     def slots(self) -> Iterator[Slot]:
         for name, texts in self.lists.items():
@@ -94,8 +96,8 @@ class Event:
                 if text is not None:
                     yield Slot(item_id(self.id, name, position), name, position, text)
 
-    @property
-    def targets(self) -> list[str]:
-        """The items of other events that this one closes, claims or forgets."""
-        ids = [id for name in ("done", "replaces", "items", "quotes") for id in self.body.get(name, ())]
-        return [*ids, summary_id(self.body["handoff"])] if "handoff" in self.body else ids
+    def item_ids(self) -> list[str]:
+        """With those of the forgotten pieces."""
+        return [
+            item_id(self.id, name, position) for name, texts in self.lists.items() for position in range(len(texts))
+        ]

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from workspace_memory.model.bodies import Merge, Rename, Unmerge, summary_id
 from workspace_memory.model.erasure import erased
-from workspace_memory.model.event import Event, summary_id
+from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import Handoff, fold_handoff
-from workspace_memory.model.items import Item, endings_in, items_of
+from workspace_memory.model.items import Item, items_of
 from workspace_memory.model.summary import Summary
 
 
@@ -21,36 +22,38 @@ class TopicState:
 def fold_names(events: Iterable[Event]) -> dict[str, str]:
     """Leads each key that took part in a rename or a merge to its topic's key of today.
 
-    Keys only ever join. Renaming a topic back picks another of its keys, so no cycle can form.
+    Keys only ever join, and an unmerge leaves a merge out. Renaming a topic back picks another of its keys, so no
+    cycle can form.
     """
+    ordered = sorted(events, key=lambda each: each.order)
+    undone = {id for event in ordered if isinstance(event.body, Unmerge) for id in event.body.undoes}
     today: dict[str, str] = {}
-    for event in sorted((each for each in events if each.type in ("rename", "merge")), key=lambda each: each.order):
-        into = event.body["into"]
-        joined = {today.setdefault(event.topic, event.topic), today.setdefault(into, into)}
-        chosen = into if event.type == "rename" else today[into]
-        today = {key: chosen if topic in joined else topic for key, topic in today.items()}
+    for event in ordered:
+        body = event.body
+        if isinstance(body, Rename) or (isinstance(body, Merge) and event.id not in undone):
+            joined = {today.setdefault(event.topic, event.topic), today.setdefault(body.into, body.into)}
+            chosen = body.into if isinstance(body, Rename) else today[body.into]
+            today = {key: chosen if topic in joined else topic for key, topic in today.items()}
     return today
 
 
 def fold_topic(key: str, events: Iterable[Event], outside: Iterable[Event] = ()) -> TopicState:
     """`events` are all of the topic's. `outside` may add any others, since a close applies wherever it was written."""
     own = sorted({event.id: event for event in events}.values(), key=lambda event: event.order)
-    known = {event.id: event for event in (*outside, *own)}.values()
-    touching = by_target(known)
-    endings = endings_in(known)
+    touching = by_target([*outside, *own])
     state = TopicState(Summary(key=key), [], [])
     for event in own:
         event = erased(event, (other for slot in event.slots() for other in touching.get(slot.id, ())))
         state.summary.add(event)
-        state.items.extend(items_of(event, key, endings))
-        if event.type == "handoff" and (handoff := fold_handoff(event, key, touching.get(summary_id(event.id), ()))):
+        state.items.extend(items_of(event, key, touching))
+        if handoff := fold_handoff(event, key, touching.get(summary_id(event.id), ())):
             state.handoffs.append(handoff)
     return state
 
 
 def by_target(events: Iterable[Event]) -> dict[str, list[Event]]:
     index = defaultdict(list)
-    for event in events:
-        for id in event.targets:
+    for event in {event.id: event for event in events}.values():
+        for id in set(event.targets):
             index[id].append(event)
     return index

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Protocol, TypeVar, get_args
 
 from ai_workspace.api.handoffs import HandoffState, HandoffType, Priority
-from workspace_memory.model.event import Event, summary_id
+from workspace_memory.model.bodies import Cancel, Claim, Close, Retract, Sending
+from workspace_memory.model.event import Event
 
 _URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 
@@ -41,32 +42,32 @@ class Handoff:
     claimed_at: datetime | None = None
 
 
-def fold_handoff(sent: Event, topic: str, others: Iterable[Event]) -> Handoff | None:
-    """None once it is forgotten."""
-    [summary], body = sent.lists["summary"], sent.body
-    if summary is None:
+def fold_handoff(sent: Event, topic: str, touching: Iterable[Event]) -> Handoff | None:
+    """None for an event that sent no handoff, and once it is forgotten. `touching` target its summary."""
+    body = sent.body
+    if not isinstance(body, Sending) or not (summaries := sent.texts("summary")):
         return None
     handoff = Handoff(
         id=sent.id,
         topic=topic,
         at=sent.at,
         sender=sent.by,
-        recipient=body["to"],
-        type=body["type"],
-        priority=body["priority"],
-        summary=summary,
-        requires=body.get("requires", []),
-        reply_to=body.get("handoff"),
+        recipient=body.to,
+        type=body.kind,
+        priority=body.priority,
+        summary=summaries[0],
+        requires=body.requires,
+        reply_to=body.handoff,
     )
-    target = summary_id(sent.id)
-    for event in sorted((event for event in others if target in event.targets), key=lambda event: event.order):
-        if event.type in ("cancel", "retract"):
-            return replace(handoff, state="cancelled")
-        if event.type in ("close", "handoff"):
-            return replace(handoff, state="closed")
-        # A claim names the lapsed one that it takes over. Of two made apart on two servers, the first wins.
-        if event.type == "claim" and event.body.get("takes_over") == handoff.claim:
-            handoff = replace(handoff, state="claimed", claim=event.id, claimed_by=event.by, claimed_at=event.at)
+    for event in sorted(touching, key=lambda event: event.order):
+        match event.body:
+            case Cancel() | Retract():
+                return replace(handoff, state="cancelled")
+            case Close() | Sending():
+                return replace(handoff, state="closed")
+            # A claim names the one that it renews or takes over. Of two made apart on two servers, the first wins.
+            case Claim(takes_over=taken) if taken == handoff.claim:
+                handoff = replace(handoff, state="claimed", claim=event.id, claimed_by=event.by, claimed_at=event.at)
     return handoff
 
 

@@ -2,28 +2,15 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ai_workspace.api.memory import ItemState
-from workspace_memory.model.event import Event, summary_id
-
-# The kind of the items in each of an event's lists.
-KINDS = {
-    "context": "context",
-    "status": "status",
-    "decisions": "decision",
-    "todo": "todo",
-    "failed_approaches": "failed_approach",
-    "links": "link",
-    "next": "next",
-    "summary": "handoff",
-}
-# These hold text that is kept but is no fact of its own.
-OTHER_LISTS = ("unmatched_done", "unmatched_replaces", "content", "action_items")
-# These pile up until they are closed. A status or a next step is replaced by the one after it.
-LASTING_KINDS = ("context", "decision", "todo", "failed_approach", "link")
+from workspace_memory.model.bodies import Evidence, Note, Pin, Retract, Unpin, item_id
+from workspace_memory.model.deadlines import deadline_in
+from workspace_memory.model.event import Event, Slot
+from workspace_memory.model.kinds import KIND_IN_LIST, KINDS, PASSING, PINNABLE
 
 
 class Item(NamedTuple):
@@ -32,25 +19,32 @@ class Item(NamedTuple):
     topic: str
     kind: str
     position: int
+    # Empty for a forgotten status or next step, which keeps its place so that the one before does not come back.
     text: str
     wording: str
     at: datetime
     by: str
-    evidence: list[dict[str, Any]] | None = None
+    evidence: list[Evidence] | None = None
     state: ItemState = "current"
     ended_at: datetime | None = None
     ended_by: str | None = None
+    branch: str = ""
+    due: date | None = None
+    kept_at: datetime | None = None
+    overwrote: list[str] | None = None
 
     @property
     def recency(self) -> tuple[datetime, str, int]:
         """Largest for the newest, and within one event for the first written."""
         return self.at, self.event, -self.position
 
+    @property
+    def gives_way(self) -> bool:
+        """Of a status or a next step: whether the one before it holds again."""
+        return self.state in ("retracted", "replaced")
 
-class Ending(NamedTuple):
-    state: ItemState
-    at: datetime
-    by: str
+
+Holding = Mapping[str, list[Item]]
 
 
 def wording_of(text: str) -> str:
@@ -59,60 +53,74 @@ def wording_of(text: str) -> str:
     return sha256(bare.encode()).hexdigest()[:16]
 
 
-def items_of(event: Event, topic: str, endings: Mapping[str, Ending]) -> Iterator[Item]:
-    for slot in event.slots():
-        if kind := KINDS.get(slot.list_name):
-            evidence = event.body.get("evidence") if kind in ("decision", "status") else None
-            item = Item(
-                slot.id,
-                event.id,
-                topic,
-                kind,
-                slot.position,
-                slot.text,
-                wording_of(slot.text),
-                event.at,
-                event.by,
-                evidence,
-            )
-            ending = endings.get(slot.id)
-            yield item._replace(state=ending.state, ended_at=ending.at, ended_by=ending.by) if ending else item
-
-
-def endings_in(events: Iterable[Event]) -> dict[str, Ending]:
-    """How each item ended: by the first event that closed it, unless one retracted it."""
-    endings: dict[str, Ending] = {}
-    for event in sorted((event for event in events if event.targets), key=lambda e: (e.type != "retract", e.order)):
-        for id, state in _closed_by(event):
-            endings.setdefault(id, Ending(state, event.at, event.by))
-    return endings
-
-
-def _closed_by(event: Event) -> Iterator[tuple[str, ItemState]]:
-    yield from ((id, "done") for id in event.body.get("done", ()))
-    yield from ((id, "replaced") for id in event.body.get("replaces", ()))
-    if event.type == "retract":
-        yield from ((id, "retracted") for id in event.body["items"])
-    elif "handoff" in event.body and event.type != "claim":
-        yield summary_id(event.body["handoff"]), "retracted" if event.type == "cancel" else "done"
+def items_of(event: Event, topic: str, touching: Mapping[str, list[Event]]) -> Iterator[Item]:
+    """`touching` has the events that target each item, by its id."""
+    blanks = [Slot(item_id(event.id, name, 0), name, 0, "") for name in PASSING if _is_blank(event, name)]
+    for slot in (*event.slots(), *blanks):
+        if slot.list_name in KIND_IN_LIST:
+            yield _after(_as_written(event, slot, topic), touching.get(slot.id, ()))
 
 
 def true_now(items: Iterable[Item]) -> dict[str, list[Item]]:
-    """What holds, by kind and newest first. A fact that was written several times appears once."""
-    current: dict[str, dict[str, Item]] = {}
-    latest: dict[str, str] = {}
-    for item in sorted(items, key=lambda each: each.recency, reverse=True):
-        if item.state == "retracted" or item.kind == "handoff":
+    """What holds, by kind and newest first, with each branch's status and next step. A repeated fact appears once."""
+    current: dict[str, dict[tuple[str, str], Item]] = {}
+    latest: dict[tuple[str, str], str] = {}
+    by_id = sorted(items, key=lambda each: each.id)
+    for item in sorted(by_id, key=lambda each: each.recency, reverse=True):
+        life = KINDS[item.kind].life
+        if item.gives_way or life == "report":
             continue
-        if item.kind not in LASTING_KINDS and latest.setdefault(item.kind, item.event) != item.event:
+        if life == "passing" and latest.setdefault((item.kind, item.branch), item.event) != item.event:
             continue
-        if item.state == "current":
-            current.setdefault(item.kind, {}).setdefault(item.wording, item)
+        if item.state == "current" and item.text:
+            current.setdefault(item.kind, {}).setdefault((item.branch, item.wording), item)
     return {kind: list(by_wording.values()) for kind, by_wording in current.items()}
 
 
-def state_now(item: Item, holding: Mapping[str, list[Item]]) -> ItemState:
+def state_now(item: Item, holding: Holding) -> ItemState:
     """An item's state, given `true_now` of its topic: an older status or next step has been replaced."""
-    if item.state == "current" and item.kind in ("status", "next"):
+    if item.state == "current" and item.kind in PASSING:
         return "current" if any(item.wording == other.wording for other in holding.get(item.kind, ())) else "replaced"
     return item.state
+
+
+def _is_blank(event: Event, list_name: str) -> bool:
+    return list_name in event.lists and not any(event.lists[list_name])
+
+
+def _as_written(event: Event, slot: Slot, topic: str) -> Item:
+    kind, note = KIND_IN_LIST[slot.list_name], event.body
+    item = Item(slot.id, event.id, topic, kind, slot.position, slot.text, wording_of(slot.text), event.at, event.by)
+    if not isinstance(note, Note):
+        return item
+    return item._replace(
+        evidence=note.evidence or None if kind in ("decision", "status") else None,
+        branch=note.branch or "" if kind in PASSING else "",
+        due=_due(event, note, slot) if kind == "todo" else None,
+        overwrote=note.overwrote or None if kind == "status" else None,
+    )
+
+
+def _due(event: Event, note: Note, slot: Slot) -> date | None:
+    if note.due:
+        day = note.due[slot.position]
+        return date.fromisoformat(day) if day else None
+    # Checkpoints, imports and the notes of format 1 store no dates, nor the zone that they were written in.
+    return deadline_in(slot.text, event.at.date())
+
+
+def _after(item: Item, touching: Iterable[Event]) -> Item:
+    """It ends by the first event that closed it, unless one retracted it. The last pin or unpin stands."""
+    written_as = item.kind
+    for event in sorted(touching, key=lambda each: each.order):
+        body = event.body
+        ending = next((state for id, state in body.endings() if id == item.id), None)
+        if ending and (item.state == "current" or (isinstance(body, Retract) and item.state != "retracted")):
+            item = item._replace(state=ending, ended_at=event.at, ended_by=event.by)
+        if isinstance(body, Note) and item.id in body.keep:
+            item = item._replace(kept_at=event.at)
+        if isinstance(body, Pin) and written_as in PINNABLE:
+            item = item._replace(kind="rule")
+        if isinstance(body, Unpin) and written_as in PINNABLE:
+            item = item._replace(kind="decision" if written_as == "rule" else written_as)
+    return item

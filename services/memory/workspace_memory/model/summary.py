@@ -5,6 +5,8 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from ai_workspace.api.memory import Stage
+from ai_workspace.api.names import compact, topic_key
+from workspace_memory.model.bodies import PREFERENCES, Forget, Merge, Note, Rename, Staging, Unmerge, Written
 from workspace_memory.model.event import Event
 from workspace_memory.model.items import wording_of
 
@@ -28,6 +30,12 @@ class Summary(BaseModel):
     last_repo: Given = _NEVER
     last_stage: Given = _NEVER
     archived: str = ""
+    # When each branch was last written to.
+    branches: dict[str, datetime] = Field({})
+    # Names that give another key today than they were stored under: format 1 filed "C++ SDK" as c-sdk.
+    spellings: list[str] = Field([])
+    # The keys of topics that only look like this one.
+    apart: list[str] = Field([])
     # The stage rules count only so far, so only that many are kept.
     sessions: list[str] = Field([])
     links: list[str] = Field([])
@@ -38,6 +46,10 @@ class Summary(BaseModel):
     @property
     def name(self) -> str:
         return self.last_rename[1] or self.first_name[1] or self.key
+
+    @property
+    def is_listed(self) -> bool:
+        return self.has_text and self.key != PREFERENCES
 
     @property
     def repo(self) -> str:
@@ -64,37 +76,55 @@ class Summary(BaseModel):
 
     def add(self, event: Event) -> None:
         self.latest = max(self.latest or event.at, event.at)
-        match event.type:
-            case "stage" if event.body["stage"] == "archive":
+        match event.body:
+            case Staging(stage="archive"):
                 self.archived = max(self.archived, event.order)
-            case "stage":
-                self.last_stage = max(self.last_stage, (event.order, event.body["stage"]))
-            case "forget" if event.body.get("whole_topic"):
+            case Staging(stage=stage):
+                self.last_stage = max(self.last_stage, (event.order, stage))
+            case Forget(whole_topic=True):
                 self.last_stage = max(self.last_stage, (event.order, "auto"))
-            case "rename" if event.body["into"] == self.key:
-                self.last_rename = max(self.last_rename, (event.order, event.body["name"]))
-            case "note" | "handoff" | "retract" | "claim" | "close" | "cancel":
+            case Rename(into=into, name=name):
+                self._add_spelling(name, into)
+                if into == self.key:
+                    self.last_rename = max(self.last_rename, (event.order, name))
+            case Unmerge(into=other):
+                self.apart = sorted({*self.apart, other})
+            case Forget() | Merge():
+                pass
+            case _:
                 self._add_write(event)
 
     def _add_write(self, event: Event) -> None:
-        said = {name: kept for name, texts in event.lists.items() if (kept := [text for text in texts if text])}
-        if not said and not event.targets:
+        body, has_text = event.body, any(map(any, event.lists.values()))
+        if isinstance(body, Note):
+            self.apart = sorted({*self.apart, *body.apart})
+        if not has_text and not event.targets:
             return
         self.written = max(self.written, event.order)
         self.updated = max(self.updated or event.at, event.at)
         self.writers[event.by] = max(self.writers.get(event.by, event.at), event.at)
-        if not said:
+        self.has_text |= has_text
+        if not has_text or not isinstance(body, Written):
             return
-        self.has_text = True
-        self.has_handoff |= "summary" in said
+        self.has_handoff |= bool(event.texts("summary"))
+        self._add_spelling(body.name or event.topic, event.topic)
         if event.topic == self.key:
-            name = (event.order, event.body.get("name", self.key))
+            name = (event.order, body.name or self.key)
             self.first_name = name if self.first_name == _NEVER else min(self.first_name, name)
-        if repo := event.body.get("repo"):
-            self.last_repo = max(self.last_repo, (event.order, repo))
-        if event.type == "note":
-            self.sessions = sorted({*self.sessions, event.session})[:2]
-        self.links = sorted({*self.links, *map(wording_of, said.get("links", ()))})[:3]
-        self.business |= "business" in event.body
-        self.has_todo |= "todo" in said
-        self.has_decision |= "decisions" in said
+        if isinstance(body, Note):
+            self._add_note(event, body)
+
+    def _add_note(self, event: Event, note: Note) -> None:
+        if note.repo:
+            self.last_repo = max(self.last_repo, (event.order, note.repo))
+        if note.branch:
+            self.branches[note.branch] = max(self.branches.get(note.branch, event.at), event.at)
+        self.sessions = sorted({*self.sessions, event.session})[:2]
+        self.links = sorted({*self.links, *map(wording_of, event.texts("links"))})[:3]
+        self.business |= note.business
+        self.has_todo |= bool(event.texts("todo"))
+        self.has_decision |= bool(event.texts("decisions") or event.texts("rules"))
+
+    def _add_spelling(self, name: str, key: str) -> None:
+        if name != key and (spelling := compact(topic_key(name))) != compact(key):
+            self.spellings = sorted({*self.spellings, spelling})

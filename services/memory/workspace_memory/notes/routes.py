@@ -12,11 +12,9 @@ router = APIRouter()
 
 @serve(router, SAVE_CHECKPOINT)
 def save_checkpoint(call: Acting[Checkpoint], http: Request) -> Receipt:
-    with memory_of(http).writing(brief=True) as context:
-        return service.save_checkpoint(context, call.actor, call.request)
+    return service.save_checkpoint(memory_of(http), call.actor, call.request)
 
 
 @serve(router, REMEMBER)
 def remember(call: Acting[Remember], http: Request) -> Receipt:
-    with memory_of(http).writing(brief=True) as context:
-        return service.remember(context, call.actor, call.request, call.documents)
+    return service.remember(memory_of(http), call.actor, call.request, call.documents)

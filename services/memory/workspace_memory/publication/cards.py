@@ -14,11 +14,11 @@ from pydantic import BaseModel
 from ai_workspace.api.memory import Stage
 from workspace_memory.model.fold import TopicState
 from workspace_memory.model.items import true_now
+from workspace_memory.model.kinds import PASSING
 from workspace_memory.model.summary import Summary
 
 # The most items of one kind that a topic's page shows.
 SHOWN = 40
-LATEST_ONLY = ("status", "next")
 
 
 def day_of(instant: datetime, zone: ZoneInfo) -> str:
@@ -44,6 +44,8 @@ class MonthCard(BaseModel):
     written: dict[str, int]
     holding: dict[str, int]
     newest: dict[str, list[str]]
+    # Which of status and next step the month had, even if they are forgotten now.
+    passing: list[str]
     handoffs: list[OpenHandoff]
 
     @classmethod
@@ -51,7 +53,8 @@ class MonthCard(BaseModel):
         holding = true_now(month.items)
         waiting = (handoff for handoff in month.handoffs if handoff.state in ("open", "claimed"))
         return cls(
-            written=Counter(item.kind for item in month.items if item.state != "retracted"),
+            written=Counter(item.kind for item in month.items if item.text and item.state != "retracted"),
+            passing=sorted({item.kind for item in month.items if item.kind in PASSING and not item.gives_way}),
             holding={kind: len(items) for kind, items in holding.items()},
             newest={kind: [item.id for item in items[:SHOWN]] for kind, items in holding.items()},
             handoffs=[OpenHandoff.model_validate(handoff, from_attributes=True) for handoff in waiting],
@@ -83,8 +86,8 @@ class TopicCard(BaseModel):
 
 def newest(months: Mapping[str, MonthCard], kind: str) -> tuple[list[str], int]:
     """The ids of the newest items of a kind that hold, and how many hold in all."""
-    cards = [months[month] for month in sorted(months, reverse=True) if kind in months[month].written]
-    if kind in LATEST_ONLY:
-        cards = cards[:1]
+    cards = [months[month] for month in sorted(months, reverse=True)]
+    if kind in PASSING:
+        cards = [card for card in cards if kind in card.passing][:1]
     ids = [id for card in cards for id in card.newest.get(kind, ())]
     return ids[:SHOWN], sum(card.holding.get(kind, 0) for card in cards)

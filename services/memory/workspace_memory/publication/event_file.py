@@ -2,20 +2,45 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Annotated, Any
 
-from ai_workspace.api.base import parse
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from ai_workspace.api.base import Matching, parse
 from ai_workspace.api.publication import event_path
 from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.sensitive import find_sensitive
-from workspace_memory.model.bodies import BODIES, Envelope
+from workspace_memory.model.bodies import BODIES, Digest, EventId, Key, Label
 from workspace_memory.model.erasure import BLOT
-from workspace_memory.model.event import FORMAT_VERSION, Event, digest_of, utc_text
+from workspace_memory.model.event import FORMAT_VERSIONS, Event, digest_of, utc_text
 
 _NEWER = "A newer release may have written it, and it will be taken in after an upgrade."
-# A topic's later writes are dated after its newest event, so one wrong date would spread to them all.
 _MAX_AHEAD = timedelta(days=366)
+
+
+def _is_utc(value: str) -> str:
+    # A year wider than what a writer may give, since that may be in any zone.
+    with suppress(ValueError):
+        if "1969" < value < "9001" and utc_text(datetime.fromisoformat(value)) == value:
+            return value
+    raise ValueError("Use UTC to the microsecond, as in 2026-01-05T01:00:00.000000+00:00.")
+
+
+class _Envelope(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    id: EventId
+    version: int
+    digest: Digest
+    erased_digest: Digest | None = None
+    type: str
+    at: Annotated[str, AfterValidator(_is_utc)]
+    topic: Key
+    by: Label
+    session: Annotated[str, Matching("[0-9a-f]{0,64}", "Use hex digits, or leave it empty.")]
+    body: dict[str, Any]
 
 
 def write(event: Event) -> str:
@@ -23,10 +48,10 @@ def write(event: Event) -> str:
 
 
 def fields_of(event: Event) -> dict[str, Any]:
-    fields = _fields(event) | {"digest": event.digest}
+    fields = event.fields() | {"digest": event.digest}
     if _was_erased(event):
         # The digest is of the event as first written, so what is left of it needs a check of its own.
-        fields["erased_digest"] = digest_of(_fields(event))
+        fields["erased_digest"] = digest_of(event.fields())
     return fields
 
 
@@ -39,16 +64,16 @@ def read(path: str, content: bytes) -> Event:
 
 
 def from_fields(data: dict[str, Any]) -> Event:
-    if "version" in data and data["version"] != FORMAT_VERSION:
+    if "version" in data and data["version"] not in FORMAT_VERSIONS:
         raise InvalidRequest(f"This release does not know the event's format version. {_NEWER}")
-    envelope = parse(Envelope, data)
+    envelope = parse(_Envelope, data)
     if envelope.type not in BODIES:
         raise InvalidRequest(f"This release does not know the event's type. {_NEWER}")
-    parse(BODIES[envelope.type], envelope.body)
-    fields = {name: value for name, value in envelope if name != "erased_digest"}
-    fields["at"] = datetime.fromisoformat(envelope.at)
-    event = Event(**fields)
-    if digest_of(_fields(event)) != ((_was_erased(event) and envelope.erased_digest) or event.digest):
+    if not all(envelope.body.values()):
+        raise InvalidRequest("Leave out empty, false and null fields.", field="body")
+    fields = envelope.model_dump(exclude={"erased_digest", "type", "at", "body"})
+    event = Event(**fields, at=datetime.fromisoformat(envelope.at), body=parse(BODIES[envelope.type], envelope.body))
+    if digest_of(event.fields()) != ((_was_erased(event) and envelope.erased_digest) or event.digest):
         raise InvalidRequest("The event does not match its digest, so it was edited or damaged. Revert the change.")
     return event
 
@@ -67,13 +92,13 @@ def json_object(content: bytes | str) -> dict[str, Any]:
 
 def is_intact(event: Event) -> bool:
     """As far as can be told: once something in it is forgotten, its digest says nothing of the rest."""
-    return _was_erased(event) or digest_of(_fields(event)) == event.digest
+    return _was_erased(event) or digest_of(event.fields()) == event.digest
 
 
 def sensitive_parts(event: Event) -> Iterator[tuple[str | None, str]]:
     """The item id and the kind of each finding in what people wrote. A name has no item id."""
     written: list[tuple[str | None, str]] = [(slot.id, slot.text) for slot in event.slots()]
-    written += [(None, event.body[name]) for name in ("name", "model", "repo") if name in event.body]
+    written += [(None, value) for name, value in event.body if value and name in ("name", "model", "repo", "branch")]
     for item, text in written:
         # A blot stands for a value that is gone, and must not be taken for one.
         for piece in filter(None, text.split(BLOT)):
@@ -91,11 +116,6 @@ def wrong_date(event: Event, now: datetime) -> str | None:
     if event.at > now + _MAX_AHEAD:
         return "This is dated more than a year in the future. Check both servers' clocks."
     return None
-
-
-def _fields(event: Event) -> dict[str, Any]:
-    fields = {name: getattr(event, name) for name in ("id", "version", "type", "topic", "by", "session", "body")}
-    return fields | {"at": utc_text(event.at)}
 
 
 def _was_erased(event: Event) -> bool:

@@ -6,21 +6,22 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ai_workspace.api.base import parse
-from ai_workspace.api.memory import read_instant, topic_key
-from ai_workspace.api.notes import LISTS, Remember
+from ai_workspace.api.memory import read_instant
+from ai_workspace.api.names import topic_key
+from ai_workspace.api.notes import LISTS, OTHER_NUMBER, Remember
 from ai_workspace.common.decoding import USUAL_ENCODINGS, decoded
 from ai_workspace.common.errors import InvalidRequest
+from workspace_memory.model.bodies import Note
 from workspace_memory.model.event import Event, digest_of, session_key, utc_text
+from workspace_memory.model.kinds import Closer
+from workspace_memory.model.lines import branch_key
 from workspace_memory.publication.event_file import json_object
 from workspace_memory.screening import refuse_sensitive
 
 WRITER = "inbox"
 
-_SECTIONS = {name: name for name in (*LISTS, "done", "replaces", "next")} | {
-    "decision": "decisions",
-    "todos": "todo",
-    "to_do": "todo",
-}
+_LISTS = (*LISTS, "rules")
+_SECTIONS = {name: name for name in (*_LISTS, "done", "replaces", "next")} | OTHER_NUMBER | {"to_do": "todo"}
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])(?:\s+|$)(?:\[([ xX])\]\s+)?(.*)")
 
@@ -30,7 +31,7 @@ class Entry:
     """The event is the same on every server that reads the entry. What it closes is for each one to look up."""
 
     event: Event
-    closing: dict[str, list[str]]
+    closing: dict[Closer, list[str]]
 
 
 def read(path: str, content: bytes, written_at: int) -> Entry:
@@ -43,22 +44,25 @@ def read(path: str, content: bytes, written_at: int) -> Entry:
     if not isinstance(repo, str) or not re.fullmatch("([a-z0-9][a-z0-9-]{0,63})?", repo):
         raise InvalidRequest("Use a slug such as billing-api, or leave it out.", field="repo")
     note = parse(Remember, data)
-    if note.evidence:
-        raise InvalidRequest("Remove this field: only a server can look up documents.", field="evidence")
+    for name in ("evidence", "preferences", "keep", "written_at"):
+        if getattr(note, name):
+            raise InvalidRequest("Remove this field: it can only be sent to a server.", field=name)
     refuse_sensitive(note.model_dump(exclude={"session", "request_id"}) | {"repo": repo})
-    lists = {name: getattr(note, name) for name in LISTS} | {"next": [note.next] if note.next.strip() else []}
+    lists = {name: getattr(note, name) for name in _LISTS} | {"next": [note.next] if note.next.strip() else []}
     key = topic_key(note.topic)
-    body = {
-        "lists": {name: texts for name, texts in lists.items() if texts},
-        "name": note.topic if note.topic != key else "",
-        "model": note.model,
-        "repo": repo,
-        "business": business,
-        "explicit": True,
-    }
-    id = digest_of([WRITER, path, utc_text(at), note.model_dump(), repo, business])[:24]
+    body = Note(
+        lists={name: [*texts] for name, texts in lists.items() if texts},
+        name=note.topic if note.topic != key else None,
+        model=note.model or None,
+        repo=repo or None,
+        business=business,
+        explicit=True,
+        branch=branch_key(note.branch) or None,
+        due=[note.due] * len(note.todo) if note.due else [],
+    )
+    id = digest_of([WRITER, path, utc_text(at), note.content(), repo, business])[:24]
     session = session_key(WRITER, note.session or at.date().isoformat())
-    event = Event.create("note", at, key, WRITER, body, id=id, session=session)
+    event = Event.create(body, at, key, WRITER, id=id, session=session)
     return Entry(event, {"done": note.done, "replaces": note.replaces})
 
 

@@ -41,8 +41,8 @@ def verbatim(value: str) -> Iterator[str]:
 
 
 def file_name(key: str) -> str:
-    """No key has an underscore, so this takes no other topic's name."""
-    return f"{key}_" if _RESERVED.fullmatch(key) else key
+    """No name gives a key with an underscore, so this takes no other topic's. A # would end a link."""
+    return f"{key}_" if _RESERVED.fullmatch(key) else key.replace("#", "_sharp")
 
 
 def fitting(lines: Iterable[str], budget: int) -> list[str]:

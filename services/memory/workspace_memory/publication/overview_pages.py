@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 
 from ai_workspace.api.memory import TRUST
 from ai_workspace.api.publication import INBOX_GUIDE
-from workspace_memory.model.event import Event, summary_id
+from workspace_memory.model.bodies import PREFERENCES, Claim, Move, Pin, Sending, Unpin, summary_id
+from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import most_urgent_first
-from workspace_memory.model.items import KINDS
+from workspace_memory.model.kinds import KIND_IN_LIST
 from workspace_memory.publication.cards import MonthCard, TopicCard, day_of
 from workspace_memory.publication.markdown import Pages, paged, text
 from workspace_memory.publication.topic_pages import Items, handoff_line, month_path, topic_path
@@ -34,8 +35,9 @@ event and removes it. A file that stays was refused, and `ai-workspace sync` tel
     ## DONE
     - The id or the exact text of a finished TODO
 
-The headings are CONTEXT, STATUS, DECISIONS, TODO, FAILED APPROACHES, LINKS, NEXT, DONE and REPLACES. Each takes up to
-8 items of 600 characters. A STATUS replaces the earlier one. REPLACES retires decisions or context. JSON works too:
+The headings are RULES, CONTEXT, STATUS, DECISIONS, TODO, FAILED APPROACHES, LINKS, NEXT, DONE and REPLACES. Each takes
+up to 50 items of 2,000 characters. A STATUS replaces the earlier one. REPLACES retires what no longer holds.
+JSON works too:
 
     {"topic": "atlas", "status": ["The restore drill passed."], "done": ["41b07c2e9a6d5f03"]}
 
@@ -64,9 +66,11 @@ def index_pages(topics: Mapping[str, TopicCard], months: Sequence[str], items: I
         f"- [Open handoffs](HANDOFFS.md): {len(handoffs)}",
         f"- [How to add to this memory]({INBOX_GUIDE})",
     ]
+    if PREFERENCES in topics:
+        lines.append(f"- [The user's preferences, for every topic]({topic_path(PREFERENCES)})")
     if months:
         lines.append(f"- [The latest month's digest]({digest_path(max(months))})")
-    newest_first = sorted(topics, key=lambda key: (-topics[key].updated.timestamp(), key))
+    newest_first = sorted(topics.keys() - {PREFERENCES}, key=lambda key: (-topics[key].updated.timestamp(), key))
     for stage, heading in _STAGES.items():
         if listed := [_topic_line(key, topics[key], items, zone) for key in newest_first if topics[key].stage == stage]:
             lines += ["", f"## {heading}", "", *listed]
@@ -90,7 +94,7 @@ def digest_page(month: str, cards: Mapping[str, MonthCard], days: Collection[str
     busy = {key: sum(card.written.values()) for key, card in cards.items() if card.written}
     for key in sorted(busy, key=lambda key: (-busy[key], key)):
         card = cards[key]
-        counts = ", ".join(f"{_spoken(kind)} {card.written[kind]}" for kind in sorted(card.written))
+        counts = ", ".join(f"{kind.replace('_', ' ')} {card.written[kind]}" for kind in sorted(card.written))
         more = f" [All that still holds](../{month_path(key, month)})." if card.holding else ""
         lines += ["", f"## [{key}](../{topic_path(key)})", "", f"- Written: {counts}.{more}"]
         lines += [f"- {items[id].kind}: {text(items[id].text, _QUOTED_CHARACTERS)}" for id in digest_ids([card])]
@@ -111,14 +115,18 @@ def day_page(day: str, events: Iterable[Event], closed: Items, retracted: Collec
 
 def _said(event: Event, closed: Items, retracted: Collection[str]) -> Iterator[str]:
     for slot in sorted(event.slots(), key=lambda slot: (slot.list_name, slot.position)):
-        if kind := KINDS.get(slot.list_name, "done" if slot.list_name == "unmatched_done" else None):
+        if kind := KIND_IN_LIST.get(slot.list_name):
             remark = " (retracted later)" if slot.id in retracted else ""
             yield f"  - {_spoken(kind)}{remark}: {text(slot.text)}"
-    endings = {"done": "done", "replaces": "replaced"} | ({"items": "retracted"} if event.type == "retract" else {})
-    ended = [(verb, id) for name, verb in endings.items() for id in event.body.get(name, ())]
-    if "handoff" in event.body:
-        verb = {"claim": "claimed", "cancel": "cancelled"}.get(event.type, "closed")
-        ended.append((f"{verb} handoff", summary_id(event.body["handoff"])))
+    body = event.body
+    match body:
+        case Move() | Sending():
+            verb = "claimed" if isinstance(body, Claim) else "cancelled" if body.type == "cancel" else "closed"
+            ended = [(f"{verb} handoff", id) for id in body.targets]
+        case Pin() | Unpin():
+            ended = [(f"{body.type}ned", id) for id in body.targets]
+        case _:
+            ended = [(state, id) for id, state in body.endings()]
     # An item that was never published, or is forgotten, is not named.
     quoted = (f"  - {verb}: {text(closed[id].text, _QUOTED_CHARACTERS)}" for verb, id in ended if id in closed)
     yield from dict.fromkeys(quoted)
@@ -130,4 +138,4 @@ def _topic_line(key: str, card: TopicCard, items: Items, zone: ZoneInfo) -> str:
 
 
 def _spoken(kind: str) -> str:
-    return kind.replace("_", " ")
+    return kind.removesuffix("_unlisted").replace("_", " ")

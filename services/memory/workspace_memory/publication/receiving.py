@@ -8,11 +8,11 @@ from ai_workspace.api.publication import IncomingFile, Intake, role_of
 from ai_workspace.api.sync import SetAside
 from ai_workspace.common.errors import InvalidRequest, SensitiveContent
 from ai_workspace.common.server.database import Connection
-from workspace_memory.closing import closing_event
 from workspace_memory.context import Context, Memory
 from workspace_memory.model.erasure import erased
 from workspace_memory.model.event import Event, digest_of
 from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
+from workspace_memory.references import closing_event
 from workspace_memory.store import derived as state
 from workspace_memory.store import events, ledger, projection
 
@@ -36,6 +36,7 @@ def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:
     for batch in ledger.in_batches(arrived, lambda pair: pair[1]):
         with memory.writing() as context:
             _take_events(context, batch, intake)
+    memory.review_wanted.set()
     return intake
 
 
@@ -56,6 +57,8 @@ def _take_events(context: Context, arrived: Sequence[tuple[IncomingFile, Event]]
             agreed.append(event.id)
             if not event_file.is_intact(ours):
                 _replace(connection, ours, event)
+            elif _was_forgotten_only_here(ours, event):
+                _publish_forgetting(connection, ours)
         elif reason := event_file.reason_to_refuse(event, context.now):
             intake.set_aside.append(SetAside(path=file.path, reason=reason))
         elif ours is None:
@@ -72,19 +75,29 @@ def _take_events(context: Context, arrived: Sequence[tuple[IncomingFile, Event]]
     intake.received += len(new)
 
 
+def _was_forgotten_only_here(ours: Event, theirs: Event) -> bool:
+    return bool({slot.id for slot in theirs.slots()} - {slot.id for slot in ours.slots()})
+
+
+def _publish_forgetting(connection: Connection, blanked: Event) -> None:
+    """Another server brought the text to a repository that was never sent its tombstones."""
+    tombstones = (each for each in events.touching(connection, blanked.item_ids()) if each.type == "forget")
+    events.publish_again(connection, [blanked.id, *(each.id for each in tombstones)])
+
+
 def _keep_both(connection: Connection, ours: Event, theirs: Event) -> None:
-    was_published = bool(store.published_ids(connection, [ours.id]))
+    was_published = bool(events.refined_among(connection, [ours.id]))
     theirs = _replace(connection, ours, theirs)
     if (ours.type, ours.topic, ours.lists, ours.targets) != (theirs.type, theirs.topic, theirs.lists, theirs.targets):
         id = digest_of(["kept", ours.digest])[:24]
-        kept = Event.create(ours.type, ours.at, ours.topic, ours.by, ours.body, id=id, session=ours.session)
+        kept = Event.create(ours.body, ours.at, ours.topic, ours.by, id=id, session=ours.session)
         ledger.receive(connection, [kept], refined=was_published)
 
 
 def _replace(connection: Connection, ours: Event, theirs: Event) -> Event:
-    theirs = erased(theirs, events.touching(connection, store.item_ids([theirs])))
-    store.replace_event(connection, theirs)
-    keys = {key for event in (ours, theirs) for key in (event.topic, event.body.get("into", event.topic))}
+    theirs = erased(theirs, events.touching(connection, theirs.item_ids()))
+    events.replace(connection, theirs)
+    keys = ours.keys | theirs.keys
     keys |= {item.topic for item in state.items_with_ids(connection, [*ours.targets, *theirs.targets])}
     projection.refold(connection, keys)
     # The pages that showed the old copy cannot be found from the new one.

@@ -6,16 +6,19 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from ai_workspace.api.publication import FORMAT_FILE, OutgoingFile, Render, Rendered, event_path, stem_of
+from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context
-from workspace_memory.model.event import REFOLDING, Event
+from workspace_memory.model.bodies import Forget
+from workspace_memory.model.event import Event
 from workspace_memory.model.fold import fold_names, fold_topic
 from workspace_memory.publication import conflicts, event_file, format_file, overview_pages, store, topic_pages
 from workspace_memory.publication.cards import MonthCard, TopicCard, day_of, month_of
 from workspace_memory.publication.markdown import Pages
+from workspace_memory.store import derived
 from workspace_memory.store import events as ledger
 
 # Raise this when the same events would give other pages or cards.
-PAGES_VERSION = 1
+PAGES_VERSION = 2
 
 
 def change_in(cursor: str) -> int:
@@ -25,10 +28,12 @@ def change_in(cursor: str) -> int:
 def render(context: Context, request: Render) -> Iterator[OutgoingFile | Rendered]:
     connection = context.connection
     zone = ZoneInfo(request.time_zone) if request.time_zone else context.settings.time_zone
-    basis, last = f"{PAGES_VERSION} {zone.key}", store.last_change(connection)
+    basis, last = f"{PAGES_VERSION} {zone.key}", ledger.last_change(connection)
     cursor = request.cursor or ""
     goes_on = request.time_zone and cursor.rpartition(" ")[0] == basis == store.basis(connection)
     after = change_in(cursor) if goes_on and change_in(cursor) <= last else None
+    if after is not None and store.has_unmerge_after(connection, after):
+        after = None
     if after is None:
         store.start_afresh(connection, basis)
     if not request.time_zone:
@@ -38,13 +43,26 @@ def render(context: Context, request: Render) -> Iterator[OutgoingFile | Rendere
         rendering.note(events)
         if after is not None:
             rendering.note_neighbours(events)
+        forgotten = store.keys_without_text(connection, {event.topic for event in events})
         for event in events:
-            objection = conflicts.objection_to(event)
-            yield OutgoingFile(path=event_path(event.id), content=event_file.write(event), objection=objection)
+            yield OutgoingFile(
+                path=event_path(event.id),
+                content=event_file.write(event),
+                objection=conflicts.objection_to(event),
+                only_beside=_paths_of_topic(connection, event) if event.topic in forgotten else None,
+            )
     if after is None or rendering.days:
         for pages in rendering.pages():
             yield from (OutgoingFile(path=path, content=content) for path, content in pages.items())
     yield Rendered(cursor=f"{basis} {last}", covers_all=after is None, covers=sorted(rendering.covers))
+
+
+def _paths_of_topic(connection: Connection, event: Event) -> list[str]:
+    """Of a forgotten topic only the name is left, and a repository that never had it is not told it."""
+    if not isinstance(event.body, Forget):
+        return [event_path(event.id)]
+    topic = derived.topic_keyed(connection, event.topic)
+    return [event_path(each.id) for each in ledger.of_topic(connection, topic.key if topic else event.topic)]
 
 
 class _Rendering:
@@ -62,12 +80,12 @@ class _Rendering:
             key = self._today.get(event.topic, event.topic)
             self.days.add(day_of(event.at, self._zone))
             self._months_by_topic[key].add(month_of(event.at, self._zone))
-            if event.type in REFOLDING:
+            if event.refolds:
                 self._refolded.add(key)
 
     def note_neighbours(self, events: Sequence[Event]) -> None:
         """What these close has another state now, and the day on which one of their items was closed quotes it."""
-        closed = store.published_items(self._connection, [id for event in events for id in event.targets])
+        closed = derived.refined_items(self._connection, [id for event in events for id in event.targets])
         self.note(ledger.with_ids(self._connection, {item.event for item in closed.values()}))
         self.note(store.touching(self._connection, events))
 
@@ -79,11 +97,11 @@ class _Rendering:
         days = store.days(connection)
         for month in self._digests:
             cards = store.topics_of_month(connection, month)
-            items = store.published_items(connection, overview_pages.digest_ids(cards.values()))
+            items = derived.refined_items(connection, overview_pages.digest_ids(cards.values()))
             self._cover(overview_pages.digest_path(month))
             yield overview_pages.digest_page(month, cards, [day for day in days if day.startswith(month)], items)
         topics = store.topics(connection)
-        items = store.published_items(connection, overview_pages.index_ids(topics))
+        items = derived.refined_items(connection, overview_pages.index_ids(topics))
         index = overview_pages.index_pages(topics, list({day[:7] for day in days}), items, self._zone)
         self._cover(*index)
         yield index
@@ -110,7 +128,7 @@ class _Rendering:
         store.save_topic(connection, summary, card)
         self._cover(*map(topic_pages.topic_path, keys))
         if card:
-            items = store.published_items(connection, topic_pages.ids_shown(card, cards))
+            items = derived.refined_items(connection, topic_pages.ids_shown(card, cards))
             yield topic_pages.topic_page(key, card, cards, items, self._zone)
             yield from (topic_pages.former_name_page(former, key, card) for former in keys - {key})
 
@@ -128,7 +146,7 @@ class _Rendering:
     def _day(self, day: str) -> Pages:
         connection, start = self._connection, date.fromisoformat(day)
         events = store.between(connection, self._midnight(start), self._midnight(start + timedelta(days=1)))
-        closed = store.published_items(connection, [id for event in events for id in event.targets])
+        closed = derived.refined_items(connection, [id for event in events for id in event.targets])
         retractions = (event for event in store.touching(connection, events) if event.type == "retract")
         retracted = {id for event in retractions for id in event.targets}
         pages = overview_pages.day_page(day, events, closed, retracted, self._zone)

@@ -21,7 +21,7 @@ def render(memory: Memory, request: Render) -> Iterator[bytes]:
     spool = SpooledTemporaryFile(max_size=8 * _CHUNK_BYTES)  # noqa: SIM115
     with memory.pool.connection() as connection:
         connection.execute(_BEGIN_RENDER, prepare=False)
-        for line in rendering.render(Context(connection, memory.settings, datetime.now(UTC)), request):
+        for line in rendering.render(Context(connection, memory.settings, memory.meaning, datetime.now(UTC)), request):
             spool.write(line.model_dump_json(exclude_none=True).encode() + b"\n")
     return _chunks(spool)
 

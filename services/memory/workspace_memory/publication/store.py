@@ -3,21 +3,13 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
-from psycopg.types.json import Jsonb
-
 from ai_workspace.common.server.database import Connection, one
-from workspace_memory.model.event import Event, item_id
-from workspace_memory.model.items import Item
+from workspace_memory.model.event import Event
 from workspace_memory.model.summary import Summary
 from workspace_memory.publication.cards import MonthCard, TopicCard
 from workspace_memory.store import events as ledger
-from workspace_memory.store.derived import items_with_ids
 
 _BATCH = 1000
-
-
-def last_change(connection: Connection) -> int:
-    return int(one(connection.execute("SELECT coalesce(max(change), 0) AS last FROM events"))["last"])
 
 
 def changed_after(connection: Connection, change: int) -> Iterator[list[Event]]:
@@ -39,33 +31,26 @@ def under_keys(connection: Connection, keys: Collection[str]) -> list[Event]:
 
 
 def naming(connection: Connection) -> list[Event]:
-    return ledger.select(connection, "refined AND type IN ('rename', 'merge')")
+    return ledger.select(connection, "refined AND type IN ('rename', 'merge', 'unmerge')")
 
 
-def item_ids(events: Collection[Event]) -> list[str]:
-    """With those of the forgotten items."""
-    places = ((event.id, name, len(texts)) for event in events for name, texts in event.lists.items())
-    return [item_id(id, name, position) for id, name, count in places for position in range(count)]
+def has_unmerge_after(connection: Connection, change: int) -> bool:
+    where = "type IN ('rename', 'merge', 'unmerge') AND type = 'unmerge' AND refined AND change > %s"
+    return bool(ledger.select(connection, where, change))
+
+
+def keys_without_text(connection: Connection, keys: Collection[str]) -> set[str]:
+    """Those of topics that were forgotten whole."""
+    statement = """SELECT names.key FROM names JOIN topics ON topics.key = topic
+                   WHERE names.key = ANY(%s) AND updated IS NULL AND summary -> 'has_text' = 'false'"""
+    return {row["key"] for row in connection.execute(statement, [list(keys)])}
 
 
 def touching(connection: Connection, events: Collection[Event]) -> list[Event]:
     """The published events that close, claim or forget items of these."""
-    found = ledger.touching(connection, item_ids(events))
-    published = published_ids(connection, [event.id for event in found])
+    found = ledger.touching(connection, [id for event in events for id in event.item_ids()])
+    published = ledger.refined_among(connection, [event.id for event in found])
     return [event for event in found if event.id in published]
-
-
-def published_ids(connection: Connection, ids: Collection[str]) -> set[str]:
-    if not ids:
-        return set()
-    return {row["id"] for row in connection.execute("SELECT id FROM events WHERE id = ANY(%s) AND refined", [[*ids]])}
-
-
-def published_items(connection: Connection, ids: Collection[str]) -> dict[str, Item]:
-    """For their text. Their state here may follow from events that are not published."""
-    items = items_with_ids(connection, ids)
-    published = published_ids(connection, {item.event for item in items})
-    return {item.id: item for item in items if item.event in published}
 
 
 def basis(connection: Connection) -> str:
@@ -133,14 +118,3 @@ def set_day(connection: Connection, day: str, *, has_page: bool) -> None:
 
 def days(connection: Connection) -> list[str]:
     return [row["day"] for row in connection.execute("SELECT day FROM published_days")]
-
-
-def replace_event(connection: Connection, event: Event) -> None:
-    """Puts the repository's copy in the place of the one that is held under its id."""
-    connection.execute(
-        """UPDATE events SET version = %(version)s, digest = %(digest)s, type = %(type)s, at = %(at)s,
-               topic = %(topic)s, by = %(by)s, session = %(session)s, body = %(body)s, targets = %(targets)s,
-               refined = true
-           WHERE id = %(id)s""",
-        vars(event) | {"body": Jsonb(event.body), "targets": event.targets},
-    )

@@ -3,24 +3,22 @@
 from collections.abc import Iterable, Mapping, Sequence
 from zoneinfo import ZoneInfo
 
-from workspace_memory.model.event import Event, summary_id
+from workspace_memory.model.bodies import PREFERENCES, summary_id
+from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import Handoff, most_urgent_first
 from workspace_memory.model.items import Item, true_now
+from workspace_memory.model.kinds import KINDS, PASSING
+from workspace_memory.model.lines import line_for, lines_in
 from workspace_memory.publication import markdown
-from workspace_memory.publication.cards import LATEST_ONLY, MonthCard, OpenHandoff, TopicCard, day_of, newest
+from workspace_memory.publication.cards import MonthCard, OpenHandoff, TopicCard, day_of, newest
 from workspace_memory.publication.markdown import Pages, file_name, fitting, paged, text
 
 Items = Mapping[str, Item]
 
-SECTIONS = {
-    "context": "CONTEXT",
-    "status": "STATUS",
-    "decision": "DECISIONS",
-    "todo": "TODO",
-    "failed_approach": "FAILED APPROACHES",
-    "link": "LINKS",
-}
-_SECTION_BYTES = 3300
+SECTIONS = {kind.name: kind.heading for kind in KINDS.values() if kind.heading}
+# Most topics have none of these, and their pages do not say so.
+_ONLY_WHEN_FILLED = ("rule", "preference")
+_SECTION_BYTES = 3000
 _DECISION_BYTES = 5000
 _SHOWN_CHARACTERS = 600
 
@@ -49,11 +47,13 @@ def ids_shown(card: TopicCard, months: Mapping[str, MonthCard]) -> list[str]:
 def topic_page(key: str, card: TopicCard, months: Mapping[str, MonthCard], items: Items, zone: ZoneInfo) -> Pages:
     """`items` has those of `ids_shown`."""
     lines = [f"Stage: {card.stage}. Updated {day_of(card.updated, zone)}. This is what holds now, newest first."]
-    for id in newest(months, "next")[0][:1]:
-        lines += ["", f"Next step: {text(items[id].text, _SHOWN_CHARACTERS)}"]
+    line = line_for(lines_in({kind: [items[id] for id in newest(months, kind)[0]] for kind in PASSING}), "")
+    if line and line.step:
+        lines += ["", f"Next step: {text(line.step.text, _SHOWN_CHARACTERS)}"]
     for kind, heading in SECTIONS.items():
         ids, total = newest(months, kind)
-        lines += ["", f"## {heading}", "", *_section(kind, [items[id] for id in ids], total, zone)]
+        if ids or (kind not in _ONLY_WHEN_FILLED and key != PREFERENCES):
+            lines += ["", f"## {heading}", "", *_section(kind, [items[id] for id in ids], total, zone)]
     if card.handoffs:
         listed = (handoff_line(each, items, "../", zone) for each in most_urgent_first(card.handoffs))
         shown = fitting(listed, _SECTION_BYTES // 2)
@@ -72,7 +72,7 @@ def month_page(key: str, month: str, written: Iterable[Item], zone: ZoneInfo) ->
     lines = [f"What was written to [this topic](../{file_name(key)}.md) that month and has not been closed since."]
     for kind, heading in (SECTIONS | {"next": "NEXT STEP"}).items():
         if kind in holding:
-            remark = " (the month's last)" if kind in LATEST_ONLY else ""
+            remark = " (the month's last)" if kind in PASSING else ""
             lines += ["", f"## {heading}{remark}", "", *(_line(item, zone) for item in holding[kind])]
     return paged(month_path(key, month), f"{key}, {month}", lines) if holding else {}
 
@@ -125,4 +125,5 @@ def _section(kind: str, items: Sequence[Item], total: int, zone: ZoneInfo) -> li
 
 def _line(item: Item, zone: ZoneInfo, limit: int = 2400) -> str:
     said = markdown.url(item.text, limit) if item.kind == "link" else text(item.text, limit)
-    return f"- {said} ({day_of(item.at, zone)}, {text(item.by)}, `{item.id}`)"
+    branch, due = f", branch {text(item.branch)}" if item.branch else "", f", due {item.due}" if item.due else ""
+    return f"- {said} ({day_of(item.at, zone)}, {text(item.by)}{branch}{due}, `{item.id}`)"

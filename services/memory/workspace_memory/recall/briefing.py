@@ -2,141 +2,245 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, timedelta
+from typing import Any
 
-from ai_workspace.api.memory import Actor
+from ai_workspace.api import recall as shown
 from ai_workspace.api.notes import LISTS
-from ai_workspace.api.recall import RecallRequest
 from ai_workspace.api.scans import Fingerprint
-from ai_workspace.common.client import Json
+from workspace_memory import views
 from workspace_memory.context import Context
 from workspace_memory.handoffs.view import view
 from workspace_memory.model.handoffs import most_urgent_first
-from workspace_memory.model.items import KINDS, Item, state_now
+from workspace_memory.model.items import Item, state_now
+from workspace_memory.model.kinds import KIND_IN_LIST, PASSING
+from workspace_memory.model.lines import OVERWRITTEN_FOR, Line, line_for
 from workspace_memory.recall import tiers
+from workspace_memory.recall.asking import Asked
 from workspace_memory.recall.budget import Draft, Section
 from workspace_memory.recall.finding import Found
 from workspace_memory.recall.loading import Loaded
-
-# Bytes, with a text of a few letters.
-SMALLEST_ENTRY = 72
+from workspace_memory.recall.turns import Emphasis
 
 _OLD = timedelta(days=7)
 _ACTIVE = timedelta(minutes=15)
-_MATCHES = 8
 # A hit that scores under this share of its topic's best is no answer.
 _WORTH_SHOWING = 0.25
-# Every list has its first turn before any has a second. After that, a smaller step means more of the budget.
-_STEPS = {"context": 1.5, "status": 0.2, "decisions": 1, "todo": 1, "failed_approaches": 1.5, "links": 3}
+_MATCHES = 8
+# Beside an answer, each list gets an entry for so many bytes of the budget.
+_BYTES_FOR_AN_ENTRY_BESIDE = 1500
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What is known of the loaded topics beside their items."""
+
+    # The later note that may have outdated an item, by the item's id.
+    later: Mapping[str, Item]
+    # Statuses and next steps that were written over unseen, by id.
+    overwritten: Mapping[str, Item]
+    twins: Mapping[str, list[str]]
+    documents: Mapping[str, Fingerprint]
 
 
 @dataclass(frozen=True)
 class Layout:
     context: Context
-    actor: Actor
-    request: RecallRequest
-    documents: Mapping[str, Fingerprint]
-    since: datetime | None
-    until: datetime | None
+    reader: str
+    asked: Asked
+    marks: Marks
+    found: Found
+    loaded: Loaded
+    emphasis: Emphasis
 
-    def draft(self, found: Found, loaded: Loaded) -> Draft:
-        topic, context = loaded.summary, self.context
+    def draft(self) -> Draft:
+        topic, context = self.loaded.summary, self.context
         assert topic.updated is not None
-        head: Json = {"topic": topic.key, "stage": topic.stage, "updated": context.time(topic.updated)}
-        if context.now - topic.updated >= _OLD:
-            head["age_days"] = (context.now - topic.updated).days
-        head["found_by"] = found.by
-        body = self._present(found, loaded) if self.request.depth == "brief" else self._history(loaded)
-        return Draft(head, [*self._about(loaded, topic.updated), *body])
+        age = context.now - topic.updated
+        head = shown.Briefing(
+            topic=topic.key,
+            stage=topic.stage,
+            # A writer's clock may have been wrong.
+            updated=context.time(min(topic.updated, context.now)),
+            age_days=age.days if age >= _OLD else None,
+            found_by=self.found.by,
+        )
+        if self.asked.request.depth != "brief":
+            return Draft(head, [*self._names(), *self._about(), *self._history()])
+        lists = [self._matches(), *self._lists()]
+        if self.asked.only_those:
+            return Draft(
+                head, [*self._names(), *(each for each in lists if each.name in ("matches", *self.asked.lists))]
+            )
+        return Draft(head, [*self._names(), *self._about(), *lists, *self._in_flight()])
 
-    def _about(self, loaded: Loaded, updated: datetime) -> Iterator[Section]:
-        topic, context = loaded.summary, self.context
+    @property
+    def line(self) -> Line | None:
+        return line_for(self.loaded.lines, self.asked.request.branch)
+
+    def _names(self) -> Iterator[Section]:
+        topic = self.loaded.summary
         if topic.name != topic.key:
-            yield Section("name", [{"name": topic.name}], start=0.1, inline=True)
+            yield self._field("name", name=topic.name)
+
+    def _about(self) -> Iterator[Section]:
+        topic, now = self.loaded.summary, self.context.now
         if topic.repo:
-            yield Section("repo", [{"repo": topic.repo}], start=0.1, inline=True)
-        others = [name for name, at in topic.writers.items() if context.now - at < _ACTIVE and name != self.actor.name]
-        yield Section("active_agents", sorted(others, key=topic.writers.__getitem__, reverse=True), start=0.1)
-        for item in self._in_time(loaded.holding.get("next", ())):
-            day = context.day(item.at)
-            dated = {"next_at": day} if day != context.day(updated) else {}
-            yield Section("next", [{"next": item.text, **dated}], inline=True)
+            yield self._field("repo", repo=topic.repo)
+        others = [name for name, at in topic.writers.items() if abs(now - at) < _ACTIVE and name != self.reader]
+        yield self._section("active_agents", sorted(others, key=topic.writers.__getitem__, reverse=True))
+        yield self._section("twins", self.marks.twins.get(topic.key, []))
+        if self.line and self.line.branch:
+            yield self._field("branch", branch=self.line.branch)
+        if self.line and self.line.next and self.asked.is_in_time(self.line.next.at):
+            yield self._next_step(self.line, self.line.next)
 
-    def _present(self, found: Found, loaded: Loaded) -> Iterator[Section]:
-        for name in LISTS:
-            items = self._in_time(loaded.holding.get(KINDS[name], ()))
-            total = loaded.totals.get(KINDS[name], len(items))
-            yield Section(name, [*map(self._entry, items[: self._most])], step=_STEPS[name], total=total)
-        matches = self._answers(found, loaded) + (self._ended(loaded) if self.since else [])
-        distinct = list({item.id: item for item in matches}.values())
-        entries = [
-            {"id": item.id, "kind": item.kind, "state": state_now(item, loaded.holding)} | self._entry(item)
-            for item in distinct[: self._most]
+    def _next_step(self, line: Line, step: Item) -> Section:
+        as_todo = (item for item in self.loaded.holding.get("todo", ()) if item.wording == step.wording)
+        doubts = (self.marks.later.get(item.id) for item in (step, *as_todo))
+        if later := next(filter(None, doubts), line.overtaken_by):
+            entry = self._entry(step).model_copy(update={"later": views.later(self.context, later)})
+            return self._field("earlier_next", earlier_next=entry)
+        day, updated = self.context.day(step.at), self.loaded.summary.updated
+        is_older = updated and day < self.context.day(min(updated, self.context.now))
+        return self._field("next", next=step.text, **({"next_at": day} if is_older else {}))
+
+    def _lists(self) -> Iterator[Section]:
+        today = self.context.local(self.context.now).date()
+        for name in ("rules", *LISTS):
+            items = self._listed(name)
+            total = len(items) if self.asked.due_before else self.loaded.totals.get(KIND_IN_LIST[name], len(items))
+            turns = self.emphasis.turns_of(name, items, today)
+            # Only those that could fit are made into entries. They stay in the list's order.
+            best = sorted(sorted(range(len(items)), key=turns.__getitem__)[: self._most(name)])
+            yield Section(name, [self._entry(items[each]) for each in best], [turns[each] for each in best], total)
+        waiting = [each for each in most_urgent_first(self.loaded.handoffs) if self.asked.is_in_time(each.at)]
+        entries = [view(self.context, each, self.loaded.summary) for each in waiting[: self._most("handoffs")]]
+        yield self._section("handoffs", entries, len(waiting))
+
+    def _listed(self, name: str) -> list[Item]:
+        if name == "status":
+            return self._in_time(self.line.status if self.line else ())
+        items, last = self._in_time(self.loaded.holding.get(KIND_IN_LIST[name], ())), self.asked.due_before
+        if last:
+            items = [item for item in items if item.due and item.due <= last]
+        is_an_agenda = name == "todo" and self.asked.only_those
+        return sorted(items, key=lambda item: item.due or date.max) if is_an_agenda else items
+
+    def _in_flight(self) -> Iterator[Section]:
+        now, line = self.asked.as_of or self.context.now, self.line
+        ids = line.status[0].overwrote or () if line and line.status else ()
+        hidden = (item for id in ids if (item := self.marks.overwritten.get(id)))
+        unseen = [item for item in hidden if item.state == "current" and now - item.at < OVERWRITTEN_FOR]
+        others = [each for each in self.loaded.lines if each != line and each.is_open(now)]
+        branches = (self._in_time([*each.status, *filter(None, [each.step])]) for each in others)
+        parallel = views.parallel_work(self.context, unseen)
+        parallel += [views.line_of_work(self.context, items) for items in branches if items]
+        yield self._section("parallel", parallel)
+        yield self._section("finished", [*map(self._entry, self._reported())])
+
+    def _reported(self) -> list[Item]:
+        """What was reported finished, is not shown as some item's `later`, and no status has taken in since."""
+        status_at = max((item.at for item in self.loaded.holding.get("status", ())), default=None)
+        pointed_at = {note.id for note in self.marks.later.values()}
+        reports = [
+            item
+            for item in self._in_time(self.loaded.items)
+            if item.kind in ("done_unlisted", "remark") and item.state == "current" and item.id not in pointed_at
         ]
-        yield Section("matches", entries, start=0.05, step=0.7, total=len(distinct))
-        waiting = [each for each in most_urgent_first(loaded.handoffs) if self._is_in_time(each.at)]
-        views = [view(self.context, handoff, loaded.summary) for handoff in waiting[: self._most]]
-        yield Section("handoffs", views, total=len(waiting))
+        recent = (item for item in reports if status_at is None or item.at >= status_at)
+        return sorted(recent, key=lambda item: item.recency, reverse=True)[: self._most("finished")]
 
-    def _history(self, loaded: Loaded) -> Iterator[Section]:
-        context, most = self.context, self._most
-        history = [change for change in tiers.changes(loaded.items, loaded.events) if self._is_in_time(change.at)]
-        if self.request.depth == "digest":
-            months, total = tiers.periods(history, lambda at: context.day(at)[:7], most)
-            yield Section("months", months, total=total)
-            return
-        lines = [tiers.log_line(change, loaded.holding, context.time) for change in history[:most]]
-        yield Section("log", lines, total=len(history), oldest_first=True)
-        days, total = tiers.periods(history, context.day, most // 4)
-        yield Section("days", days, start=5, step=4, total=total)
+    def _matches(self) -> Section:
+        items = [*self._answers(), *(self._ended() if self.asked.since else ())]
+        if self.asked.only_those:
+            items = [item for item in items if item.kind in map(KIND_IN_LIST.get, self.asked.lists)]
+        distinct = list({item.id: item for item in items}.values())
+        entries = [
+            shown.Match(**vars(self._entry(item)), kind=item.kind, state=state_now(item, self.loaded.holding))
+            for item in distinct[: self.asked.most if self.asked.since else _MATCHES]
+        ]
+        section = self._section("matches", entries, len(distinct))
+        if not self.found.hits:
+            # These only tell what was closed, and answer nothing.
+            section.turns = self.emphasis.turns("closed", len(entries))
+        return section
 
-    def _answers(self, found: Found, loaded: Loaded) -> list[Item]:
+    def _answers(self) -> list[Item]:
         """The best hits, as they were at the time asked about, and each wording once."""
-        then = {item.id: item for item in loaded.items} if self.request.as_of else {}
+        loaded, hits = self.loaded, self.found.hits
+        then = {item.id: item for item in loaded.items} if self.asked.as_of else {}
         listed = {(item.kind, item.wording): item for items in loaded.holding.values() for item in items}
         best: dict[tuple[str, str], Item] = {}
-        for hit in found.hits:
+        for hit in hits:
             item = then.get(hit.item.id, hit.item)
-            if hit.score >= found.hits[0].score * _WORTH_SHOWING and self._is_in_time(item.at):
+            if hit.score >= hits[0].score * _WORTH_SHOWING and self.asked.is_in_time(item.at):
                 best.setdefault((item.kind, item.wording), listed.get((item.kind, item.wording), item))
         # The next step and the open handoffs have places of their own.
         elsewhere = {item.id for item in loaded.holding.get("next", ())}
         waiting = {handoff.id for handoff in loaded.handoffs}
-        return [item for item in best.values() if item.id not in elsewhere and item.event not in waiting][:_MATCHES]
+        return [item for item in best.values() if item.id not in elsewhere and item.event not in waiting]
 
-    def _ended(self, loaded: Loaded) -> list[Item]:
+    def _ended(self) -> list[Item]:
         """What was closed in the time asked about, or written in it and no longer holds."""
+        is_in_time = self.asked.is_in_time
         ended = [
             item
-            for item in loaded.items
-            if item.kind != "next"
-            and state_now(item, loaded.holding) != "current"
-            and (self._is_in_time(item.at) or (item.ended_at and self._is_in_time(item.ended_at)))
+            for item in self.loaded.items
+            if item.text
+            and item.kind != "next"
+            and state_now(item, self.loaded.holding) != "current"
+            and (is_in_time(item.at) or (item.ended_at and is_in_time(item.ended_at)))
         ]
-        return sorted(ended, key=lambda item: (item.kind != "status", item.ended_at or item.at), reverse=True)
+        return sorted(ended, key=lambda item: (item.kind not in PASSING, item.ended_at or item.at), reverse=True)
 
-    def _entry(self, item: Item) -> Json:
-        entry: Json = {"id": item.id, "text": item.text, "at": self.context.day(item.at), "by": item.by}
-        if item.evidence:
-            entry["evidence"] = [_evidence(each, self.documents.get(each["id"])) for each in item.evidence]
-        return entry
+    def _history(self) -> Iterator[Section]:
+        context, loaded, most = self.context, self.loaded, self.asked.most
+        history = [change for change in tiers.changes(loaded.items, loaded.events) if self.asked.is_in_time(change.at)]
+        if self.asked.request.depth == "digest":
+            yield self._section(
+                "months", *tiers.periods(history, lambda at: context.day(at)[:7], most, self.marks.later)
+            )
+            return
+        log = self._section("log", [self._log_line(change) for change in history[:most]], len(history))
+        log.oldest_first = True
+        yield log
+        yield self._section("days", *tiers.periods(history, context.day, most // 4, self.marks.later))
 
-    def _in_time(self, items: Iterable[Item]) -> Sequence[Item]:
-        return [item for item in items if self._is_in_time(item.at)]
+    def _log_line(self, change: tiers.Change) -> shown.Change:
+        line = shown.Change(at=self.context.time(change.at), by=change.by, kind=change.kind, text=change.text)
+        if item := change.item:
+            state = state_now(item, self.loaded.holding)
+            line.id, line.later = item.id, self._later(item)
+            line.state = state if change.kind == item.kind and state != "current" else None
+        return line
 
-    def _is_in_time(self, at: datetime) -> bool:
-        return (self.since is None or at > self.since) and (self.until is None or at <= self.until)
+    def _entry(self, item: Item) -> shown.Item:
+        is_overdue = item.due and item.state == "current" and item.due < self.context.local(self.context.now).date()
+        return shown.Item(
+            id=item.id,
+            text=item.text,
+            at=self.context.day(item.at),
+            by=item.by,
+            due=item.due.isoformat() if item.due else None,
+            overdue=True if is_overdue else None,
+            later=self._later(item),
+            evidence=views.evidence(item, self.marks.documents) or None,
+        )
 
-    @property
-    def _most(self) -> int:
-        return self.request.budget // SMALLEST_ENTRY
+    def _later(self, item: Item) -> shown.Later | None:
+        return views.later(self.context, self.marks.later.get(item.id)) if item.state == "current" else None
 
+    def _section(self, name: str, entries: Sequence[Any], total: int = 0) -> Section:
+        return Section(name, entries, self.emphasis.turns(name, len(entries)), total)
 
-def _evidence(recorded: Json, now: Fingerprint | None) -> Json:
-    if now is None or now.state == "not_found":
-        return {"id": recorded["id"], "state": "unknown"}
-    state: str = now.state
-    if now.state == "available":
-        comparable = recorded["sha256"] and now.content_sha256
-        state = "unknown" if not comparable else "unchanged" if recorded["sha256"] == now.content_sha256 else "changed"
-    return {"id": recorded["id"], **({"filename": now.filename} if now.filename else {}), "state": state}
+    def _field(self, section: str, /, **fields: object) -> Section:
+        return Section(section, [fields], self.emphasis.turns(section, 1), inline=True)
+
+    def _in_time(self, items: Iterable[Item]) -> list[Item]:
+        return [item for item in items if self.asked.is_in_time(item.at)]
+
+    def _most(self, name: str) -> int:
+        if not self.emphasis.answers_only or name in ("rules", "status", *self.asked.lists):
+            return self.asked.most
+        return 0 if self.emphasis.rank else self.asked.request.budget // _BYTES_FOR_AN_ENTRY_BESIDE

@@ -1,25 +1,26 @@
-"""Decides which topics a question is about: by name, by a misspelt name, by contents, or else by recency."""
+"""Decides which topics a question is about: by name, by a misspelt name, by its words or by its meaning."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
 
+from ai_workspace.api.names import compact
+from ai_workspace.api.recall import FoundBy
 from ai_workspace.common.server.database import Connection
 from ai_workspace.common.text import Word, query_words
-from workspace_memory.model.items import KINDS
+from workspace_memory.context import Context
 from workspace_memory.model.summary import Summary
 from workspace_memory.recall import store
+from workspace_memory.recall.by_meaning import Meant
 from workspace_memory.recall.question import Question
-from workspace_memory.recall.ranking import Hit, Ranker, terms_of
-from workspace_memory.similarity import misspelt_names
-from workspace_memory.store import derived as state
+from workspace_memory.recall.ranking import Hit, Ranker
+from workspace_memory.recall.words import ranker_for, word_hits
+from workspace_memory.similarity import is_a_sibling, misspelt_names
+from workspace_memory.store import derived
 
-_CANDIDATES = 24
-# A topic that scores under this share of the best one's is not shown.
+# A topic that scores under this share of the best one's is not shown, unless it has as many of the words.
 _WORTH_SHOWING = 0.5
-
-FoundBy = Literal["name", "similar_name", "contents", "recency"]
 
 
 @dataclass(frozen=True)
@@ -29,47 +30,45 @@ class Found:
     hits: list[Hit] = field(default_factory=list)
 
 
-def find_topics(connection: Connection, question: Question, until: datetime | None) -> list[Found]:
-    """Best first. Empty when the question names nothing and its words are nowhere."""
+def find_topics(context: Context, question: Question, until: datetime | None) -> list[Found]:
+    """Best first. Empty when the question names nothing and nothing answers it."""
+    connection = context.connection
     named = _named(connection, question)
     words = question.words_beside(spelling for spelling, _ in named)
     if not words:
         return _distinct([found for _, found in named])
-    ranker = Ranker(words, store.statistics(connection, {term for word in words for term in terms_of(word)}))
+    ranker = ranker_for(connection, words)
     if unknown := ranker.unknown_words:
         named = _longest([*named, *_misspelt(connection, question, unknown)])
         ranker = Ranker(question.words_beside(spelling for spelling, _ in named), ranker.statistics)
+    meant = Meant(context, question.text_beside(spelling for spelling, _ in named), ranker, until)
     found = [
-        Found(each.topic, each.by, _hits(connection, ranker, each.topic.key, until))
+        Found(each.topic, each.by, meant.merged(word_hits(connection, ranker, each.topic.key, until), each.topic.key))
         for each in _distinct([found for _, found in named])
     ]
     found.sort(key=lambda each: -each.hits[0].score if each.hits else 0)
-    if not ranker.words or (found and found[0].hits):
+    if not ranker.words or (found and any(hit.words for hit in found[0].hits)):
         return found
-    # A name may be in the question by chance, so when its topic has no answer the others are asked too.
-    return _distinct([*found, *_by_contents(connection, ranker, until)])
-
-
-def recent_topics(
-    connection: Connection, question: Question, since: datetime | None, until: datetime | None, limit: int
-) -> tuple[list[Found], int]:
-    """For a question about no topic in particular. Also returns how many there are."""
-    kinds = [KINDS["summary" if name == "handoffs" else name] for name in question.lists]
-    keys = store.topics_with_activity(connection, kinds, question.stage, since, until)
-    topics = state.topics_with_keys(connection, keys[:limit])
-    return [Found(topics[key], "recency") for key in keys[:limit]], len(keys)
+    # A name may be in the question by chance, so when its topic lacks the words the others are asked too.
+    others = _by_contents(connection, meant, by_words_only=bool(found))
+    if siblings := [each for each in others if _is_another(question, each.topic)]:
+        # The question is about a name, then, and what merely resembles it is no answer either.
+        others = [each for each in others if each not in siblings and each.by != "meaning"]
+    return _distinct([*found, *others])
 
 
 def _named(connection: Connection, question: Question) -> list[tuple[str, Found]]:
     called = [
         (spelling, Found(topic, "name")) for spelling, topic in store.topics_called(connection, question.spellings)
     ]
+    # Of topics whose names differ only in spacing, the one that is spelt as in the question comes first.
+    called.sort(key=lambda pair: pair[1].topic.key != question.spellings[pair[0]].replace(" ", "-"))
     meant = [
         (spelling, found)
         for spelling, found in called
         if spelling == question.whole or question.words_beside([spelling]) != question.words
     ]
-    if not meant and not (question.words or question.lists or question.period or question.stage):
+    if not meant and not question.asks_for_something:
         # All of the question reads as a way of asking, but a topic may be called "status" or "resume".
         meant = [(spelling, found) for spelling, found in called if _ends_with(question, spelling)]
     return _longest(meant)
@@ -81,14 +80,23 @@ def _ends_with(question: Question, spelling: str) -> bool:
 
 def _misspelt(connection: Connection, question: Question, unknown: Sequence[Word]) -> list[tuple[str, Found]]:
     """Only a word that memory does not hold is taken for a typo."""
-    suspects = [each for each in question.spellings if any(word.text[:-1] in each for word in unknown if word.text[1:])]
-    keys = misspelt_names(suspects, state.all_names(connection)) if suspects else {}
-    topics = state.topics_with_keys(connection, keys.values()) if keys else {}
+    suspects = {
+        spelling: words
+        for spelling, words in question.spellings.items()
+        if any(word.text[:-1] in spelling for word in unknown if word.text[1:])
+    }
+    keys = misspelt_names(suspects, derived.all_names(connection)) if suspects else {}
+    topics = derived.topics_with_keys(connection, keys.values()) if keys else {}
     return [
         (spelling, Found(topics[key], "similar_name"))
         for spelling, key in keys.items()
         if any(word not in question.words_beside([spelling]) for word in unknown)
     ]
+
+
+def _is_another(question: Question, topic: Summary) -> bool:
+    """Sprint 12 is no answer about sprint 13, however many words they share."""
+    return is_a_sibling(question.spellings, compact(topic.key))
 
 
 def _longest(named: list[tuple[str, Found]]) -> list[tuple[str, Found]]:
@@ -108,19 +116,25 @@ def _distinct(found: list[Found]) -> list[Found]:
     return list(first.values())
 
 
-def _hits(connection: Connection, ranker: Ranker, topic: str | None, until: datetime | None) -> list[Hit]:
-    plan = ranker.reading_plan()
-    if not plan:
-        return []
-    return ranker.hits(
-        store.best_items(connection, plan, ranker.mean_length, topic=topic, until=until, limit=_CANDIDATES)
-    )
-
-
-def _by_contents(connection: Connection, ranker: Ranker, until: datetime | None) -> list[Found]:
-    hits = _hits(connection, ranker, None, until)
-    scores = ranker.topic_scores(hits)
+def _by_contents(connection: Connection, meant: Meant, *, by_words_only: bool) -> list[Found]:
+    by_words = word_hits(connection, meant.ranker, None, meant.until)
+    hits = by_words if by_words_only else meant.merged(by_words, None)
+    by_topic = defaultdict(list)
+    for hit in hits:
+        by_topic[hit.item.topic].append(hit)
+    scores = meant.ranker.topic_scores(by_words)
+    if hits != by_words:
+        # A word of a topic's name still counts, after what was found by meaning.
+        top = max(scores.values(), default=0)
+        by_name = {key: _WORTH_SHOWING for key, _ in meant.ranker.statistics.names if scores.get(key) == top}
+        scores = by_name | {key: own[0].score for key, own in by_topic.items()}
     floor = max(scores.values(), default=0) * _WORTH_SHOWING
-    topics = state.topics_with_keys(connection, [key for key, score in scores.items() if score >= floor])
-    ranked = sorted(topics.values(), key=lambda topic: (round(scores[topic.key], 6), topic.written), reverse=True)
-    return [Found(topic, "contents", [hit for hit in hits if hit.item.topic == topic.key]) for topic in ranked]
+    complete = {hit.item.topic for hit in hits if hit.words and hit.words >= hits[0].words}
+    worthy = [key for key, score in scores.items() if score >= floor or (hits == by_words and key in complete)]
+    topics = derived.topics_with_keys(connection, worthy).values()
+    ranked = sorted(topics, key=lambda topic: (round(scores[topic.key], 6), topic.written), reverse=True)
+    return [Found(topic, _found_by(by_topic[topic.key]), by_topic[topic.key]) for topic in ranked]
+
+
+def _found_by(hits: Sequence[Hit]) -> FoundBy:
+    return "meaning" if hits and not hits[0].words else "contents"

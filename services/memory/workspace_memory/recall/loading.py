@@ -1,56 +1,78 @@
 """Loads as much of a topic as a request needs."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from ai_workspace.common.server.database import Connection
 from workspace_memory.model.event import Event
 from workspace_memory.model.fold import fold_topic
 from workspace_memory.model.handoffs import Handoff
-from workspace_memory.model.items import Item, true_now
+from workspace_memory.model.items import Holding, Item, true_now
+from workspace_memory.model.lines import Line, branch_key, lines_in
 from workspace_memory.model.summary import Summary
 from workspace_memory.recall import store
-from workspace_memory.store import derived as state
-from workspace_memory.store import events as ledger
+from workspace_memory.store import derived, events
+
+_NEWEST_BRANCHES = 20
 
 
 @dataclass(frozen=True)
 class Loaded:
     summary: Summary
     items: list[Item]
-    holding: dict[str, list[Item]]
     handoffs: list[Handoff]
     # By kind, where only the newest items were loaded.
     totals: Mapping[str, int] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
+    @cached_property
+    def holding(self) -> Holding:
+        return true_now(self.items)
 
-def present(connection: Connection, topics: Sequence[Summary], per_kind: Mapping[str, int]) -> list[Loaded]:
+    @cached_property
+    def lines(self) -> list[Line]:
+        return lines_in(self.holding)
+
+
+def present(
+    connection: Connection, topics: Sequence[Summary], per_kind: Mapping[str, int], branch: str = ""
+) -> list[Loaded]:
     """All the topics together, in two queries at most."""
-    rows, handoffs = store.briefing_items(connection, per_kind), _waiting(connection, topics)
+    branches = {(topic.key, name) for topic in topics for name in ("", branch_key(branch), *_newest_branches(topic))}
+    rows, handoffs = store.briefing_items(connection, per_kind, branches), _waiting(connection, topics)
+
+    by_topic = defaultdict(list)
+    for row in rows:
+        by_topic[row[0].topic].append(row)
 
     def of(topic: Summary) -> Loaded:
-        items = [item for item, _ in rows if item.topic == topic.key]
-        totals = {item.kind: total for item, total in rows if item.topic == topic.key and total}
-        return Loaded(topic, items, true_now(items), [each for each in handoffs if each.topic == topic.key], totals)
+        items = {item.id: item for item, _ in by_topic[topic.key]}
+        totals = {item.kind: total for item, total in by_topic[topic.key] if total}
+        return Loaded(topic, list(items.values()), [each for each in handoffs if each.topic == topic.key], totals)
 
     return [*map(of, topics)]
 
 
 def changed_since(connection: Connection, topic: Summary, since: datetime) -> Loaded:
-    items = store.items_changed_since(connection, topic.key, since)
-    return Loaded(topic, items, true_now(items), _waiting(connection, [topic]))
+    return Loaded(topic, store.items_changed_since(connection, topic.key, since), _waiting(connection, [topic]))
 
 
 def replayed(connection: Connection, topic: Summary, until: datetime | None) -> Loaded:
-    events = ledger.of_topic(connection, topic.key, until)
+    own = events.of_topic(connection, topic.key, until)
     # What is forgotten was blanked in the ledger, so it stays gone at any earlier time too.
-    then = fold_topic(topic.key, events)
+    then = fold_topic(topic.key, own)
     waiting = [handoff for handoff in then.handoffs if handoff.state in ("open", "claimed")]
-    return Loaded(then.summary, then.items, true_now(then.items), waiting, events=events)
+    return Loaded(then.summary, then.items, waiting, events=own)
+
+
+def _newest_branches(topic: Summary) -> list[str]:
+    return sorted(topic.branches, key=topic.branches.__getitem__)[-_NEWEST_BRANCHES:]
 
 
 def _waiting(connection: Connection, topics: Sequence[Summary]) -> list[Handoff]:
     keys = [topic.key for topic in topics if topic.has_handoff]
-    return state.select_handoffs(connection, "topic = ANY(%s) AND state IN ('open', 'claimed')", [keys]) if keys else []
+    where = "topic = ANY(%s) AND state IN ('open', 'claimed')"
+    return derived.select_handoffs(connection, where, [keys]) if keys else []

@@ -1,20 +1,29 @@
 """Scores items and topics against a query's words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from ai_workspace.common.text import Word, analyse, idf, term_score
+from workspace_memory.model.bodies import PREFERENCES
 from workspace_memory.model.items import Item
 from workspace_memory.recall.store import Statistics
+from workspace_memory.similarity import may_be_a_person
 
 # How many postings one search reads. Rare terms are read whole, and common ones share the rest.
 _POSTINGS = 6000
+# A common term is read at least this far, and no term takes more than its part of what this many have left.
+_LEAST_POSTINGS, _SHARED_AMONG = 100, 3
+# Factors: for an item that no longer holds, for a word of a topic's name, and for each word that other items add.
 _CLOSED_ITEM = 0.9
 _NAME = 1.5
 _FURTHER_WORDS = 0.2
+# A Korean word has several terms. It counts for a little more than an English one, not several times more.
+_DAMPING_OF_TERMS = 0.75
+# A particle counts a little, since a noun such as 권한 can pass for one.
+_PARTICLE = 1 / 3
 
 
 class Hit(NamedTuple):
@@ -25,10 +34,14 @@ class Hit(NamedTuple):
 
 
 def terms_of(word: Word) -> dict[str, float]:
-    """Each term's share of its word. A particle counts a little, since a noun such as 권한 can pass for one."""
-    # A Korean word has several terms. It counts for a little more than an English one, not several times more.
-    share = 1 / len(word.core) ** 0.75
-    return {term: share / 3 for term in word.terms if len(term) > 1} | dict.fromkeys(word.core, share)
+    """Each term's share of its word."""
+    share = 1 / len(word.core) ** _DAMPING_OF_TERMS
+    return {term: share * _PARTICLE for term in word.terms if len(term) > 1} | dict.fromkeys(word.core, share)
+
+
+def _is_in(word: Word, terms: Container[str]) -> bool:
+    """Most of a compound is a hit. Most of a person's name is someone else."""
+    return all(term in terms for term in word.core) if may_be_a_person(word.text) else word.partly_in(terms)
 
 
 @dataclass(frozen=True)
@@ -50,12 +63,17 @@ class Ranker:
         shares = {term: share for word in self.words for term, share in terms_of(word).items()}
         return {term: share * idf(containing.get(term, 0), total) for term, share in shares.items()}
 
+    def coverage(self, hit: Hit) -> float:
+        """The share of the question's weight that is in the words which the hit has."""
+        weights = [sum(self.weights[term] for term in word.core) for word in self.words]
+        return 1 - sum(weight for position, weight in enumerate(weights) if position not in hit.words) / sum(weights)
+
     def reading_plan(self) -> dict[str, tuple[float, int]]:
         containing = self.statistics.containing
         terms = sorted((term for term in self.weights if term in containing), key=lambda term: containing[term])
         plan, left = {}, _POSTINGS
         for position, term in enumerate(terms):
-            depth = min(containing[term], max(left // min(len(terms) - position, 3), 100))
+            depth = min(containing[term], max(left // min(len(terms) - position, _SHARED_AMONG), _LEAST_POSTINGS))
             plan[term], left = (self.weights[term], depth), left - depth
         return plan
 
@@ -65,12 +83,12 @@ class Ranker:
         for item in items:
             terms = analyse(item.text)
             score, words = self._score(terms, self.mean_length)
-            if words:
+            if words and item.topic != PREFERENCES:
                 hits.append(Hit(item, score * (1 if item.state == "current" else _CLOSED_ITEM), words))
         return sorted(hits, key=lambda hit: (hit.score, hit.item.recency), reverse=True)
 
     def topic_scores(self, hits: Iterable[Hit]) -> dict[str, float]:
-        """A topic's best item or name, and a little more for each further word that its others have."""
+        """By words: a topic's best item or name, and a little more for each further word that its others have."""
         scored = [(hit.item.topic, hit.score, hit.words) for hit in hits]
         for topic, terms in self.statistics.names:
             score, words = self._score(terms, len(terms))
@@ -88,7 +106,7 @@ class Ranker:
     def _score(self, terms: Sequence[str], mean_length: float) -> tuple[float, frozenset[int]]:
         """BM25, times the weight of what was found. In one-line texts, BM25 alone lets brevity outrank a third word."""
         counts = Counter(terms)
-        words = frozenset(position for position, word in enumerate(self.words) if word.partly_in(counts))
+        words = frozenset(position for position, word in enumerate(self.words) if _is_in(word, counts))
         wanted = {term for position in words for term in self.words[position].terms}
         found = {term: weight for term, weight in self.weights.items() if term in wanted and term in counts}
         bm25 = sum(term_score(weight, counts[term], len(terms), mean_length) for term, weight in found.items())

@@ -2,19 +2,22 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from typing import LiteralString, NamedTuple
 
 from psycopg.rows import tuple_row
 
 from ai_workspace.api.memory import Stage
 from ai_workspace.common.server.database import Connection, one
 from ai_workspace.common.text import K1, B
-from workspace_memory.model.items import LASTING_KINDS, Item
+from workspace_memory.model.items import Item
+from workspace_memory.model.kinds import LASTING
 from workspace_memory.model.summary import Summary
-from workspace_memory.store.derived import ITEM_COLUMNS, select_items, select_summaries
+from workspace_memory.store.derived import IS_PASSING, ITEM_COLUMNS, select_items, select_summaries
 
 # A term is counted this far. One that is in more items says little, and counting it all would take long.
 COMMON = 4000
+_DEADLINES = 2000
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ def topics_called(connection: Connection, spellings: Collection[str]) -> list[tu
         """SELECT spelling, summary::text FROM unnest(%s::text[]) AS spelling, LATERAL (
                SELECT summary, updated, false AS by_repo FROM names JOIN topics ON topics.key = names.topic
                WHERE compact = spelling
+               UNION ALL SELECT summary, updated, false FROM spellings JOIN topics ON topics.key = spellings.topic
+               WHERE compact = spelling
                UNION ALL SELECT summary, updated, true FROM topics WHERE repo = spelling AND repo <> '') AS found
            WHERE updated IS NOT NULL ORDER BY by_repo, updated DESC""",
         [list(spellings)],
@@ -43,26 +48,54 @@ def newest_topics(connection: Connection, limit: int) -> list[Summary]:
     return select_summaries(connection, "WHERE updated IS NOT NULL ORDER BY updated DESC, key LIMIT %s", [limit])
 
 
-def topics_with_activity(
-    connection: Connection,
-    kinds: Collection[str] | None,
-    stage: Stage | None,
-    since: datetime | None,
-    until: datetime | None,
-) -> list[str]:
-    """Topics that have an item from this time, newest first. With `kinds`, a current item of one of them."""
+class Active(NamedTuple):
+    key: str
+    # Of the kinds that were asked for.
+    items: int
+
+
+def active_topics(
+    connection: Connection, stage: Stage | None, since: datetime | None, until: datetime | None
+) -> list[Active]:
+    """Topics that have an item from this time, newest first."""
     rows = connection.execute(
         """SELECT key FROM topics, tstzrange(%(since)s, %(until)s, '(]') AS span, LATERAL (
                SELECT greatest(at, ended_at) AS changed FROM items
                WHERE topic = key AND greatest(at, ended_at) > coalesce(%(since)s, '-infinity'::timestamptz)
-                 AND (span @> at OR span @> ended_at)
-                 AND (%(kinds)s::text[] IS NULL OR kind = ANY(%(kinds)s) AND state = 'current')
+                 AND (span @> at OR span @> ended_at) AND text <> ''
                ORDER BY 1 DESC LIMIT 1) AS newest
            WHERE updated > coalesce(%(since)s, '-infinity'::timestamptz) AND stage = coalesce(%(stage)s, stage)
            ORDER BY stage = 'archive', changed DESC, key""",
-        {"kinds": list(kinds) if kinds else None, "stage": stage, "since": since, "until": until},
+        {"stage": stage, "since": since, "until": until},
     )
-    return [row["key"] for row in rows]
+    return [Active(row["key"], 0) for row in rows]
+
+
+def topics_holding(
+    connection: Connection,
+    kinds: Collection[str],
+    stage: Stage | None,
+    since: datetime | None,
+    until: datetime | None,
+    *,
+    due_before: date | None,
+    as_of: datetime | None,
+) -> list[Active]:
+    """Topics with open items of these kinds from this time, by their nearest deadline and then newest first."""
+    is_open: LiteralString = "listed" if set(kinds) <= set(LASTING) else "state = 'current'"
+    if as_of:
+        is_open = "coalesce(ended_at, 'infinity') > %(as_of)s"
+    rows = connection.execute(
+        f"""SELECT key, items FROM topics, LATERAL (
+               SELECT count(*) AS items, min(due) AS soonest, max(at) AS newest FROM items
+               WHERE topic = key AND kind = ANY(%(kinds)s) AND {is_open}
+                 AND tstzrange(%(since)s, %(until)s, '(]') @> at
+                 AND (%(due)s::date IS NULL OR due <= %(due)s)) AS held
+           WHERE updated IS NOT NULL AND stage = coalesce(%(stage)s, stage) AND items > 0
+           ORDER BY stage = 'archive', soonest, newest DESC, key""",
+        {"kinds": list(kinds), "stage": stage, "since": since, "until": until, "due": due_before, "as_of": as_of},
+    )
+    return [Active(**row) for row in rows]
 
 
 def statistics(connection: Connection, terms: Collection[str]) -> Statistics:
@@ -91,23 +124,35 @@ def best_items(
     *,
     topic: str | None,
     until: datetime | None,
+    each: int,
     limit: int,
 ) -> list[Item]:
-    """As `Ranker` scores them, near enough. `terms` gives each one's weight, and how many postings to read."""
+    """As `Ranker` scores them, near enough, and no more than `each` wordings from a topic.
+
+    `terms` gives each one's weight, and how many postings to read. A wording's postings are its first item's, and
+    what is returned is its newest item of each kind.
+    """
     scope = "true" if topic is None else "topic = hashtextextended(%(topic)s, 0)"
     statement = f"""
-        SELECT {ITEM_COLUMNS} FROM (
-            SELECT item, score, max(score) OVER () AS top FROM (
-                SELECT item,
-                    sum(weight * frequency / (frequency + %(base)s + %(slope)s * length)) * sum(weight) AS score
-                FROM unnest(%(terms)s::text[], %(weights)s::float8[], %(depths)s::int[])
-                AS wanted (term, weight, depth), LATERAL (
-                    SELECT item, at, frequency, length FROM postings
-                    WHERE term = wanted.term AND {scope} AND at <= coalesce(%(until)s::timestamptz, 'infinity')
-                    ORDER BY at DESC LIMIT depth) AS hit
-                GROUP BY item, at ORDER BY score DESC, at DESC, item LIMIT %(limit)s) AS scored
-        ) AS best, LATERAL (SELECT * FROM items WHERE number = item OFFSET 0) AS found
-        WHERE score >= top / 4"""
+        SELECT newest.* FROM (
+            SELECT item FROM (
+                SELECT item, at, score,
+                       row_number() OVER (PARTITION BY topic ORDER BY score DESC, at DESC, item) AS place
+                FROM (
+                    SELECT item, at, topic,
+                        sum(weight * frequency / (frequency + %(base)s + %(slope)s * length)) * sum(weight) AS score
+                    FROM unnest(%(terms)s::text[], %(weights)s::float8[], %(depths)s::int[])
+                    AS wanted (term, weight, depth), LATERAL (
+                        SELECT item, at, topic, frequency, length FROM postings
+                        WHERE term = wanted.term AND {scope} AND at <= coalesce(%(until)s::timestamptz, 'infinity')
+                        ORDER BY at DESC LIMIT depth) AS hit
+                    GROUP BY item, at, topic) AS scored) AS placed
+            WHERE place <= %(each)s ORDER BY score DESC, at DESC, item LIMIT %(limit)s
+        ) AS best, LATERAL (SELECT topic, wording FROM items WHERE number = item OFFSET 0) AS first, LATERAL (
+            SELECT DISTINCT ON (kind) * FROM (
+                SELECT {ITEM_COLUMNS} FROM items WHERE topic = first.topic AND wording = first.wording
+                    AND at <= coalesce(%(until)s::timestamptz, 'infinity') ORDER BY at DESC LIMIT 8) AS twin
+            ORDER BY kind, state = 'current' DESC, at DESC, position) AS newest"""
     values = {
         "terms": list(terms),
         "weights": [weight for weight, _ in terms.values()],
@@ -116,30 +161,49 @@ def best_items(
         "slope": K1 * B / mean_length,
         "topic": topic,
         "until": until,
+        "each": each,
         "limit": limit,
     }
     return select_items(connection, statement, values)
 
 
-def briefing_items(connection: Connection, per_kind: Mapping[str, int]) -> list[tuple[Item, int]]:
-    """For each topic, that many of its newest listed items of each kind, and its newest status and next step.
+def briefing_items(
+    connection: Connection, per_kind: Mapping[str, int], branches: Collection[tuple[str, str]]
+) -> list[tuple[Item, int]]:
+    """For each topic, that many of its newest listed items of each kind, and what a briefing needs however old it is.
 
-    A listed item comes with the number that its topic has of its kind.
+    That is its deadlines, what is essential, its first context, the newest reports, and the latest of each of
+    `branches`, which are pairs of a topic and a branch. A newest item comes with the number of its kind.
     """
     statement = f"""
-        SELECT newest.* FROM unnest(%s::text[], %s::int[]) AS asked (key, most), LATERAL (
-            SELECT lasting.* FROM unnest(%s::text[]) AS wanted, LATERAL (
+        SELECT loaded.* FROM unnest(%(topics)s::text[], %(most)s::int[]) AS asked (key, most), LATERAL (
+            SELECT lasting.* FROM unnest(%(lasting)s::text[]) AS wanted, LATERAL (
                 SELECT {ITEM_COLUMNS}, (SELECT count(*) FROM items WHERE topic = key AND kind = wanted AND listed)
                 FROM items WHERE topic = key AND kind = wanted AND listed
                 ORDER BY at DESC, event DESC, position LIMIT most) AS lasting
-            UNION ALL
-            SELECT latest.*, 0 FROM unnest(ARRAY['status', 'next']) AS wanted, LATERAL (
-                SELECT {ITEM_COLUMNS} FROM items
-                WHERE topic = key AND kind = wanted AND kind IN ('status', 'next') AND state <> 'retracted'
-                ORDER BY at DESC, event DESC FETCH FIRST 1 ROW WITH TIES) AS latest) AS newest"""
-    cursor = connection.cursor(row_factory=tuple_row, binary=True)
-    cursor.execute(statement, [list(per_kind), list(per_kind.values()), list(LASTING_KINDS)])
-    return [(Item._make(row[:-1]), row[-1]) for row in cursor.fetchall()]
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND listed AND due IS NOT NULL
+                       ORDER BY due LIMIT %(deadlines)s)
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND listed AND essential
+                       ORDER BY at DESC LIMIT most)
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND kind = 'context' AND listed
+                       ORDER BY at, event FETCH FIRST 1 ROW WITH TIES)
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND kind IN ('done_unlisted', 'remark')
+                       AND state = 'current' ORDER BY at DESC LIMIT most)) AS loaded
+        UNION ALL
+        SELECT latest.*, 0 FROM unnest(%(keys)s::text[], %(branches)s::text[]) AS line (key, name),
+            unnest(ARRAY['status', 'next']) AS wanted, LATERAL (
+                SELECT {ITEM_COLUMNS} FROM items WHERE topic = key AND kind = wanted AND branch = name AND {IS_PASSING}
+                ORDER BY at DESC, event DESC FETCH FIRST 1 ROW WITH TIES) AS latest"""
+    values = {
+        "topics": list(per_kind),
+        "most": list(per_kind.values()),
+        "deadlines": _DEADLINES,
+        "lasting": list(LASTING),
+        "keys": [topic for topic, _ in branches],
+        "branches": [branch for _, branch in branches],
+    }
+    rows = connection.cursor(row_factory=tuple_row, binary=True).execute(statement, values)
+    return [(Item._make(row[:-1]), row[-1]) for row in rows.fetchall()]
 
 
 def items_changed_since(connection: Connection, topic: str, since: datetime) -> list[Item]:

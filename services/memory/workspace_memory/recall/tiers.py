@@ -1,19 +1,21 @@
 """A topic's history at three grains: single changes, days and months. No I/O and no model."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from math import log
 from typing import NamedTuple
 
-from ai_workspace.common.client import Json
+from ai_workspace.api.recall import Period
 from ai_workspace.common.text import query_words
 from ai_workspace.common.text.korean import without_suffix
+from workspace_memory.model.bodies import Naming, Staging, Unmerge
 from workspace_memory.model.event import Event
-from workspace_memory.model.items import Item, state_now
+from workspace_memory.model.items import Item
 
 _KEYWORDS = 8
 _DECISIONS = 3
+_WRITERS = 5
 _ITEMS_READ_FOR_KEYWORDS = 300
 _QUOTED_CHARACTERS = 160
 
@@ -32,29 +34,21 @@ def changes(items: Iterable[Item], events: Iterable[Event]) -> list[Change]:
     return sorted(found, key=lambda change: change.at)[::-1]
 
 
-def log_line(change: Change, holding: Mapping[str, list[Item]], time: Callable[[datetime], str]) -> Json:
-    line: Json = {"at": time(change.at), "by": change.by, "kind": change.kind, "text": change.text}
-    if change.item:
-        line["id"] = change.item.id
-        state = state_now(change.item, holding)
-        if change.kind == change.item.kind and state != "current":
-            line["state"] = state
-    return line
-
-
-def periods(history: Sequence[Change], name_of: Callable[[datetime], str], limit: int) -> tuple[list[Json], int]:
-    """Summaries of the newest periods, and how many periods there are."""
+def periods(
+    history: Sequence[Change], name_of: Callable[[datetime], str], limit: int, doubted: Container[str] = ()
+) -> tuple[list[Period], int]:
+    """Summaries of the newest periods, and how many periods there are. They quote no doubted decision."""
     grouped: dict[str, list[Change]] = defaultdict(list)
     for change in history:
         grouped[name_of(change.at)].append(change)
     newest = dict(list(grouped.items())[:limit])
     written = {name: [*_written(group)] for name, group in newest.items()}
     keywords = _keywords(written)
-    return [_summary(name, newest[name], written[name], keywords[name]) for name in newest], len(grouped)
+    return [_summary(name, newest[name], written[name], keywords[name], doubted) for name in newest], len(grouped)
 
 
 def _item_changes(items: Iterable[Item]) -> Iterator[Change]:
-    for item in items:
+    for item in (each for each in items if each.text):
         yield Change(item.at, item.by, item.kind, item.text, item)
         if item.ended_at and item.ended_by:
             yield Change(item.ended_at, item.ended_by, item.state, item.text, item)
@@ -62,30 +56,32 @@ def _item_changes(items: Iterable[Item]) -> Iterator[Change]:
 
 def _topic_changes(events: Iterable[Event]) -> Iterator[Change]:
     for event in events:
-        if event.type in ("rename", "merge"):
-            yield Change(event.at, event.by, event.type, f"{event.topic} → {event.body['into']}")
-        elif event.type == "stage":
-            yield Change(event.at, event.by, "stage", event.body["stage"])
-        for text in filter(None, event.lists.get("unmatched_done", ())):
-            yield Change(event.at, event.by, "done_unlisted", text)
+        match event.body:
+            case Unmerge(into=into):
+                yield Change(event.at, event.by, event.type, f"{event.topic} ← {into}")
+            case Naming(into=into):
+                yield Change(event.at, event.by, event.type, f"{event.topic} → {into}")
+            case Staging(stage=stage):
+                yield Change(event.at, event.by, event.type, stage)
 
 
 def _written(group: Iterable[Change]) -> Iterator[Item]:
     return (c.item for c in group if c.item and c.kind == c.item.kind and c.item.state != "retracted")
 
 
-def _summary(name: str, group: Sequence[Change], written: Sequence[Item], keywords: list[str]) -> Json:
-    decisions = dict.fromkeys(_short(item) for item in written if item.kind == "decision" and item.state == "current")
-    said = {
-        "status": next((_short(item) for item in written if item.kind == "status"), None),
-        "decisions": list(decisions)[:_DECISIONS],
-    }
-    return {
-        "period": name,
-        "by": [by for by, _ in Counter(change.by for change in group).most_common(5)],
-        "counts": dict(Counter(change.kind for change in group if change.kind != "next")),
-        "keywords": keywords,
-    } | {key: value for key, value in said.items() if value}
+def _summary(
+    name: str, group: Sequence[Change], written: Sequence[Item], keywords: list[str], doubted: Container[str]
+) -> Period:
+    standing = (item for item in written if item.kind == "decision" and item.state == "current")
+    decisions = dict.fromkeys(_short(item) for item in standing if item.id not in doubted)
+    return Period(
+        period=name,
+        by=[by for by, _ in Counter(change.by for change in group).most_common(_WRITERS)],
+        counts=Counter(change.kind for change in group if change.kind != "next"),
+        keywords=keywords,
+        status=next((_short(item) for item in written if item.kind == "status"), None),
+        decisions=list(decisions)[:_DECISIONS] or None,
+    )
 
 
 def _short(item: Item) -> str:

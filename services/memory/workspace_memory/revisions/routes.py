@@ -11,5 +11,4 @@ router = APIRouter()
 
 @serve(router, REVISE)
 def revise(call: Acting[Revise], http: Request) -> Revision:
-    with memory_of(http).writing() as context:
-        return service.revise(context, call.actor, call.request)
+    return service.revise(memory_of(http), call.actor, call.request)

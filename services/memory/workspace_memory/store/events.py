@@ -1,11 +1,12 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import LiteralString, NamedTuple
+from typing import Any, LiteralString, NamedTuple
 
-from psycopg.rows import class_row
+from psycopg.rows import kwargs_row
 from psycopg.types.json import Jsonb
 
-from ai_workspace.common.server.database import Connection
+from ai_workspace.common.server.database import Connection, one
+from workspace_memory.model.bodies import BODIES
 from workspace_memory.model.event import Event
 
 # A topic's events, under all the names that it has had.
@@ -19,8 +20,17 @@ class Answered(NamedTuple):
     event: Event
 
 
+def _event(*, type: str, body: dict[str, Any], **fields: Any) -> Event:
+    # It was validated on its way in. One that was damaged since must still load, for `verify` to report it.
+    return Event(**fields, body=BODIES[type].model_construct(**body))
+
+
+def _row(event: Event) -> dict[str, object]:
+    return vars(event) | {"type": event.type, "body": Jsonb(event.body.stored()), "targets": event.targets}
+
+
 def select(connection: Connection, where: LiteralString, *values: object) -> list[Event]:
-    cursor = connection.cursor(row_factory=class_row(Event))
+    cursor = connection.cursor(row_factory=kwargs_row(_event))
     columns = "id, version, digest, type, at, topic, by, session, body"
     return cursor.execute(f"SELECT {columns} FROM events WHERE {where}", values).fetchall()
 
@@ -55,7 +65,7 @@ def with_lists(connection: Connection, names: Collection[str]) -> list[Event]:
 
 
 def naming(connection: Connection) -> list[Event]:
-    return select(connection, "type IN ('rename', 'merge')")
+    return select(connection, "type IN ('rename', 'merge', 'unmerge')")
 
 
 def newest_checkpoint(connection: Connection, session: str) -> Event | None:
@@ -66,15 +76,42 @@ def newest_checkpoint(connection: Connection, session: str) -> Event | None:
 def insert(connection: Connection, events: Iterable[Event], *, refined: bool) -> None:
     for event in events:
         connection.execute(
-            """INSERT INTO events (id, version, digest, type, at, topic, by, session, body, targets, refined)
+            """WITH queued AS (INSERT INTO unreviewed SELECT %(id)s WHERE %(type)s = 'note' ON CONFLICT DO NOTHING)
+               INSERT INTO events (id, version, digest, type, at, topic, by, session, body, targets, refined)
                VALUES (%(id)s, %(version)s, %(digest)s, %(type)s, %(at)s, %(topic)s, %(by)s, %(session)s, %(body)s,
                        %(targets)s, %(refined)s)""",
-            vars(event) | {"body": Jsonb(event.body), "targets": event.targets, "refined": refined},
+            _row(event) | {"refined": refined},
         )
 
 
 def overwrite_body(connection: Connection, event: Event) -> None:
-    connection.execute("UPDATE events SET body = %s WHERE id = %s", [Jsonb(event.body), event.id])
+    connection.execute("UPDATE events SET body = %s WHERE id = %s", [Jsonb(event.body.stored()), event.id])
+
+
+def replace(connection: Connection, event: Event) -> None:
+    """Puts the repository's copy in the place of the one that is held under its id."""
+    connection.execute(
+        """UPDATE events SET version = %(version)s, digest = %(digest)s, type = %(type)s, at = %(at)s,
+               topic = %(topic)s, by = %(by)s, session = %(session)s, body = %(body)s, targets = %(targets)s,
+               refined = true
+           WHERE id = %(id)s""",
+        _row(event),
+    )
+
+
+def publish_again(connection: Connection, ids: Collection[str]) -> None:
+    """Any update counts as a change."""
+    connection.execute("UPDATE events SET refined = true WHERE id = ANY(%s)", [list(ids)])
+
+
+def last_change(connection: Connection) -> int:
+    return int(one(connection.execute("SELECT coalesce(max(change), 0) AS last FROM events"))["last"])
+
+
+def refined_among(connection: Connection, ids: Collection[str]) -> set[str]:
+    if not ids:
+        return set()
+    return {row["id"] for row in connection.execute("SELECT id FROM events WHERE id = ANY(%s) AND refined", [[*ids]])}
 
 
 def mark_refined(connection: Connection, ids: Collection[str]) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from workspace_memory.model.bodies import Forget, Note
 from workspace_memory.model.event import Event
 from workspace_memory.model.summary import Summary
 
@@ -25,16 +26,17 @@ def _qualifies(event: Event, topic: Summary, is_refined: bool, refined_items: Co
     """A new way for a note to qualify must be added to `store.promotable` too."""
     if any(id in refined_items for id in event.targets):
         return True
-    if event.type == "forget":
+    note = event.body
+    if isinstance(note, Forget):
         # Its items may have been published before they were erased.
         return is_refined
-    if event.type != "note":
+    if not isinstance(note, Note):
         return is_refined and not event.targets
     said = {name for name, texts in event.lists.items() if any(texts)}
-    repo, business_or_returned = "repo" in event.body, "business" in event.body or topic.has_second_session
+    business_or_returned = note.business or topic.has_second_session
     return (
-        "explicit" in event.body
+        note.explicit
         or "decisions" in said
-        or ("todo" in said and (repo or "links" in said or business_or_returned))
-        or ("status" in said and repo and business_or_returned)
+        or ("todo" in said and bool(note.repo or "links" in said or business_or_returned))
+        or ("status" in said and bool(note.repo) and business_or_returned)
     )

@@ -1,8 +1,8 @@
 from datetime import timedelta
 
 from workspace_memory.context import Context, Memory
+from workspace_memory.model.bodies import Staging
 from workspace_memory.model.event import Event, digest_of
-from workspace_memory.publication import store as published
 from workspace_memory.store import derived as state
 from workspace_memory.store import events, ledger
 from workspace_memory.tick import store
@@ -22,7 +22,7 @@ def tick(memory: Memory) -> dict[str, int]:
         with memory.writing() as context:
             counts["archived"] += _archive(context, row["key"])
     with memory.reading() as context:
-        keys, last = store.unjudged_topics(context.connection), published.last_change(context.connection)
+        keys, last = store.unjudged_topics(context.connection), events.last_change(context.connection)
     for key in keys:
         # Most unrefined events stay so. Finding that out needs no turn among the writers.
         with memory.reading() as context:
@@ -32,26 +32,27 @@ def tick(memory: Memory) -> dict[str, int]:
                 counts["promoted"] += events.mark_refined(context.connection, ids)
     with memory.apart() as context:
         store.mark_judged(context.connection, last)
+    memory.review_wanted.set()
     return counts
 
 
 def _archive(context: Context, key: str) -> bool:
-    topic = state.topic_named(context.connection, key)
+    topic = state.topic_keyed(context.connection, key)
     if not topic or not topic.latest or topic.stage == "archive" or context.now - topic.latest < IDLE_FOR_ARCHIVE:
         return False
     # Dated and named by when the topic fell idle, so that two servers write the very same event.
     at = topic.latest + IDLE_FOR_ARCHIVE
     id = digest_of(["idle", topic.key, at.timestamp()])[:24]
-    ledger.append(context.connection, Event.create("stage", at, topic.key, "tick", {"stage": "archive"}, id=id))
+    ledger.append(context.connection, Event.create(Staging(stage="archive"), at, topic.key, "tick", id=id))
     return True
 
 
 def to_promote(context: Context, key: str) -> set[str]:
     connection = context.connection
-    topic = state.topic_named(connection, key)
+    topic = state.topic_keyed(connection, key)
     if topic is None or not (waiting := store.promotable(connection, topic.key)):
         return set()
     # It matters to no note, and can take a walk through the topic's events.
     is_refined = any(event.type != "note" for event in waiting) and events.has_refined(connection, topic.key)
-    refined_items = published.published_items(connection, [id for event in waiting for id in event.targets])
+    refined_items = state.refined_items(connection, [id for event in waiting for id in event.targets])
     return promoted(topic, waiting, is_refined=is_refined, refined_items=refined_items)

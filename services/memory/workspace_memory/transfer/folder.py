@@ -32,12 +32,14 @@ def render(topics: Sequence[Topic]) -> dict[str, str]:
 class _Pages:
     def __init__(self, topics: Sequence[Topic]) -> None:
         self._topics = {topic.state.summary.key: topic for topic in topics}
-        self._items = sorted((item for topic in topics for item in topic.state.items), key=lambda item: item.recency)
+        self._items = sorted(
+            (item for topic in topics for item in topic.state.items if item.text), key=lambda item: item.recency
+        )
         self._keywords = defaultdict[str, dict[str, None]](dict)
         for topic in topics:
             changes = tiers.changes(topic.state.items, ())
             for month in tiers.periods(changes, topic.month_of, limit=len(changes))[0]:
-                self._keywords[month["period"]] |= dict.fromkeys([topic.name, *month["keywords"]])
+                self._keywords[month.period] |= dict.fromkeys([topic.name, *month.keywords])
 
     def digests(self) -> dict[str, str]:
         months = defaultdict[str, list[Item]](list)
@@ -56,7 +58,7 @@ class _Pages:
         sections = {
             "What is this project?": newest("context"),
             "Where it stands": newest("status", "next"),
-            "Key decisions locked in": newest("decision"),
+            "Key decisions locked in": newest("rule", "decision"),
             "Major work completed": self._few(done),
             "Active concerns": newest("todo"),
             "What did not work": newest("failed_approach"),
@@ -95,7 +97,7 @@ class _Pages:
 
         sections = {
             "What happened (chronological)": lines(("status", "failed_approach")),
-            "Decisions locked in": lines(("decision",)),
+            "Decisions locked in": lines(("rule", "decision")),
             "Open questions / unresolved": lines(("todo",)),
             "Topics": [", ".join(map(markdown.text, self._keywords[month]))],
         }

@@ -8,8 +8,9 @@ from datetime import datetime
 from itertools import chain
 
 from ai_workspace.api.transfer import Entry
+from workspace_memory.model.bodies import item_id
 from workspace_memory.model.erasure import BLOT
-from workspace_memory.model.event import Event, item_id
+from workspace_memory.model.event import Event
 
 # A log has no time zone, and may be read in another than it was written in.
 _ZONE_STEP_MINUTES, _ZONE_SPAN_MINUTES = 15, 26 * 60

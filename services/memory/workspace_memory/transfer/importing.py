@@ -9,12 +9,13 @@ from ai_workspace.api.history import Conversation
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
 from ai_workspace.api.transfer import Entry, Import, Imported, Record, Remark
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
-from workspace_memory.closing import closing_event
 from workspace_memory.context import Context, Memory
 from workspace_memory.history import service as history
 from workspace_memory.history import tombstones
 from workspace_memory.model.event import Event
+from workspace_memory.model.kinds import Closer
 from workspace_memory.publication import event_file
+from workspace_memory.references import closing_event
 from workspace_memory.screening import Masker
 from workspace_memory.store import derived, events, ledger
 from workspace_memory.transfer import entries
@@ -47,6 +48,7 @@ def take(memory: Memory, request: Import) -> Imported:
                 raise InvalidRequest("This release does not know this kind of record.")
     for batch in ledger.in_batches(arrived, lambda each: each.event):
         intake.take_events(batch)
+    memory.review_wanted.set()
     return intake.result
 
 
@@ -132,7 +134,10 @@ class _Intake:
             event_file.from_fields(event_file.fields_of(event))
             if reason := event_file.reason_to_refuse(event, context.now):
                 raise InvalidRequest(reason)
-            closing = {"done": entries.pieces(entry.done, mask), "replaces": entries.pieces(entry.replaces, mask)}
+            closing: dict[Closer, list[str]] = {
+                "done": entries.pieces(entry.done, mask),
+                "replaces": entries.pieces(entry.replaces, mask),
+            }
             if not self._request.dry_run:
                 closes = closing_event(connection, event, closing, until=at)
                 ledger.receive(connection, [event, *([closes] if closes else [])], refined=True)

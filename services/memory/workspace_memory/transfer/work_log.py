@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from ai_workspace.api.memory import topic_key
+from ai_workspace.api.names import topic_key
 from workspace_memory.model.event import Event
 from workspace_memory.model.fold import TopicState
 from workspace_memory.model.handoffs import Handoff
@@ -17,6 +17,8 @@ _LABELS = {
     "context": "Context",
     "status": "Status",
     "decision": "Decision",
+    # A log has no rules, and a rule is a decision that must not be lost.
+    "rule": "Decision",
     "todo": "TODO",
     "failed_approach": "Failed",
     "link": "Link",
@@ -53,7 +55,7 @@ class Topic:
         """Without what was retracted. Each text is one line, so that none can pass for a header."""
         notes = defaultdict[tuple[datetime, str], list[str]](list)
         for item in self.state.items:
-            if item.kind in _LABELS and item.state != "retracted":
+            if item.kind in _LABELS and item.text and item.state != "retracted":
                 notes[item.at, item.by].append(f"{_LABELS[item.kind]}: {_one_line(item.text)}")
                 if item.ended_at and item.ended_by:
                     line = f"{item.state.capitalize()}: {_one_line(item.text)}"

@@ -22,6 +22,7 @@ _FINGERPRINT = f"""
     SELECT count(*) AS rows, sum(hashtextextended(row, 0)) AS sum FROM (
         SELECT t::text FROM topics t WHERE key = ANY(%(keys)s)
         UNION ALL SELECT n::text FROM names n WHERE key = ANY(%(keys)s)
+        UNION ALL SELECT s::text FROM spellings s WHERE topic = ANY(%(keys)s)
         UNION ALL SELECT i::text FROM items i WHERE topic = ANY(%(keys)s)
         UNION ALL SELECT h::text FROM handoffs h WHERE topic = ANY(%(keys)s)
         UNION ALL SELECT p::text FROM postings p WHERE topic IN {_HASHED_KEYS}

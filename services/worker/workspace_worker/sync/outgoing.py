@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from ai_workspace.api.publication import EVENTS, OutgoingFile, Render, Rendered, may_write, role_of, stem_of
 from ai_workspace.api.sync import SyncConflict
@@ -25,12 +26,18 @@ def draft(repository: Repository, memory: Client, tip: str | None, request: Rend
     """`taken` are the inbox entries to remove."""
     pages, objections, ends = set[str](), dict[str, SyncConflict](), list[Rendered]()
 
+    @cache
+    def held_events() -> set[str]:
+        return {file.path for file in repository.files(tip, [EVENTS])} if tip else set()
+
     def edits() -> Iterator[tuple[bytes, bytes | None]]:
         for line in map(json.loads, memory.lines("/publication/render", request.model_dump())):
             if "cursor" in line:
                 ends.append(Rendered(**line))
                 continue
             file = OutgoingFile(**line)
+            if file.only_beside is not None and held_events().isdisjoint(file.only_beside):
+                continue
             if file.objection:
                 objections[file.path] = file.objection
             if not file.path.startswith(EVENTS):

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from fastapi import Request, Response
 
 from ai_workspace.api.base import parse
-from ai_workspace.api.memory import topic_key
+from ai_workspace.api.names import topic_key
 from ai_workspace.api.notes import LISTS, REMEMBER, REVISE, Remember
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
-from ai_workspace.api.memory import topic_key
+from ai_workspace.api.names import topic_key
 from ai_workspace.api.transfer import GENERATED_MARK
 from ai_workspace.cli.transfer.aimemory import handoffs, manifest, pages, pairing
 from ai_workspace.cli.transfer.aimemory.log import Logged, day_in, parse_log

@@ -1,0 +1,103 @@
+"""The doubts and the twins. They name items and topics by id and key only, so a forget has nothing to erase here."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+
+from psycopg.rows import tuple_row
+
+from ai_workspace.common.server.database import Connection
+from workspace_memory.model.event import Event
+from workspace_memory.model.items import Item
+from workspace_memory.model.summary import Summary
+from workspace_memory.store import derived, events
+from workspace_memory.store.derived import ITEM_COLUMNS, select_items
+
+# Of each kind, a note is compared with this many of the newest items, and of those that were closed after it.
+_OPEN, _CLOSED_SINCE = 400, 50
+
+
+def waiting(connection: Connection, after: str, limit: int) -> list[Event]:
+    where = "id IN (SELECT event FROM unreviewed WHERE event > %s ORDER BY event LIMIT %s) ORDER BY id"
+    return events.select(connection, where, after, limit)
+
+
+def open_before(connection: Connection, topic: str, kinds: Collection[str], event: Event) -> list[Item]:
+    """The topic's items that were open until the event."""
+    statement = f"""
+        SELECT earlier.* FROM unnest(%(kinds)s::text[]) AS wanted, LATERAL (
+            SELECT {ITEM_COLUMNS} FROM items WHERE topic = %(topic)s AND kind = wanted AND listed AND at < %(at)s
+            ORDER BY at DESC, event DESC, position LIMIT %(open)s) AS earlier
+        UNION ALL (
+            SELECT {ITEM_COLUMNS} FROM items
+            WHERE topic = %(topic)s AND greatest(at, ended_at) >= %(at)s AND at < %(at)s AND kind = ANY(%(kinds)s)
+            ORDER BY greatest(at, ended_at) LIMIT %(closed)s)"""
+    values = {"topic": topic, "kinds": list(kinds), "at": event.at, "open": _OPEN, "closed": _CLOSED_SINCE}
+    return select_items(connection, statement, values)
+
+
+def save(
+    connection: Connection, event: Event, claims: Sequence[Item], doubts: Sequence[tuple[Item, Item]], *, is_final: bool
+) -> None:
+    """Replaces what was thought of these claims before. Each doubt is an item and the claim against it.
+
+    A review that a crash loses is still queued, so this does not wait for the disk.
+    """
+    connection.execute(
+        """WITH new AS (SELECT * FROM unnest(%(items)s::text[], %(later)s::text[]) AS new (item, later)),
+                stale AS (DELETE FROM doubts WHERE later = ANY(%(claims)s) AND (item, later) NOT IN (TABLE new)),
+                added AS (INSERT INTO doubts TABLE new ON CONFLICT DO NOTHING),
+                done AS (DELETE FROM unreviewed WHERE event = %(event)s AND %(is_final)s)
+           SELECT set_config('synchronous_commit', 'off', true)""",
+        {
+            "items": [item.id for item, _ in doubts],
+            "later": [claim.id for _, claim in doubts],
+            "claims": [claim.id for claim in claims],
+            "event": event.id,
+            "is_final": is_final,
+        },
+    )
+
+
+def later_notes(connection: Connection, items: Iterable[Item], until: datetime | None) -> dict[str, Item]:
+    """By item id, the newest note against it that was neither retracted nor answered by a `keep`."""
+    doubtable = {item.id: item for item in items if item.state == "current"}
+    if not doubtable:
+        return {}
+    statement = f"""
+        SELECT doubted, note.* FROM unnest(%s::text[]) AS doubted, LATERAL (
+            SELECT later FROM doubts WHERE item = doubted OFFSET 0) AS doubt, LATERAL (
+            SELECT {ITEM_COLUMNS} FROM items WHERE number = item_number(later) OFFSET 0) AS note
+        WHERE state <> 'retracted' AND text <> '' AND at <= coalesce(%s::timestamptz, 'infinity') ORDER BY at, id"""
+    rows = connection.cursor(row_factory=tuple_row, binary=True).execute(statement, [list(doubtable), until])
+    pairs = ((doubtable[row[0]], Item._make(row[1:])) for row in rows.fetchall())
+    return {item.id: note for item, note in pairs if note.topic == item.topic and note.at > (item.kept_at or item.at)}
+
+
+def save_twins(connection: Connection, topic: str, others: Collection[str]) -> None:
+    connection.execute(
+        """INSERT INTO twins SELECT pair.* FROM unnest(%(others)s::text[]) AS other,
+           LATERAL (VALUES (%(topic)s, other), (other, %(topic)s)) AS pair ON CONFLICT DO NOTHING""",
+        {"topic": topic, "others": list(others)},
+    )
+
+
+def twins_of(connection: Connection, topics: Sequence[Summary]) -> dict[str, list[str]]:
+    """By key, the keys of each topic's likely twins that were neither merged with it nor kept apart."""
+    rows = connection.execute(
+        """SELECT own.topic, theirs.topic AS other, own.key AS own_key, theirs.key AS their_key
+           FROM names AS own JOIN twins ON twins.topic = own.key JOIN names AS theirs ON theirs.key = twins.other
+           WHERE own.topic = ANY(%s) AND theirs.topic <> own.topic ORDER BY theirs.topic""",
+        [[topic.key for topic in topics]],
+    ).fetchall()
+    if not rows:
+        return {}
+    known = {topic.key: topic for topic in topics} | derived.topics_with_keys(
+        connection, {row["other"] for row in rows}
+    )
+    twins: dict[str, list[str]] = {topic.key: [] for topic in topics}
+    for row in rows:
+        own, other = known[row["topic"]], known[row["other"]]
+        is_apart = {other.key, row["their_key"]} & {*own.apart} or {own.key, row["own_key"]} & {*other.apart}
+        if other.has_text and not is_apart and other.key not in twins[own.key]:
+            twins[own.key].append(other.key)
+    return twins
