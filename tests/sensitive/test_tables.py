@@ -80,6 +80,7 @@ def test_a_column_is_masked_by_its_heading_in_every_form(kind, table):
         'name,note,password\nA,"one, two\n\nthree",«tulip»\n\nB,,«daisy»',
         "사이트 아이디 비밀번호\n국민 은행 kim «Bnk2026aa»\n메일 «Ml2026bb»\n위 계정은 2026 년 말에 모두 바꿀 예정",
         "Host     User    Password\ndb one   app     «s3cretly»",
+        "ID | [hidden: PW^1]\n[hidden row] a | [hidden: «tulip»]\nb | [merged with above]\nc | ~~«daisy»~~",
         "비밀번호\n«Aa!2026»\n«482913»",
         "아이디 | kim | lee\n비밀번호 | «Aa!2026» | «Bb2026x»\n부서 | 영업 | 총무",
         "아이디 | kim | 비밀번호 | «Aa!2026»\n이름 | 김 | 부서 | 영업",

@@ -14,7 +14,7 @@ from ai_workspace.common.server.peers import peer
 from workspace_files.context import Files
 from workspace_files.jobs import executor
 from workspace_files.jobs import store as jobs
-from workspace_files.jobs.commands import Runner
+from workspace_files.jobs.commands import UNSUPPORTED, Runner
 from workspace_files.projects import store as projects
 from workspace_files.projects.service import start_read_only
 from workspace_files.reading.documents import Documents
@@ -62,7 +62,7 @@ def _status(files: Files) -> ServiceStatus:
         pending = sum(job.state == "pending" for job in jobs.unfinished(connection))
         paused = projects.is_paused(connection)
     commands = files.runner.condition()
-    warnings = [_UNCONFINED] if commands == "unconfined" else []
+    warnings = {"unconfined": [_UNCONFINED], "unsupported": [UNSUPPORTED]}.get(commands, [])
     if not files.settings.projects.is_dir():
         warnings.append("The folder in AIW_PROJECTS is not there.")
     return ServiceStatus(

@@ -17,7 +17,7 @@ projects_app, jobs_app = typer.Typer(), typer.Typer()
 _Project = Annotated[str, typer.Argument(help="Its folder's name.")]
 _Job = Annotated[str, typer.Argument(metavar="JOB", help="Its id, or the start of a recent one's.")]
 _COMMAND_WARNINGS = {
-    True: "A command can read and change everything in the approved folders, even blocked names such as .env and .git. "
+    True: "A command can read and change all in the approved folders but blocked names, such as .env and Git hooks. "
     "What it changes cannot be undone.",
     False: "Commands run unconfined on this server: one can read and change whatever the runner can, .env included.",
 }

@@ -10,7 +10,7 @@ from ai_workspace.sensitive.rule import CARD, CREDENTIAL, RESIDENT, Finding
 from ai_workspace.sensitive.values import is_generated, is_literal, is_made_up_password
 
 _NO_VALUE = re.compile(
-    r"""[\W_]*|.{1,2}|\d{1,3}|x+|\[masked [^\]]+\]|<[^<>]+>|\$\{.+\}|\{\{.+\}\}|\$(?-i:[A-Z_]+)
+    r"""[\W_]*|.{1,2}|\d{1,3}|x+|\[(?:masked|merged|not) [^\]]+\]|<[^<>]+>|\$\{.+\}|\{\{.+\}\}|\$(?-i:[A-Z_]+)
       | n/a|yes|none|null|true|false|tbd|same|ditto|sso|oauth2?|unknown|unset|empty|blank|required|optional|hidden
       | hashed|encrypted|expired|changed|disabled|enabled|string|text|(?:var)?char(?:\(\d+\))?|1password|bitwarden|vault
       | [가-힣]*(?:없음|있음|동일|상동|미정|필수|선택|모름|필요

@@ -76,7 +76,7 @@ _COMPANION = re.compile(
 )
 _ACCOUNT_NAME = re.compile(r"user ?(?:name)?|login")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_DECORATION = re.compile(r"[\s_*:.※-]+")
+_DECORATION = re.compile(r"(?:[\s_*:.※-]|\^\d+)+")
 _SPACED_OUT = re.compile(r"(?:[가-힣] )+[가-힣]")
 _LONGEST = 60
 

@@ -43,6 +43,10 @@ _GAPS = {
     Delimiter.GAP: re.compile(r"(?<=\S) {2,}+"),
     Delimiter.SPACE: re.compile(r"(?<=\S) ++"),
 }
+# How extraction marks a hidden row, a hidden cell and struck text.
+_MARKED = re.compile(
+    r"(?:\[hidden row\] ?)?(?P<hidden>\[hidden: )?(?P<struck>~~)?(?P<value>.*)(?(struck)~~)(?(hidden)\])"
+)
 _BAR_ALONE = re.compile(r"(?<!\S)\|(?!\S)|(?<![^\n])\||\|(?=\r?$)")
 
 
@@ -78,6 +82,8 @@ def _fields(text: str, start: int, limit: int, pattern: re.Pattern[str]) -> Row:
 def _cell(text: str, start: int, end: int) -> Cell:
     padded = text[start:end]
     value = padded.strip()
+    if value.startswith(("[hidden", "~~")) and (marked := _MARKED.fullmatch(value)):
+        value = marked["value"]
     if (inner := value.strip("[]()"))[:1] in ('"', "'", "`") and inner[1:].endswith(inner[0]):
         value = inner[1:-1]
-    return Cell(value, start + padded.find(value))
+    return Cell(value, start + padded.rfind(value))

@@ -12,6 +12,8 @@ SOCIAL_SECURITY = "social-security number"
 CARD = "card number"
 PATH = "private path"
 
+MASK = re.compile(rf"\[masked (?:{'|'.join((CREDENTIAL, EMAIL, PHONE, RESIDENT, SOCIAL_SECURITY, CARD, PATH))})\]")
+
 Span = tuple[int, int]
 
 
@@ -55,3 +57,7 @@ def pattern_rule(kind: str, triggers: tuple[str, ...], pattern: str, accept: Cal
 
 def before(text: str, position: int, length: int) -> str:
     return text[max(0, position - length) : position]
+
+
+def mask_of(kind: str) -> str:
+    return f"[masked {kind}]"

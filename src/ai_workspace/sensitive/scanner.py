@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ai_workspace.sensitive import codes, columns, contacts, nearby, numbers, paths, protocols, statements, vendors
 from ai_workspace.sensitive.folding import fold, unfold
-from ai_workspace.sensitive.rule import PATH, Finding, Rule
+from ai_workspace.sensitive.rule import PATH, Finding, Rule, mask_of
 from ai_workspace.sensitive.triggers import Triggers
 
 # Keeps masking linear, even for a chain of values in which each hides the next.
@@ -50,7 +50,7 @@ def _merged(findings: list[Finding]) -> list[Finding]:
 
 
 def _mask(kind: str, value: str) -> str:
-    return f"[masked {kind}]"
+    return mask_of(kind)
 
 
 def _mask_or_tilde(kind: str, value: str) -> str:

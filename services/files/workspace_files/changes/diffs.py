@@ -5,6 +5,7 @@ from ai_workspace.common.errors import HubError, InvalidRequest, NotFound
 from workspace_files.changes import journal
 from workspace_files.changes.change import Change
 from workspace_files.changes.lines import hunks
+from workspace_files.changes.masking import masked
 from workspace_files.changes.text import text_in
 from workspace_files.context import Files
 from workspace_files.jobs.store import Job
@@ -16,17 +17,18 @@ _SAME_TEXT = "The file changes, but its text reads the same, so this diff cannot
 _MASKED = "Credentials, card numbers and resident numbers are masked. A change to one of them does not show here."
 
 
-def diff_of(files: Files, job: Job, offset: int) -> Diff:
+def diff_of(files: Files, job: Job, offset: int, *, for_owner: bool) -> Diff:
+    """The owner approves the very text that is written, so only an agent gets it masked."""
     if job.change is None:
         raise InvalidRequest("This job is not a change to a file, so it has no diff.", field="jobId")
     if job.cleared:
         raise NotFound(journal.FORGOTTEN)
-    text, notices = _described(files, job.change)
+    text, notices = _described(files, job.change, for_owner)
     end = offset + _PAGE_CHARACTERS
     return Diff(diff=text[offset:end], next_offset=end if end < len(text) else None, notices=notices)
 
 
-def _described(files: Files, change: Change) -> tuple[str, list[str]]:
+def _described(files: Files, change: Change, for_owner: bool) -> tuple[str, list[str]]:
     match change.action:
         case "move":
             return f"rename from {change.path}\nrename to {change.destination}\n", []
@@ -46,7 +48,9 @@ def _described(files: Files, change: Change) -> tuple[str, list[str]]:
         except HubError as error:
             notices.append(error.message)
     elif (old := text_in(before)) is not None and (new := text_in(after)) is not None:
-        return header + "".join(hunks(old, new)), []
+        if for_owner or not (masked(old).secrets or masked(new).secrets):
+            return header + "".join(hunks(old, new)), []
+        return header + "".join(hunks(masked(old).text, masked(new).text)), [_MASKED]
     return f"{header}Binary: {len(before):,} bytes before, {len(after):,} after\n", notices
 
 

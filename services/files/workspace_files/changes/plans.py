@@ -6,6 +6,7 @@ from ai_workspace.api.jobs import DeleteFile, PatchFile, PathProposal, TransferF
 from ai_workspace.api.office import EditDocument
 from ai_workspace.common.errors import Conflict, InvalidRequest
 from workspace_files.changes.change import Change
+from workspace_files.changes.masking import refuse_masks
 from workspace_files.changes.text import TextFile
 from workspace_files.disk.paths import file_path
 from workspace_files.disk.tree import Revision, hash_of
@@ -23,6 +24,7 @@ class Plan:
 def write(project: Project, request: WriteFile) -> Plan:
     path = _text_path(project, request.path)
     if request.expected_hash is None:
+        refuse_masks(request.content, field="content")
         return _create(path, request.content.encode())
     current = _current(project, path, request.expected_hash)
     return _replace(path, current, TextFile.of(current.data).rewritten(request.content))
@@ -64,6 +66,8 @@ def copy(project: Project, request: TransferFile) -> Plan:
 def edit_document(project: Project, request: EditDocument) -> Plan:
     path = _approved(project, request.path)
     destination = request.destination and _approved(project, request.destination, "destination")
+    written = [request.content, *(edit.new_text for edit in request.edits), *(cell.text for cell in request.cells)]
+    refuse_masks("\n".join(filter(None, written)), field="operation")
     if request.operation == "create_docx":
         return _create(path, isolation.edit(request, b""))
     current = _current(project, path, request.expected_hash)

@@ -13,6 +13,7 @@ from ai_workspace.common.decoding import USUAL_ENCODINGS, NotText, decode, decod
 from ai_workspace.common.errors import InvalidRequest
 from workspace_files.beneath import composed
 from workspace_files.changes.lines import LINE_END, compare, lines_of
+from workspace_files.changes.masking import Splice, masked, refuse_masks
 
 # Composing anything else would swap characters that CP949 has, such as the ohm sign, for their look-alikes.
 _HANGUL_LETTERS = re.compile("[가-힣]?[\u1100-\u11ff]+")
@@ -51,6 +52,7 @@ class TextFile:
 
     def rewritten(self, content: str) -> bytes:
         content = content.removeprefix("\ufeff")
+        refuse_masks(content, beyond=self.text, field="content")
         ends = self._line_ends()
         if len(ends) < 2:
             return self._encoded(self._with_own_ends(content), "content")
@@ -63,23 +65,15 @@ class TextFile:
         return self._encoded("".join(new), "content")
 
     def patched(self, edits: Sequence[Edit]) -> bytes:
-        found = sorted((self._place_of(edit, number), edit.new_text) for number, edit in enumerate(edits, 1))
-        if any(first[1] > second[0] for (first, _), (second, _) in pairwise(found)):
+        # In the masked text, or whether oldText is found would spell out a secret.
+        seen = masked(self.text)
+        found = sorted(
+            Splice(*_place_of(edit, number, seen.text), self._with_own_ends(edit.new_text))
+            for number, edit in enumerate(edits, 1)
+        )
+        if any(first.end > second.start for first, second in pairwise(found)):
             raise InvalidRequest("Two edits overlap. Join them into one.", field="edits")
-        text = self.text
-        for (start, end), new_text in reversed(found):
-            text = text[:start] + self._with_own_ends(new_text) + text[end:]
-        return self._encoded(text, "edits")
-
-    def _place_of(self, edit: Edit, number: int) -> tuple[int, int]:
-        """A line end matches any line end, since models write \\n whatever they read."""
-        any_end = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
-        pattern = re.compile(any_end.join(map(re.escape, LINE_END.split(edit.old_text))))
-        if not (first := pattern.search(self.text)):
-            raise InvalidRequest(f"Edit {number}: oldText is not in the file. Copy it exactly.", field="edits")
-        if pattern.search(self.text, first.start() + 1):
-            raise InvalidRequest(f"Edit {number}: oldText occurs more than once. Add text around it.", field="edits")
-        return first.span()
+        return self._encoded(seen.edited(found), "edits")
 
     def _line_ends(self) -> list[str]:
         pairs = self.text.count("\r\n")
@@ -100,3 +94,16 @@ class TextFile:
             raise WouldLose(
                 f"The file is in {self.encoding}, which has no {character}. Leave it out.", field=field
             ) from None
+
+
+def _place_of(edit: Edit, number: int, text: str) -> tuple[int, int]:
+    """A line end matches any line end, since models write \\n whatever they read."""
+    any_end = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
+    pattern = re.compile(any_end.join(map(re.escape, LINE_END.split(edit.old_text))))
+    if not (first := pattern.search(text)):
+        raise InvalidRequest(
+            f"Edit {number}: oldText is not in the file. Copy it as file_read gives it.", field="edits"
+        )
+    if pattern.search(text, first.start() + 1):
+        raise InvalidRequest(f"Edit {number}: oldText occurs more than once. Add text around it.", field="edits")
+    return first.span()

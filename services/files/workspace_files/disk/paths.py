@@ -1,33 +1,12 @@
 """Which paths an agent may name at all."""
 
 import re
-import unicodedata
 
 from ai_workspace.common.errors import InvalidRequest, NotAllowed
-from ai_workspace.common.formats import is_key_file
 from workspace_files.beneath import composed
+from workspace_files.blocked import is_blocked
 
-DRAFT_PREFIX = ".aiw-draft-"
-
-_BLOCKED = re.compile(
-    r"\.(?:git|hg|svn|ssh|aws|azure|gcloud|gnupg|kube|docker|password-store|terraform)"
-    r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token|s3cfg|boto|my\.cnf)"
-    rf"|\.env.*|\.?(?:credentials|secrets)(?:\..*)?|.*\.(?:p8|gpg|tfstate\.backup)|{re.escape(DRAFT_PREFIX)}.*"
-    r"|\.?(?:credentials|secrets).*\.(?:json|ya?ml|toml|ini|cfg|conf|properties|env|xml|csv|txt|bak)"
-    # Windows shares and FAT disks also know a file by a short name, such as ENV~1.
-    r"|[^.]{1,6}~\d+(?:\.[^.]{0,3})?",
-    re.DOTALL,
-)
 _MAX_NAME_BYTES = 255
-
-
-def is_blocked(name: str) -> bool:
-    """In every spelling that some file system takes for the same name."""
-    visible = "".join(each for each in unicodedata.normalize("NFKC", name) if unicodedata.category(each) != "Cf")
-    # Through upper case first, which is how NTFS and FAT compare a dotless i.
-    folded = visible.upper().casefold()
-    spellings = {folded, folded.partition(":")[0].rstrip(". ")}
-    return any(_BLOCKED.fullmatch(each) or is_key_file(each) for each in spellings)
 
 
 def is_usable(name: str) -> bool:

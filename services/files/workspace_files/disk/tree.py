@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import os
-import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,9 +13,9 @@ from typing import NamedTuple
 from ai_workspace.api.projects import Entry
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest, NotAllowed, NotFound, TooLarge
 from workspace_files.beneath import composed, name_on_disk, open_folder
+from workspace_files.blocked import is_private_key
 from workspace_files.disk.paths import is_usable
 
-_PRIVATE_KEY = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:-----BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File)")
 _NOT_PLAIN = "Links and special files are never opened, and neither is a file with a second name (a hard link)."
 
 
@@ -106,7 +105,7 @@ class Tree:
             os.close(descriptor)
         if len(data) != status.st_size:
             raise Conflict("The file is being written by another program. Try again in a moment.")
-        if _PRIVATE_KEY.match(data):
+        if is_private_key(data):
             raise NotAllowed("This file is a private key, and those are always blocked.", field="path")
         return Revision(data, hash_of(data), status, place.name)
 

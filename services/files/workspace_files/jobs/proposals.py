@@ -8,12 +8,14 @@ from ai_workspace.common.errors import Conflict, InvalidRequest, NotAllowed, Not
 from ai_workspace.common.server.database import Connection
 from workspace_files.changes import journal
 from workspace_files.changes.change import Change
+from workspace_files.changes.masking import refuse_masks
 from workspace_files.changes.plans import Plan
 from workspace_files.context import Files
 from workspace_files.disk import writing
 from workspace_files.disk.paths import file_path, folder_path
 from workspace_files.disk.tree import hash_of
 from workspace_files.jobs import store
+from workspace_files.jobs.commands import UNSUPPORTED
 from workspace_files.jobs.store import Draft, Job
 from workspace_files.jobs.waiting import awaited_by_agent
 from workspace_files.projects.project import Project
@@ -59,6 +61,9 @@ def propose_command(files: Files, by: str, request: RunCommand) -> JobReply:
     def prepare(_: Project, draft: Draft) -> list[bytes]:
         if (condition := files.runner.condition()) == "unavailable":
             raise Unavailable.service("runner")
+        if condition == "unsupported":
+            raise NotAllowed(UNSUPPORTED)
+        refuse_masks(request.command, field="command")
         draft.command, draft.confined = request.command, condition == "confined"
         return []
 

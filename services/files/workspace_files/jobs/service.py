@@ -30,13 +30,13 @@ def read_diff(files: Files, request: ReadDiff) -> Diff:
         project = open_project(files, connection, job.project_id)
     for path in job.change.paths if job.change else ():
         project.approved(path, "jobId")
-    return diff_of(files, job, request.offset)
+    return diff_of(files, job, request.offset, for_owner=False)
 
 
 def owners_diff(files: Files, job_id: str, offset: int) -> Diff:
     with files.pool.connection() as connection:
         job = store.get(connection, job_id)
-    return diff_of(files, job, offset)
+    return diff_of(files, job, offset, for_owner=True)
 
 
 def list_jobs(files: Files, wanted: ListJobs) -> Jobs:

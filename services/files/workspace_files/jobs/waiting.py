@@ -3,6 +3,7 @@
 import time
 
 from ai_workspace.api.jobs import WAIT_SECONDS, JobReply
+from ai_workspace.sensitive import mask_document
 from workspace_files.context import Files
 from workspace_files.jobs import store
 from workspace_files.projects import store as projects
@@ -15,7 +16,7 @@ def current(files: Files, job_id: str) -> JobReply:
     with files.pool.connection() as connection:
         job = store.get(connection, job_id)
     running = files.commands.get(job_id)
-    return JobReply(**dict(job.view(output=running.output if running else job.output)))
+    return JobReply(**dict(job.view(output=running.output_so_far() if running else job.output)))
 
 
 def awaited(files: Files, job_id: str) -> JobReply:
@@ -33,6 +34,8 @@ def awaited_by_agent(files: Files, job_id: str) -> JobReply:
     reply = awaited(files, job_id)
     if reply.output and not _may_read_output(files, job_id):
         reply.output, reply.message = "", f"{reply.message} {_WITHHELD}".strip()
+    # Earlier releases stored it as it was printed.
+    reply.output = mask_document(reply.output)[0]
     return reply
 
 

@@ -8,8 +8,10 @@ from itertools import islice
 from ai_workspace.api.projects import Entry, Findings, Found, SearchFiles
 from ai_workspace.common.errors import HubError
 from ai_workspace.common.formats import DEPENDENCY_FOLDERS
+from ai_workspace.sensitive import find_in_document, mask_of
 from workspace_files.beneath import composed
 from workspace_files.changes.lines import LINE_END
+from workspace_files.changes.masking import Splice, spliced
 from workspace_files.changes.text import text_in
 from workspace_files.context import Files
 from workspace_files.disk.paths import folder_path, is_within
@@ -75,8 +77,17 @@ class _Search:
         if text is None:
             self.not_searched += 1
         elif self._pattern.search(text := composed(text)):
-            for number, line in enumerate(LINE_END.split(text), 1):
+            for number, line in enumerate(LINE_END.split(_masked_by_line(text)), 1):
                 if match := self._pattern.search(line):
                     yield Found(
                         path=path, line=number, text=line[max(0, match.start() - _AROUND) : match.end() + _AROUND]
                     )
+
+
+def _masked_by_line(text: str) -> str:
+    """A mask is followed by the line ends that it covers, so that lines keep their numbers."""
+    masks = [
+        Splice(each.start, each.end, mask_of(each.kind) + "".join(LINE_END.findall(text, each.start, each.end)))
+        for each in find_in_document(text)
+    ]
+    return spliced(text, masks)

@@ -12,6 +12,7 @@ from ai_workspace.api.projects import (
     Unread,
 )
 from ai_workspace.common.errors import HubError
+from workspace_files.changes import masking
 from workspace_files.changes.text import encoding_of, text_in
 from workspace_files.context import Files
 from workspace_files.disk.paths import file_path, folder_path
@@ -83,6 +84,8 @@ def _page(files: Files, project: Project, given: str, offset: int, room: int) ->
         text, page.encoding = decoded, form[0]
     else:
         text, page.notices = decoded, ["The file mixes encodings or has damaged characters, so it cannot be changed."]
+    if page.kind == "text" and (seen := masking.masked(text)).secrets:
+        text, page.notices = seen.text, [*page.notices, masking.NOTICE]
     page.content = text[offset : offset + room].encode()[:room].decode(errors="ignore")
     end = offset + len(page.content)
     page.next_offset, page.total_characters = end if end < len(text) else None, len(text)

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import py_landlock
 
+import ai_workspace
+
 _UNNEEDED = shutil.ignore_patterns("site-packages", "dist-packages", "test", "idlelib", "ensurepip", "config-*", "_tk*")
 
 
@@ -16,7 +18,7 @@ def bundle(folder: Path) -> None:
     python, standard = Path(sys.executable).resolve(), Path(sysconfig.get_path("stdlib"))
     modules, libraries = folder / "lib" / standard.name, folder / "system"
     shutil.copytree(standard, modules, ignore=_UNNEEDED, ignore_dangling_symlinks=True)
-    for package in (Path(py_landlock.__file__).parent, Path(__file__).parents[1]):
+    for package in (Path(py_landlock.__file__).parent, Path(ai_workspace.__file__).parent, Path(__file__).parents[1]):
         shutil.copytree(package, modules / package.name)
     for each in (folder / "bin", libraries):
         each.mkdir()

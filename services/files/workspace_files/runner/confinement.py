@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import resource
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -36,6 +35,8 @@ class Confinement:
     abi: int
     readable: list[Path]
     environment: dict[str, str]
+    # By the owner. Otherwise a command that cannot be confined is not run.
+    is_switched_off: bool
 
     @classmethod
     def prepare(cls, hidden: Sequence[Path], *, own_image: bool) -> Self:
@@ -47,8 +48,9 @@ class Confinement:
         readable = [part for path in wanted for part in _without(Path(path).resolve(), closed)]
         names = os.environ if own_image else _HARMLESS_VARIABLES
         environment = {name: os.environ[name] for name in names if name in os.environ and not name.startswith("AIW_")}
+        is_switched_off = os.environ.get("AIW_CONFINE_COMMANDS", "").lower() in ("false", "0", "no", "off")
         abi = 0
-        if os.environ.get("AIW_CONFINE_COMMANDS", "").lower() not in ("false", "0", "no", "off"):
+        if not is_switched_off:
             with suppress(landlock.LandlockError, OSError):
                 abi = landlock.get_abi_version()
         if abi:
@@ -56,17 +58,14 @@ class Confinement:
             folders = environment.get("PATH", os.defpath).split(":")
             usable = (each for each in folders if any(map(Path(each).resolve().is_relative_to, readable)))
             environment["PATH"] = ":".join(usable)
-        return cls(abi, [*readable, *map(Path, _KERNEL)], {"LANG": "C.UTF-8"} | environment)
+        return cls(abi, [*readable, *map(Path, _KERNEL)], {"LANG": "C.UTF-8"} | environment, is_switched_off)
 
     @property
     def is_complete(self) -> bool:
         return self.abi >= _COMPLETE_ABI and seccomp.is_available()
 
-    def apply(self, approved: Sequence[int]) -> None:
-        """Binds this process and all that it starts. An older kernel enforces as much as it can."""
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        if not self.abi:
-            return
+    def apply(self, writable: Sequence[int], readable: Sequence[int] = ()) -> None:
+        """Binds this thread and all that it starts to these folders and the toolchain. A second call only narrows."""
         set_no_new_privs()
         _drop_capabilities()
         abi = landlock.ABIVersion(self.abi)
@@ -82,11 +81,12 @@ class Confinement:
             allow(target, _READ_FILE | AccessFs.READ_DIR if is_folder else _READ_FILE)
         for target, _ in _opened([Path(device) for device in _DEVICES]):
             allow(target, AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-        for target in approved:
+        for target in readable:
+            allow(target, _READ_FILE | AccessFs.READ_DIR)
+        for target in writable:
             allow(target, handled & ~_NEVER)
         landlock.restrict_self(ruleset, None)
-        if seccomp.is_available():
-            seccomp.forbid_sockets()
+        os.close(ruleset)
 
 
 def _without(path: Path, closed: Sequence[Path]) -> Iterator[Path]:

@@ -2,18 +2,24 @@
 
 import codecs
 import os
+import resource
 import select
 import socket
 import subprocess
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 from workspace_files.beneath import open_folder
-from workspace_files.runner import processes
+from workspace_files.runner import processes, seccomp
+from workspace_files.runner.broker import Broker
 from workspace_files.runner.confinement import Confinement
+from workspace_files.runner.policy import Policy
 
 MAX_OUTPUT_BYTES = 2 * 1024 * 1024
 
@@ -30,13 +36,29 @@ class Order:
     confined: bool
 
 
+def can_confine(confinement: Confinement) -> bool:
+    """By trying, since a container's or a kernel's settings can withhold any part of it."""
+    if not confinement.is_complete:
+        return False
+    # In a process of its own, which takes the broker's thread with it.
+    if trial := os.fork():
+        return os.waitpid(trial, 0)[1] == 0
+    try:
+        with TemporaryDirectory(prefix="trial-") as projects, TemporaryDirectory(prefix="command-") as scratch:
+            Path(projects, "trial").mkdir()
+            order = Order("trial", [""], ": > made && : < made && ! (: > made.pem)", 0, confined=True)
+            failed = _start(order, Path(projects), confinement, scratch, set()).wait()
+        os._exit(bool(failed))
+    finally:
+        os._exit(1)
+
+
 def execute(order: Order, projects: Path, confinement: Confinement, caller: socket.socket, send: Send) -> None:
-    if order.confined and not confinement.is_complete:
-        return send({"exit_code": None, "stopped": "unconfined"})
     processes.adopt_orphans()
+    withheld: set[str] = set()
     with TemporaryDirectory(prefix="command-", ignore_cleanup_errors=True) as scratch:
         try:
-            shell = _start(order, projects, confinement, scratch)
+            shell = _start(order, projects, confinement, scratch, withheld)
         except (OSError, subprocess.SubprocessError):
             return send({"exit_code": None, "stopped": "not_started"})
         assert shell.stdout
@@ -50,31 +72,47 @@ def execute(order: Order, projects: Path, confinement: Confinement, caller: sock
     stopped = stopped or ("output" if output.is_full else None)
     # As a shell reports a signal.
     exit_code = None if stopped else shell.returncode if shell.returncode >= 0 else 128 - shell.returncode
-    return send({"exit_code": exit_code, "stopped": stopped})
+    return send({"exit_code": exit_code, "stopped": stopped, "withheld": sorted(withheld)})
 
 
-def _start(order: Order, projects: Path, confinement: Confinement, scratch: str) -> subprocess.Popen[bytes]:
-    home = open_folder(projects, [order.project])
-    approved = [os.open(scratch, os.O_PATH)]
+def _start(
+    order: Order, projects: Path, confinement: Confinement, scratch: str, withheld: set[str]
+) -> subprocess.Popen[bytes]:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.fchdir(open_folder(projects, [order.project]))
+
+    def shell(enter: Callable[[], None] | None = None) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            ["/bin/sh", "-c", "--", order.command],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=confinement.environment | {"HOME": scratch, "TMPDIR": scratch},
+            start_new_session=True,
+            preexec_fn=enter,
+        )
+
+    if confinement.is_switched_off:
+        return shell()
+    folders = [os.open(scratch, os.O_PATH)]
     for folder in order.folders:
-        try:
-            approved.append(open_folder(projects, [order.project, *filter(None, folder.split("/"))]))
-        except OSError:
-            continue  # It is gone, or has become a link.
+        with suppress(OSError):  # It is gone, or has become a link.
+            folders.append(open_folder(projects, [order.project, *filter(None, folder.split("/"))]))
+    broker = Broker(Policy(projects, withheld), folders)
+    ours, theirs = socket.socketpair()
 
     def enter() -> None:
-        os.fchdir(home)
-        confinement.apply(approved)
+        confinement.apply(writable=[], readable=folders)
+        socket.send_fds(theirs, [b"."], [seccomp.install()])
 
-    return subprocess.Popen(
-        ["/bin/sh", "-c", "--", order.command],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        env=confinement.environment | {"HOME": scratch, "TMPDIR": scratch},
-        start_new_session=True,
-        preexec_fn=enter,
-    )
+    def start() -> subprocess.Popen[bytes]:
+        confinement.apply(writable=folders)
+        Thread(target=lambda: broker.serve(socket.recv_fds(ours, 1, 1)[1][0]), daemon=True).start()
+        return shell(enter)
+
+    # Landlock binds a thread. The broker and the command inherit from this one, and the caller stays free to clean up.
+    with ThreadPoolExecutor(1) as confined:
+        return confined.submit(start).result()
 
 
 class _Output:
