@@ -12,7 +12,7 @@ import ai_workspace
 import workspace_files
 from tests.files.project import Project
 from tests.support.hub import eventually
-from workspace_files.jobs.commands import Command, Runner
+from workspace_files.commands import Command, Runner
 from workspace_files.runner.execution import Order
 
 GIT = "git -c user.name=Ann -c user.email=ann@example.com"

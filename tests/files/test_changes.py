@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.files.project import Project, sha256
 from tests.support.hub import fresh
-from workspace_files.changes.lines import hunks, lines_of
+from workspace_files.text.lines import hunks, lines_of
 
 TEXT = "견적서를 보냅니다\n합계는 2,200,000원입니다\n감사합니다\n"
 

@@ -11,16 +11,15 @@ from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error, create_
 from ai_workspace.common.server.database import open_pool
 from ai_workspace.common.server.migrations import migrate
 from ai_workspace.common.server.peers import peer
+from workspace_files.commands import UNSUPPORTED, Runner
 from workspace_files.context import Files
 from workspace_files.jobs import executor
-from workspace_files.jobs import store as jobs
-from workspace_files.jobs.commands import UNSUPPORTED, Runner
-from workspace_files.projects import store as projects
 from workspace_files.projects.service import start_read_only
-from workspace_files.reading.documents import Documents
 from workspace_files.routes import file_routes
 from workspace_files.settings import FilesSettings
+from workspace_files.store import jobs, projects
 from workspace_files.tasks.service import deliver
+from workspace_files.text.documents import Documents
 
 _UNCONFINED = "Commands cannot be confined on this server, so each one needs the owner's approval."
 

@@ -7,9 +7,9 @@ from threading import Condition, Lock
 
 from ai_workspace.common.client import Client
 from ai_workspace.common.server.database import Connection, Pool
-from workspace_files.jobs.commands import Command, Runner
-from workspace_files.reading.documents import Documents
+from workspace_files.commands import Command, Runner
 from workspace_files.settings import FilesSettings
+from workspace_files.text.documents import Documents
 
 
 @dataclass(frozen=True)

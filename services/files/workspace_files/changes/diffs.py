@@ -2,14 +2,14 @@
 
 from ai_workspace.api.jobs import Diff
 from ai_workspace.common.errors import HubError, InvalidRequest, NotFound
-from workspace_files.changes import journal
-from workspace_files.changes.change import Change
-from workspace_files.changes.lines import hunks
-from workspace_files.changes.masking import masked
-from workspace_files.changes.text import text_in
 from workspace_files.context import Files
-from workspace_files.jobs.store import Job
-from workspace_files.reading.documents import is_document
+from workspace_files.disk.change import Change
+from workspace_files.store import journal
+from workspace_files.store.jobs import Job
+from workspace_files.text.documents import is_document
+from workspace_files.text.lines import hunks
+from workspace_files.text.masking import masked
+from workspace_files.text.plain import text_in
 
 _PAGE_CHARACTERS = 100_000
 _TEXT_ONLY = "Only the document's text is compared."

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from ai_workspace.api.jobs import DeleteFile, PatchFile, PathProposal, TransferFile, WriteFile
 from ai_workspace.api.office import EditDocument
 from ai_workspace.common.errors import Conflict, InvalidRequest
-from workspace_files.changes.change import Change
-from workspace_files.changes.masking import refuse_masks
-from workspace_files.changes.text import TextFile
+from workspace_files.disk.change import Change
 from workspace_files.disk.paths import file_path
 from workspace_files.disk.tree import Revision, hash_of
 from workspace_files.office import isolation
 from workspace_files.projects.project import Project
-from workspace_files.reading.documents import is_document
+from workspace_files.text.documents import is_document
+from workspace_files.text.masking import refuse_masks
+from workspace_files.text.plain import TextFile
 
 
 @dataclass(frozen=True)

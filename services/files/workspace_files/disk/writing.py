@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from ai_workspace.common.errors import Conflict, HubError, NotAllowed, NotFound
 from workspace_files.beneath import composed
 from workspace_files.blocked import DRAFT_PREFIX
-from workspace_files.changes.change import Change
+from workspace_files.disk.change import Change
 from workspace_files.disk.tree import Place, Revision, Tree
 
 _RENAME_NOREPLACE = 1

@@ -9,14 +9,13 @@ import psycopg
 from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.app import as_hub_error
 from ai_workspace.common.server.database import Connection
-from workspace_files.changes import journal
+from workspace_files.commands import Command
 from workspace_files.context import Files
 from workspace_files.disk import writing
-from workspace_files.jobs import store
-from workspace_files.jobs.commands import Command
-from workspace_files.jobs.store import Job
 from workspace_files.projects.service import owners_project
 from workspace_files.runner.execution import Order
+from workspace_files.store import jobs, journal
+from workspace_files.store.jobs import Job
 
 _MAX_COMMANDS = 2
 _IDLE_SECONDS = 60
@@ -42,7 +41,7 @@ def execute_forever(files: Files) -> None:
 def settle_interrupted(files: Files) -> None:
     """In the turn, a running job that nothing here runs was cut short: by a kill, or by losing Postgres."""
     with files.turn, files.pool.connection() as connection:
-        for job in store.unfinished(connection):
+        for job in jobs.unfinished(connection):
             if job.state == "running" and job.id not in files.commands:
                 _settle(files, connection, job)
                 files.turn.notify_all()
@@ -51,15 +50,15 @@ def settle_interrupted(files: Files) -> None:
 def _take_next(files: Files) -> bool:
     settle_interrupted(files)
     with files.pool.connection() as connection:
-        job = next((job for job in store.unfinished(connection) if _can_start(files, job)), None)
+        job = next((job for job in jobs.unfinished(connection) if _can_start(files, job)), None)
         if not job:
             return False
         # Committed before the disk is touched, so that a restart knows where to look.
-        store.advance(connection, job.id, "running")
+        jobs.advance(connection, job.id, "running")
         try:
             _start(files, connection, job)
         except HubError as error:
-            store.finish(connection, job.id, "failed", error.message)
+            jobs.finish(connection, job.id, "failed", error.message)
     files.turn.notify_all()
     return True
 
@@ -75,10 +74,10 @@ def _start(files: Files, connection: Connection, job: Job) -> None:
     if change := job.change:
         content = journal.content(connection, change.after) if change.action == "put" else b""
         writing.apply(project.tree, change, content, job.id)
-        store.finish(connection, job.id, "done")
+        jobs.finish(connection, job.id, "done")
         return
     folders, seconds = project.grants.approved_folders, files.settings.command_seconds
-    store.note_folders(connection, job.id, folders)
+    jobs.note_folders(connection, job.id, folders)
     order = Order(project.grants.name, folders, job.command or "", seconds, bool(job.confined))
     files.commands[job.id] = Command(job.project_id, order)
     Thread(target=_see_through, args=(files, job.id), daemon=True).start()
@@ -90,7 +89,7 @@ def _see_through(files: Files, job_id: str) -> None:
         try:
             with files.turn:
                 with files.changing() as connection:
-                    store.finish(connection, job_id, *ending)
+                    jobs.finish(connection, job_id, *ending)
                 del files.commands[job_id]
         except psycopg.OperationalError:
             time.sleep(_RETRY_SECONDS)
@@ -98,7 +97,7 @@ def _see_through(files: Files, job_id: str) -> None:
 
 def _settle(files: Files, connection: Connection, job: Job) -> None:
     if not job.change:
-        store.finish(
+        jobs.finish(
             connection, job.id, "failed", "The service stopped, and so did the command. It may have run in part."
         )
         return
@@ -106,15 +105,15 @@ def _settle(files: Files, connection: Connection, job: Job) -> None:
         happened = writing.has_happened(owners_project(files, connection, job.project_id).tree, job.change, job.id)
     except HubError:
         happened = None
-    store.finish(connection, job.id, "done" if happened else "failed", _INTERRUPTED[happened])
+    jobs.finish(connection, job.id, "done" if happened else "failed", _INTERRUPTED[happened])
 
 
 def apply_retention(files: Files) -> None:
     settings = files.settings
     oldest = datetime.now(UTC) - timedelta(days=settings.journal_days)
     with files.changing() as connection:
-        for job in store.unfinished(connection):
+        for job in jobs.unfinished(connection):
             if job.state == "pending" and job.created_at < oldest:
-                store.finish(connection, job.id, "cancelled", "It was not approved within the retention limit.")
-        if store.clear_past(connection, settings.journal_days, settings.journal_mib << 20):
+                jobs.finish(connection, job.id, "cancelled", "It was not approved within the retention limit.")
+        if jobs.clear_past(connection, settings.journal_days, settings.journal_mib << 20):
             journal.drop_unused(connection)

@@ -6,21 +6,19 @@ from typing import TypeVar
 from ai_workspace.api.jobs import JobKind, JobReply, PathProposal, Proposal, RestoreFile, RunCommand
 from ai_workspace.common.errors import Conflict, InvalidRequest, NotAllowed, NotFound, Unavailable
 from ai_workspace.common.server.database import Connection
-from workspace_files.changes import journal
-from workspace_files.changes.change import Change
-from workspace_files.changes.masking import refuse_masks
 from workspace_files.changes.plans import Plan
+from workspace_files.commands import UNSUPPORTED
 from workspace_files.context import Files
 from workspace_files.disk import writing
+from workspace_files.disk.change import Change
 from workspace_files.disk.paths import file_path, folder_path
 from workspace_files.disk.tree import hash_of
-from workspace_files.jobs import store
-from workspace_files.jobs.commands import UNSUPPORTED
-from workspace_files.jobs.store import Draft, Job
 from workspace_files.jobs.waiting import awaited_by_agent
 from workspace_files.projects.project import Project
 from workspace_files.projects.service import open_project
-from workspace_files.tasks import store as tasks
+from workspace_files.store import jobs, journal, tasks
+from workspace_files.store.jobs import Draft, Job
+from workspace_files.text.masking import refuse_masks
 
 ProposalT = TypeVar("ProposalT", bound=Proposal)
 # Fills in the draft, and returns the contents that the journal must keep.
@@ -46,7 +44,7 @@ def propose_change(
 def propose_restore(files: Files, by: str, request: RestoreFile) -> JobReply:
     def prepare(project: Project, draft: Draft) -> list[bytes]:
         with files.pool.connection() as connection:
-            undone = store.get(connection, request.job_id)
+            undone = jobs.get(connection, request.job_id)
         if undone.project_id != request.project_id:
             raise NotFound("This project has no such job.", field="jobId")
         for path in undone.change.paths if undone.change else ():
@@ -126,14 +124,14 @@ def _admit(files: Files, draft: Draft, prepare: Prepare) -> str:
                 "This server cannot confine commands, so none runs automatically. "
                 "The owner can choose another approval mode, and approve each one."
             )
-        if len(store.unfinished(connection, draft.project_id)) >= _MAX_UNFINISHED:
+        if len(jobs.unfinished(connection, draft.project_id)) >= _MAX_UNFINISHED:
             raise Conflict(f"{_MAX_UNFINISHED} jobs are waiting in this project. Ask the owner to go through them.")
         journal.keep(connection, contents)
-        return store.insert(connection, draft, "queued" if automatic else "pending", automatic=automatic)
+        return jobs.insert(connection, draft, "queued" if automatic else "pending", automatic=automatic)
 
 
 def _earlier(connection: Connection, draft: Draft) -> Job | None:
-    earlier = store.requested(connection, draft.by, draft.request_id)
+    earlier = jobs.requested(connection, draft.by, draft.request_id)
     if earlier and earlier.fingerprint != draft.fingerprint:
         raise Conflict("This requestId was used for another request. Send a new one.", field="requestId")
     return earlier

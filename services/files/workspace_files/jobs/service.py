@@ -6,25 +6,25 @@ from ai_workspace.api.jobs import AboutJob, Cleared, Diff, JobReply, Jobs, ListJ
 from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.errors import Conflict, NotFound
 from ai_workspace.common.server.database import Connection
-from workspace_files.changes import journal
 from workspace_files.changes.diffs import diff_of
 from workspace_files.context import Files
-from workspace_files.jobs import stopping, store
 from workspace_files.jobs.proposals import fill_undoing
-from workspace_files.jobs.store import Draft, Job
 from workspace_files.jobs.waiting import awaited, awaited_by_agent, current
+from workspace_files.projects import stopping
 from workspace_files.projects.service import approve_folder, connected_project, open_project, owners_project
+from workspace_files.store import jobs, journal
+from workspace_files.store.jobs import Draft, Job
 
 
 def get_job(files: Files, request: AboutJob) -> JobReply:
     with files.pool.connection() as connection:
-        connected_project(files, connection, store.get(connection, request.job_id).project_id)
+        connected_project(files, connection, jobs.get(connection, request.job_id).project_id)
     return awaited_by_agent(files, request.job_id)
 
 
 def read_diff(files: Files, request: ReadDiff) -> Diff:
     with files.pool.connection() as connection:
-        job = store.get(connection, request.job_id)
+        job = jobs.get(connection, request.job_id)
         if request.project_id not in (None, job.project_id):
             raise NotFound("This project has no such job.", field="jobId")
         project = open_project(files, connection, job.project_id)
@@ -35,14 +35,14 @@ def read_diff(files: Files, request: ReadDiff) -> Diff:
 
 def owners_diff(files: Files, job_id: str, offset: int) -> Diff:
     with files.pool.connection() as connection:
-        job = store.get(connection, job_id)
+        job = jobs.get(connection, job_id)
     return diff_of(files, job, offset, for_owner=True)
 
 
 def list_jobs(files: Files, wanted: ListJobs) -> Jobs:
     with files.pool.connection() as connection:
-        jobs, total = store.listed(connection, wanted)
-    return Jobs(results=[job.view(output="") for job in jobs], total=total)
+        listed, total = jobs.listed(connection, wanted)
+    return Jobs(results=[job.view(output="") for job in listed], total=total)
 
 
 def approve(files: Files, job_id: str) -> JobReply:
@@ -51,21 +51,21 @@ def approve(files: Files, job_id: str) -> JobReply:
         job = _pending(connection, job_id)
         if job.kind == "folder_access":
             approve_folder(connection, owners_project(files, connection, job.project_id), job.path or "")
-            store.finish(connection, job_id, "done")
+            jobs.finish(connection, job_id, "done")
         else:
-            store.advance(connection, job_id, "queued")
+            jobs.advance(connection, job_id, "queued")
     return awaited(files, job_id) if job.change else current(files, job_id)
 
 
 def decline(files: Files, job_id: str) -> JobReply:
     with files.changing() as connection:
-        store.finish(connection, _pending(connection, job_id).id, "declined", "The owner declined it.")
+        jobs.finish(connection, _pending(connection, job_id).id, "declined", "The owner declined it.")
     return current(files, job_id)
 
 
 def cancel(files: Files, job_id: str) -> JobReply:
     with files.changing() as connection:
-        job = store.get(connection, job_id)
+        job = jobs.get(connection, job_id)
         if job.finished_at:
             raise Conflict("This job has ended already.")
         stopping.stop(files, connection, job, "The owner stopped it.")
@@ -76,23 +76,23 @@ def cancel(files: Files, job_id: str) -> JobReply:
 def undo(files: Files, job_id: str) -> JobReply:
     """The owner needs no grant, and can undo while paused."""
     with files.changing() as connection:
-        undone = store.get(connection, job_id)
+        undone = jobs.get(connection, job_id)
         shared = undone.model_dump(include={"project_id", "task_id"})
         draft = Draft(**shared, by=OWNER, request_id=str(uuid4()), fingerprint="", kind="restore")
         fill_undoing(draft, owners_project(files, connection, undone.project_id), undone)
-        undoing = store.insert(connection, draft, "queued", automatic=False)
+        undoing = jobs.insert(connection, draft, "queued", automatic=False)
     return awaited(files, undoing)
 
 
 def clear_history(files: Files, project_id: str | None) -> Cleared:
     with files.changing() as connection:
-        cleared = store.clear(connection, "project_id = coalesce(%s, project_id)", project_id)
+        cleared = jobs.clear(connection, "project_id = coalesce(%s, project_id)", project_id)
         journal.drop_unused(connection)
     return Cleared(cleared=cleared)
 
 
 def _pending(connection: Connection, job_id: str) -> Job:
-    job = store.get(connection, job_id)
+    job = jobs.get(connection, job_id)
     if job.state != "pending":
         raise Conflict("This job is not waiting for approval any more.")
     return job

@@ -5,16 +5,15 @@ import time
 from ai_workspace.api.jobs import WAIT_SECONDS, JobReply
 from ai_workspace.sensitive import mask_document
 from workspace_files.context import Files
-from workspace_files.jobs import store
-from workspace_files.projects import store as projects
 from workspace_files.projects.project import covers
+from workspace_files.store import jobs, projects
 
 _WITHHELD = "Its output is withheld: access is paused, or a folder that it could read is no longer approved."
 
 
 def current(files: Files, job_id: str) -> JobReply:
     with files.pool.connection() as connection:
-        job = store.get(connection, job_id)
+        job = jobs.get(connection, job_id)
     running = files.commands.get(job_id)
     return JobReply(**dict(job.view(output=running.output_so_far() if running else job.output)))
 
@@ -41,6 +40,6 @@ def awaited_by_agent(files: Files, job_id: str) -> JobReply:
 
 def _may_read_output(files: Files, job_id: str) -> bool:
     with files.pool.connection() as connection:
-        job = store.get(connection, job_id)
+        job = jobs.get(connection, job_id)
         grants = projects.get(connection, job.project_id)
         return bool(grants and not projects.is_paused(connection) and all(covers(grants, each) for each in job.folders))

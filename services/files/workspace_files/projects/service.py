@@ -8,9 +8,9 @@ from workspace_files.beneath import composed
 from workspace_files.context import Files
 from workspace_files.disk.paths import folder_path, is_usable, is_within
 from workspace_files.disk.tree import Tree
-from workspace_files.jobs import stopping
-from workspace_files.projects import store
+from workspace_files.projects import stopping
 from workspace_files.projects.project import MODES, Project, withdraws, without_grants
+from workspace_files.store import projects
 
 _UNKNOWN = "There is no such project. Use an id from projects_list."
 
@@ -18,19 +18,19 @@ _UNKNOWN = "There is no such project. Use an id from projects_list."
 def list_projects(files: Files, *, for_owner: bool = False) -> Projects:
     present = _folders(files)
     with files.changing() as connection:
-        store.register(connection, present)
-        known = store.every(connection)
+        projects.register(connection, present)
+        known = projects.every(connection)
         # With no project at all, the disk is more likely unmounted than emptied.
         for gone in (each for each in known if present and each.id not in present and each != without_grants(each)):
             # Another folder may be given its name.
             _regrant(files, connection, gone, without_grants(gone))
-        paused = store.is_paused(connection)
+        paused = projects.is_paused(connection)
     listed = [each for each in known if each.id in present and (for_owner or each.connected)]
     return Projects(results=listed, paused=paused, commands=files.runner.condition())
 
 
 def owners_project(files: Files, connection: Connection, project_id: str) -> Project:
-    grants = store.get(connection, project_id)
+    grants = projects.get(connection, project_id)
     if not grants or grants.id != _id_of(files, grants.name):
         raise NotFound(_UNKNOWN, field="projectId")
     return Project(grants, Tree(files.settings.projects, grants.name, files.settings.max_file_mib << 20))
@@ -45,7 +45,7 @@ def connected_project(files: Files, connection: Connection, project_id: str) -> 
 
 def open_project(files: Files, connection: Connection, project_id: str) -> Project:
     """For an agent that wants at its files."""
-    if store.is_paused(connection):
+    if projects.is_paused(connection):
         raise NotAllowed("The owner has paused all file access. Ask them to resume it.")
     return connected_project(files, connection, project_id)
 
@@ -72,12 +72,12 @@ def grant(files: Files, project_id: str, wanted: Grants) -> ProjectReply:
 def approve_folder(connection: Connection, project: Project, folder: str) -> None:
     with project.tree.folder(folder):
         folders = _outermost([*project.grants.approved_folders, folder])
-    store.save(connection, project.grants.model_copy(update={"approved_folders": folders}))
+    projects.save(connection, project.grants.model_copy(update={"approved_folders": folders}))
 
 
 def pause(files: Files, paused: bool) -> Paused:
     with files.changing() as connection:
-        store.set_paused(connection, paused)
+        projects.set_paused(connection, paused)
         if paused:
             stopping.stop_all(files, connection, "The owner paused all file access.")
     stopping.wait_for_commands(files)
@@ -87,12 +87,12 @@ def pause(files: Files, paused: bool) -> Paused:
 def start_read_only(files: Files) -> None:
     """Leave to change files is given for one run of the service. Approved folders stay."""
     with files.changing() as connection:
-        store.make_all_read_only(connection)
+        projects.make_all_read_only(connection)
         stopping.stop_all(files, connection, "The service restarted, which makes every project read-only.")
 
 
 def _regrant(files: Files, connection: Connection, before: ProjectView, after: ProjectView) -> None:
-    store.save(connection, after)
+    projects.save(connection, after)
     if withdraws(before, after):
         stopping.stop_all(files, connection, "The owner withdrew a grant.", project_id=after.id)
     elif MODES.index(after.approval_mode) < MODES.index(before.approval_mode):

@@ -10,14 +10,14 @@ from ai_workspace.common.errors import HubError
 from ai_workspace.common.formats import DEPENDENCY_FOLDERS
 from ai_workspace.sensitive import find_in_document, mask_of
 from workspace_files.beneath import composed
-from workspace_files.changes.lines import LINE_END
-from workspace_files.changes.masking import Splice, spliced
-from workspace_files.changes.text import text_in
 from workspace_files.context import Files
 from workspace_files.disk.paths import folder_path, is_within
 from workspace_files.disk.tree import Tree
-from workspace_files.reading.documents import is_document
 from workspace_files.reading.service import project_to_read
+from workspace_files.text.documents import is_document
+from workspace_files.text.lines import LINE_END
+from workspace_files.text.masking import Splice, spliced
+from workspace_files.text.plain import text_in
 
 _SECONDS = 10
 _MAX_FILE_BYTES = 4 * 1024 * 1024

@@ -12,14 +12,14 @@ from ai_workspace.api.projects import (
     Unread,
 )
 from ai_workspace.common.errors import HubError
-from workspace_files.changes import masking
-from workspace_files.changes.text import encoding_of, text_in
 from workspace_files.context import Files
 from workspace_files.disk.paths import file_path, folder_path
 from workspace_files.office import isolation
 from workspace_files.projects.project import Project
 from workspace_files.projects.service import open_project
-from workspace_files.reading.documents import is_document
+from workspace_files.text import masking
+from workspace_files.text.documents import is_document
+from workspace_files.text.plain import encoding_of, text_in
 
 _MAX_ENTRIES = 500
 _PAGE_BYTES = 256 * 1024

@@ -4,7 +4,7 @@ from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection
 from workspace_files.context import Files
 from workspace_files.projects.service import connected_project, open_project
-from workspace_files.tasks import store
+from workspace_files.store import tasks
 from workspace_files.tasks.notes import note_on
 
 _TURN_SECONDS = 3
@@ -14,21 +14,21 @@ def list_tasks(files: Files, wanted: ListTasks) -> Tasks:
     with files.pool.connection() as connection:
         if wanted.project_id:
             connected_project(files, connection, wanted.project_id)
-        tasks, total = store.listed(connection, wanted)
-    return Tasks(results=tasks, total=total)
+        listed, total = tasks.listed(connection, wanted)
+    return Tasks(results=listed, total=total)
 
 
 def create_task(files: Files, by: str, request: CreateTask) -> TaskReply:
     with files.changing() as connection:
         open_project(files, connection, request.project_id)
-        task_id = store.insert(connection, request)
+        task_id = tasks.insert(connection, request)
         _record(connection, task_id, by, "todo", "")
     return _delivered(files, task_id)
 
 
 def update_task(files: Files, by: str, request: UpdateTask) -> TaskReply:
     with files.changing() as connection:
-        task = store.get(connection, request.task_id)
+        task = tasks.get(connection, request.task_id)
         open_project(files, connection, task.project_id)
         if (task.status, task.summary) != (request.status, request.summary):
             _record(connection, task.id, by, request.status, request.summary)
@@ -41,7 +41,7 @@ def deliver(files: Files) -> None:
         return
     try:
         with files.pool.connection() as connection:
-            waiting = store.undelivered(connection)
+            waiting = tasks.undelivered(connection)
         for update in waiting:
             note = update["note"] | {"request_id": f"task-{update['task_id']}-{update['number']}"}
             try:
@@ -52,17 +52,17 @@ def deliver(files: Files) -> None:
                     return
                 outcome = "refused"
             with files.pool.connection() as connection:
-                store.mark_delivery(connection, update["number"], outcome)
+                tasks.mark_delivery(connection, update["number"], outcome)
     finally:
         files.delivering.release()
 
 
 def _record(connection: Connection, task_id: str, by: str, status: TaskStatus, summary: str) -> None:
-    note = note_on(store.get(connection, task_id), status, summary, store.last_note(connection, task_id))
-    store.record(connection, task_id, by, status, summary, note)
+    note = note_on(tasks.get(connection, task_id), status, summary, tasks.last_note(connection, task_id))
+    tasks.record(connection, task_id, by, status, summary, note)
 
 
 def _delivered(files: Files, task_id: str) -> TaskReply:
     deliver(files)
     with files.pool.connection() as connection:
-        return TaskReply(**dict(store.get(connection, task_id)))
+        return TaskReply(**dict(tasks.get(connection, task_id)))

@@ -2,8 +2,8 @@
 
 from ai_workspace.common.server.database import Connection
 from workspace_files.context import Files
-from workspace_files.jobs import store
-from workspace_files.jobs.store import Job
+from workspace_files.store import jobs
+from workspace_files.store.jobs import Job
 
 _STOP_SECONDS = 5
 
@@ -12,13 +12,13 @@ def stop(files: Files, connection: Connection, job: Job, why: str) -> None:
     if job.id in files.commands:
         files.commands[job.id].stop(why)
     elif job.state != "running":
-        store.finish(connection, job.id, "cancelled", why)
+        jobs.finish(connection, job.id, "cancelled", why)
 
 
 def stop_all(
     files: Files, connection: Connection, why: str, *, project_id: str | None = None, only_automatic: bool = False
 ) -> None:
-    for job in store.unfinished(connection, project_id):
+    for job in jobs.unfinished(connection, project_id):
         if job.automatic or not only_automatic:
             stop(files, connection, job, why)
 

@@ -12,8 +12,8 @@ from ai_workspace.api.office import WouldLose
 from ai_workspace.common.decoding import USUAL_ENCODINGS, NotText, decode, decoded
 from ai_workspace.common.errors import InvalidRequest
 from workspace_files.beneath import composed
-from workspace_files.changes.lines import LINE_END, compare, lines_of
-from workspace_files.changes.masking import Splice, masked, refuse_masks
+from workspace_files.text.lines import LINE_END, compare, lines_of
+from workspace_files.text.masking import Splice, masked, refuse_masks
 
 # Composing anything else would swap characters that CP949 has, such as the ohm sign, for their look-alikes.
 _HANGUL_LETTERS = re.compile("[가-힣]?[\u1100-\u11ff]+")

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from ai_workspace.api.jobs import JobKind, JobState, JobView, ListJobs
 from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection, one
-from workspace_files.changes.change import Change
+from workspace_files.disk.change import Change
 
 _STATES = {"active": ["queued", "running"], "finished": ["done", "failed", "declined", "cancelled"]}
 _PENDING = "It waits for the owner, who approves it on the dashboard or with `ai-workspace jobs approve`."

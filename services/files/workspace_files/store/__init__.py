@@ -1,0 +1,1 @@
+"""The SQL of projects, jobs, tasks and the undo journal."""

@@ -1,0 +1,1 @@
+"""What a file says, and how its text is compared and rewritten."""
