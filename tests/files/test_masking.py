@@ -1,5 +1,8 @@
 """Secrets in plain text: never shown to an agent, and never lost to one's edit."""
 
+import io
+
+import docx
 import pytest
 
 from tests.files.project import Project
@@ -83,3 +86,19 @@ def test_a_commands_output_is_masked(hub, project):
         pytest.skip("this kernel has no Landlock")
     job = project.ended(project.run(f"cat {PATH}; grep --color=always db_password {PATH}"))
     assert job["output"] == f'{SEEN}db_password = "{MASK}"\r\n'
+
+
+def test_a_document_edit_tells_nothing_of_a_secret(project):
+    document = docx.Document()
+    document.add_paragraph(f"Seoul office password: {ONE}")
+    document.save(saved := io.BytesIO())
+    project.put("a.docx", saved.getvalue())
+
+    def replace(old, new):
+        edits = [{"oldText": old, "newText": new}]
+        return project.change("document_edit", "a.docx", operation="replace_text", edits=edits)
+
+    assert replace(ONE[:3], "x") == replace("abc", "x")
+    assert "uncover" in replace("password", "colour")["message"]
+    assert replace("Seoul", "Busan")["state"] == "done"
+    assert docx.Document(project.folder / "a.docx").paragraphs[0].text == f"Busan office password: {ONE}"

@@ -58,7 +58,9 @@ _WRITES: dict[Operation[Any, Any], Callable[[Files, str, Any], BaseModel]] = {
     tools.FOLDER_CREATE: partial(propose_change, "folder_create", plans.create_folder),
     tools.FILE_MOVE: partial(propose_change, "move", plans.move),
     tools.FILE_COPY: partial(propose_change, "copy", plans.copy),
-    tools.DOCUMENT_EDIT: partial(propose_change, "document_edit", plans.edit_document),
+    tools.DOCUMENT_EDIT: lambda files, by, asked: propose_change(
+        "document_edit", partial(plans.edit_document, files.documents), files, by, asked
+    ),
     tools.FILE_RESTORE: proposals.propose_restore,
     tools.COMMAND_PROPOSE: proposals.propose_command,
     tools.TASK_CREATE: tasks.create_task,

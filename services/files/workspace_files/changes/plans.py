@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from ai_workspace.api.jobs import DeleteFile, PatchFile, PathProposal, TransferFile, WriteFile
 from ai_workspace.api.office import EditDocument
 from ai_workspace.common.errors import Conflict, InvalidRequest
+from workspace_files.changes.documents import edited_document
 from workspace_files.disk.change import Change
 from workspace_files.disk.paths import file_path
 from workspace_files.disk.tree import Revision, hash_of
-from workspace_files.office import isolation
 from workspace_files.projects.project import Project
-from workspace_files.text.documents import is_document
+from workspace_files.text.documents import Documents, is_document
 from workspace_files.text.masking import refuse_masks
 from workspace_files.text.plain import TextFile
 
@@ -63,15 +63,13 @@ def copy(project: Project, request: TransferFile) -> Plan:
     return _create(destination, source.data, source.status.st_mode)
 
 
-def edit_document(project: Project, request: EditDocument) -> Plan:
+def edit_document(documents: Documents, project: Project, request: EditDocument) -> Plan:
     path = _approved(project, request.path)
     destination = request.destination and _approved(project, request.destination, "destination")
-    written = [request.content, *(edit.new_text for edit in request.edits), *(cell.text for cell in request.cells)]
-    refuse_masks("\n".join(filter(None, written)), field="operation")
     if request.operation == "create_docx":
-        return _create(path, isolation.edit(request, b""))
+        return _create(path, edited_document(documents, request, b""))
     current = _current(project, path, request.expected_hash)
-    edited = isolation.edit(request, current.data)
+    edited = edited_document(documents, request, current.data)
     return _create(destination, edited, current.status.st_mode) if destination else _replace(path, current, edited)
 
 

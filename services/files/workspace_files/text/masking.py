@@ -15,7 +15,7 @@ _WRITES_A_MASK = (
     "This would write a mask such as [masked credential] in place of the real value. "
     "Use file_patch on the text around the mask, or file_copy for a whole file."
 )
-_UNCOVERS = "This would uncover a masked value. Keep the name or the heading that it stands under, or replace it too."
+UNCOVERS = "This would uncover a masked value. Keep the name or the heading that it stands under, or replace it too."
 
 
 class Splice(NamedTuple):
@@ -80,7 +80,7 @@ class Masked:
             shift = sum(len(text) - (end - start) for start, end, text in splices if end <= secret.start)
             count = bisect_right(found, secret.start + shift, key=lambda each: each.start)
             if not count or found[count - 1].end < secret.end + shift:
-                raise WouldLose(_UNCOVERS, field="edits")
+                raise WouldLose(UNCOVERS, field="edits")
 
 
 # A long file is read a page at a time.
