@@ -106,15 +106,16 @@ def test_text_is_replaced_across_runs_and_the_rest_is_kept(hub):
 
 
 def test_a_diff_says_when_masks_may_hide_the_change(hub):
-    project = Project(hub, "review", {"a.docx": documents.docx("Pay by card 4539 1488 0343 6467\nDue in May")})
+    book = openpyxl.Workbook()
+    book.active.append(["Pay by card 4539 1488 0343 6467", "Due in May"])
+    project = Project(hub, "review", {"a.xlsx": saved(book.save)})
 
-    def notices(*swaps):
-        edits = [{"oldText": old, "newText": new} for old, new in swaps]
-        job = project.change("document_edit", "a.docx", operation="replace_text", edits=edits)
+    def notices(*cells):
+        job = project.change("document_edit", "a.xlsx", operation="set_cells", cells=list(cells))
         return " ".join(hub.api("GET", f"/jobs/{job['id']}/diff")["notices"])
 
-    card = ("4539 1488 0343 6467", "4556 7375 8689 9855")
-    assert "cannot show the change" in notices(card) and "masked" in notices(card, ("May", "June"))
+    card = {"cell": "A1", "text": "Pay by card 4556 7375 8689 9855"}
+    assert "cannot show the change" in notices(card) and "masked" in notices(card, {"cell": "B1", "text": "June"})
 
 
 def test_any_split_into_runs_gives_the_same_text():
