@@ -1,0 +1,172 @@
+"""Tables whose cells are drawn."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from .columns import in_one_cell
+from .lines import lines_of
+from .model import Box, Line, Phrase, Rule, Rules, Span, Table, place_of
+from .rows import Row, TableLine, as_row, rows_of
+from .rules import TOLERANCE, between, crosses
+from .wrapping import cell_text
+
+_NARROWEST = 4  # Points, for a row or a column.
+_MOST_CELLS = 20_000
+
+
+class Grid(NamedTuple):
+    xs: list[float]
+    ys: list[float]
+
+    @property
+    def box(self) -> Box:
+        return Box(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
+
+
+def with_grids_read(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
+    """The page's phrases, with a place for each drawn table instead of those inside it."""
+    for grid in sorted(_grids(rules), key=lambda grid: grid.box.width * grid.box.height):
+        box = grid.box
+        inside = [phrase for phrase in phrases if box.holds(*phrase.middle)]
+        if len(inside) < 3:
+            continue
+        cells = _contents(grid, inside, rules)
+        for part in _parts(grid, cells):
+            if table := _table(grid, part):
+                taken = {phrase for content in part.values() for phrase in content}
+                top = grid.ys[min(span.top for span in part)]
+                place = place_of(table, box._replace(top=top))
+                place.order = min(phrase.order for phrase in taken)
+                phrases = [*(phrase for phrase in phrases if phrase not in taken), place]
+    return phrases
+
+
+def _grids(rules: Rules) -> Iterator[Grid]:
+    """Each set of rules that touch each other."""
+    nets: list[tuple[set[Rule], list[Rule]]] = []
+    for upright in rules.vertical:
+        near = between(rules.horizontal, upright.start - TOLERANCE, upright.end + TOLERANCE)
+        across = {rule for rule in near if rule.start - TOLERANCE <= upright.at <= rule.end + TOLERANCE}
+        uprights = [upright]
+        for net in [net for net in nets if not across.isdisjoint(net[0])]:
+            nets.remove(net)
+            across, uprights = across | net[0], uprights + net[1]
+        if across:
+            nets.append((across, uprights))
+    for across, uprights in nets:
+        grid = Grid(_borders(uprights, list(across)), _borders(list(across), uprights))
+        if len(grid.xs) > 2 and len(grid.ys) > 2 and len(grid.xs) * len(grid.ys) < _MOST_CELLS:
+            yield grid
+
+
+def _borders(rules: list[Rule], crossing: list[Rule]) -> list[float]:
+    """A table with open sides ends where its other rules do."""
+    ends = [min(rule.start for rule in crossing), max(rule.end for rule in crossing)]
+    borders: list[float] = []
+    for at in sorted([rule.at for rule in rules] + ends):
+        if not borders or at - borders[-1] > _NARROWEST:
+            borders.append(at)
+    return borders
+
+
+def _contents(grid: Grid, phrases: list[Phrase], rules: Rules) -> dict[Span, list[Phrase]]:
+    cells: dict[Span, list[Phrase]] = {}
+    known: dict[tuple[int, int], Span] = {}
+    for phrase in phrases:
+        x, y = phrase.middle
+        at = bisect_right(grid.ys, y, 1, len(grid.ys) - 1) - 1, bisect_right(grid.xs, x, 1, len(grid.xs) - 1) - 1
+        if at not in known:
+            top, bottom = _reach(grid.ys, at[0], rules.horizontal, (grid.xs[at[1]] + grid.xs[at[1] + 1]) / 2)
+            left, right = _reach(grid.xs, at[1], rules.vertical, (grid.ys[at[0]] + grid.ys[at[0] + 1]) / 2)
+            known[at] = Span(top, left, bottom, right)
+        cells.setdefault(known[at], []).append(phrase)
+    return cells
+
+
+def _reach(borders: list[float], index: int, rules: list[Rule], point: float) -> tuple[int, int]:
+    """How far a cell goes on both sides before a rule stops it."""
+
+    def is_drawn(border: float) -> bool:
+        return crosses(rules, border - 0.1, border + _NARROWEST + 0.1, point)
+
+    first = last = index
+    while first > 0 and not is_drawn(borders[first]):
+        first -= 1
+    while last < len(borders) - 2 and not is_drawn(borders[last + 1]):
+        last += 1
+    return first, last
+
+
+def _parts(grid: Grid, cells: dict[Span, list[Phrase]]) -> Iterator[dict[Span, list[Phrase]]]:
+    """A frame may hold several tables, and text between them. That text is left to the page."""
+    part: dict[Span, list[Phrase]] = {}
+    for span, content in sorted(cells.items()):
+        is_full_width = span.right - span.left == len(grid.xs) - 2
+        if is_full_width and (len(content) > 2 or not part or any(p.is_value or p.block for p in content)):
+            yield part
+            part = {}
+        else:
+            part[span] = content
+    yield part
+
+
+def _table(grid: Grid, contents: dict[Span, list[Phrase]]) -> Table | None:
+    if any(phrase.block for content in contents.values() for phrase in content):
+        return None
+    cells = {span: lines_of(content, []) for span, content in contents.items()}
+    if not _is_table(cells):
+        return None
+    lefts = sorted({span.left for span in cells})
+    tops = sorted({span.top for span in cells})
+    rows: list[list[str]] = []
+    first_rows = {}
+    for top in tops:
+        first_rows[top] = len(rows)
+        band = {lefts.index(span.left): span for span in cells if span.top == top}
+        for row in _band_rows({column: cells[span] for column, span in band.items()}):
+            texts = {column: cell_text(lines, _room(grid, band[column], lines)) for column, lines in row.items()}
+            rows.append([texts.get(column, "") for column in range(len(lefts))])
+    ends = dict(zip(tops, [*list(first_rows.values())[1:], len(rows)], strict=True))
+    spans = []
+    for span in cells:
+        last_top, right = tops[bisect_right(tops, span.bottom) - 1], bisect_right(lefts, span.right) - 1
+        merged = Span(first_rows[span.top], lefts.index(span.left), ends[last_top] - 1, right)
+        if ends[span.top] - merged.top == 1 and (last_top > span.top or right > merged.left):
+            spans.append(merged)
+    return Table(rows, tuple(spans))
+
+
+def _is_table(cells: dict[Span, list[Line]]) -> bool:
+    """Not a chart, nor a table with more columns or rows than its rules show."""
+    if len({span.top for span in cells}) < 2 or len({span.left for span in cells}) < 2:
+        return False
+    lines = [line for content in cells.values() for line in content]
+    divided = sum(len(line) > 1 and any(phrase.is_value for phrase in line[1:]) for line in lines)
+    amounts_side_by_side = sum(any(a.is_value and b.is_value for a, b in pairwise(line)) for line in lines)
+    piled_up = any(
+        span.bottom > span.top and sum(line[-1].is_value for line in content) > 2 for span, content in cells.items()
+    )
+    return divided < 0.2 * len(lines) and amounts_side_by_side < max(2, 0.05 * len(lines)) and not piled_up
+
+
+def _band_rows(cells: dict[int, list[Line]]) -> list[Row]:
+    """What stands between two horizontal rules: one row, or several where only the columns are ruled."""
+    column_of = {in_one_cell(line): column for column, content in cells.items() for line in content}
+    if len(column_of) == len(cells):
+        return [{column: [phrase] for phrase, column in column_of.items()}]
+    lines: list[TableLine] = []
+    for phrase in sorted(column_of, key=lambda phrase: phrase.baseline):
+        column = column_of[phrase]
+        if not lines or column in lines[-1].cells or phrase.baseline - lines[-1].first.baseline > 0.4 * phrase.size:
+            lines.append(TableLine({}))
+        lines[-1].cells[column] = phrase
+    several = sum(line.has_amounts and len(line.cells) > 1 for line in lines) > 1
+    return rows_of(lines) if several else [as_row(lines)]
+
+
+def _room(grid: Grid, span: Span, lines: list[Phrase]) -> float:
+    left, right = grid.xs[span.left], grid.xs[span.right + 1]
+    padding = min(min(phrase.left for phrase in lines) - left, 0.6 * lines[0].size)
+    return right - left - 2 * padding
