@@ -41,6 +41,9 @@ def spans(phrase: Phrase, columns: list[Column]) -> bool:
 
 
 def _column_of(phrase: Phrase, columns: list[Column]) -> int:
+    index = bisect_left(columns, (phrase.left + 0.01,)) - 1
+    if index >= 0 and phrase.right <= columns[index].right:
+        return index
     overlaps = [phrase.overlap(*column) for column in columns]
     if not phrase.is_value:  # A heading over several columns belongs to the first.
         for index, (overlap, column) in enumerate(zip(overlaps, columns, strict=True)):

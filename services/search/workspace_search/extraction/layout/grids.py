@@ -24,6 +24,10 @@ class Grid(NamedTuple):
     def box(self) -> Box:
         return Box(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
 
+    def square_at(self, x: float, y: float) -> tuple[int, int]:
+        """The nearest row and column."""
+        return bisect_right(self.ys, y, 1, len(self.ys) - 1) - 1, bisect_right(self.xs, x, 1, len(self.xs) - 1) - 1
+
 
 def with_grids_read(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
     """The page's phrases, with a place for each drawn table instead of those inside it."""
@@ -72,17 +76,42 @@ def _borders(rules: list[Rule], crossing: list[Rule]) -> list[float]:
 
 
 def _contents(grid: Grid, phrases: list[Phrase], rules: Rules) -> dict[Span, list[Phrase]]:
+    squares = {phrase: grid.square_at(*phrase.middle) for phrase in phrases}
+    spans = {}
+    for row, column in set(squares.values()):
+        top, bottom = _reach(grid.ys, row, rules.horizontal, (grid.xs[column] + grid.xs[column + 1]) / 2)
+        left, right = _reach(grid.xs, column, rules.vertical, (grid.ys[row] + grid.ys[row + 1]) / 2)
+        spans[row, column] = Span(top, left, bottom, right)
+    drawn: dict[Span, list[Phrase]] = {}
+    for phrase, square in squares.items():
+        drawn.setdefault(spans[square], []).append(phrase)
+    baselines = [phrase.baseline for span, content in drawn.items() if span.top == span.bottom for phrase in content]
     cells: dict[Span, list[Phrase]] = {}
-    known: dict[tuple[int, int], Span] = {}
-    for phrase in phrases:
-        x, y = phrase.middle
-        at = bisect_right(grid.ys, y, 1, len(grid.ys) - 1) - 1, bisect_right(grid.xs, x, 1, len(grid.xs) - 1) - 1
-        if at not in known:
-            top, bottom = _reach(grid.ys, at[0], rules.horizontal, (grid.xs[at[1]] + grid.xs[at[1] + 1]) / 2)
-            left, right = _reach(grid.xs, at[1], rules.vertical, (grid.ys[at[0]] + grid.ys[at[0] + 1]) / 2)
-            known[at] = Span(top, left, bottom, right)
-        cells.setdefault(known[at], []).append(phrase)
+    # A rule that is left out does not always merge two cells.
+    for span, content in drawn.items():
+        by_row = span.bottom > span.top and _has_a_line_in_each_row(content, squares, baselines)
+        by_column = span.right > span.left and span.top > 0 and _has_amounts_in_columns(content, grid)
+        for phrase in content:
+            row, column = squares[phrase]
+            own = span._replace(top=row, bottom=row) if by_row else span
+            column = column if phrase.is_value else grid.square_at(phrase.left + 1, 0)[1]
+            cells.setdefault(own._replace(left=column, right=column) if by_column else own, []).append(phrase)
     return cells
+
+
+def _has_a_line_in_each_row(
+    content: list[Phrase], squares: dict[Phrase, tuple[int, int]], baselines: list[float]
+) -> bool:
+    rows = {squares[phrase][0] for phrase in content}
+    level = sum(any(abs(phrase.baseline - other) < 0.2 * phrase.size for other in baselines) for phrase in content)
+    return len(rows) > 1 and level >= 0.8 * len(content)
+
+
+def _has_amounts_in_columns(content: list[Phrase], grid: Grid) -> bool:
+    amounts = [phrase for phrase in content if phrase.is_value]
+    is_one_line = max(p.baseline for p in content) - min(p.baseline for p in content) < content[0].size / 2
+    fit = all(grid.square_at(phrase.left, 0) == grid.square_at(phrase.right, 0) for phrase in amounts)
+    return bool(amounts) and is_one_line and fit
 
 
 def _reach(borders: list[float], index: int, rules: list[Rule], point: float) -> tuple[int, int]:
@@ -125,7 +154,7 @@ def _table(grid: Grid, contents: dict[Span, list[Phrase]]) -> Table | None:
     for top in tops:
         first_rows[top] = len(rows)
         band = {lefts.index(span.left): span for span in cells if span.top == top}
-        for row in _band_rows({column: cells[span] for column, span in band.items()}):
+        for row in _band_rows({column: cells[span] for column, span in band.items()}, is_first=not rows):
             texts = {column: cell_text(lines, _room(grid, band[column], lines)) for column, lines in row.items()}
             rows.append([texts.get(column, "") for column in range(len(lefts))])
     ends = dict(zip(tops, [*list(first_rows.values())[1:], len(rows)], strict=True))
@@ -151,7 +180,7 @@ def _is_table(cells: dict[Span, list[Line]]) -> bool:
     return divided < 0.2 * len(lines) and amounts_side_by_side < max(2, 0.05 * len(lines)) and not piled_up
 
 
-def _band_rows(cells: dict[int, list[Line]]) -> list[Row]:
+def _band_rows(cells: dict[int, list[Line]], *, is_first: bool) -> list[Row]:
     """What stands between two horizontal rules: one row, or several where only the columns are ruled."""
     column_of = {in_one_cell(line): column for column, content in cells.items() for line in content}
     if len(column_of) == len(cells):
@@ -162,8 +191,10 @@ def _band_rows(cells: dict[int, list[Line]]) -> list[Row]:
         if not lines or column in lines[-1].cells or phrase.baseline - lines[-1].first.baseline > 0.4 * phrase.size:
             lines.append(TableLine({}))
         lines[-1].cells[column] = phrase
-    several = sum(line.has_amounts and len(line.cells) > 1 for line in lines) > 1
-    return rows_of(lines) if several else [as_row(lines)]
+    records = [line for line in lines if line.has_amounts and len(line.cells) > 1]
+    if is_first and not any(sum(phrase.is_value for phrase in cell) > 1 for cell in as_row(records).values()):
+        return [as_row(lines)]  # Headings, with a year here and a unit there.
+    return rows_of(lines) if len(records) > 1 else [as_row(lines)]
 
 
 def _room(grid: Grid, span: Span, lines: list[Phrase]) -> float:

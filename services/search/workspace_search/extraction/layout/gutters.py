@@ -86,15 +86,16 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     prose = _is_prose(near_left), _is_prose(near_right)
     if all(prose) and not _has_amounts(left) and not _has_amounts(right):
         return True
+    wordy = _is_wordy(near_left) and _is_wordy(near_right) and not _has_amounts(left) and not _has_amounts(right)
     if not _drawn_apart(near_left, near_right):
-        return False
+        return wordy and _are_independent(near_left, near_right)
     if any(prose):
         other, running = (near_right, near_left) if prose[0] else (near_left, near_right)
         is_table = _has_amounts(right if prose[0] else left) and _has_labels(right if prose[0] else left)
         return is_table or _is_wordy(other) or _aligned_share(other, running) < 0.7
     if _has_amounts(left) or _has_amounts(right):
         return _has_labels(left) and _has_labels(right) and _are_independent(near_left, near_right)
-    return _is_wordy(near_left) and _is_wordy(near_right) and min(len(left), len(right)) >= _FEWEST_LINES
+    return wordy and min(len(left), len(right)) >= _FEWEST_LINES
 
 
 def _is_prose(phrases: list[Phrase]) -> bool:
@@ -109,7 +110,9 @@ def _is_prose(phrases: list[Phrase]) -> bool:
 
 
 def _is_wordy(phrases: list[Phrase]) -> bool:
-    return sum(phrase.text.count(" ") >= 3 for phrase in phrases) >= 0.4 * len(phrases)
+    return sum(phrase.text.count(" ") >= 3 or phrase.width > 14 * phrase.size for phrase in phrases) >= 0.4 * len(
+        phrases
+    )
 
 
 def _has_amounts(side: list[Line]) -> bool:
@@ -128,14 +131,17 @@ def _drawn_apart(left: list[Phrase], right: list[Phrase]) -> bool:
 
 
 def _are_independent(left: list[Phrase], right: list[Phrase]) -> bool:
-    return min(len(left), len(right)) >= _FEWEST_LINES and max(_aligned_share(left, right), _aligned_share(right, left)) < 0.5
+    return (
+        min(len(left), len(right)) >= _FEWEST_LINES
+        and max(_aligned_share(left, right), _aligned_share(right, left)) < 0.5
+    )
 
 
 def _aligned_share(phrases: list[Phrase], others: list[Phrase]) -> float:
     baselines = sorted(other.baseline for other in others)
     aligned = sum(
-        bisect_left(baselines, phrase.baseline - 0.2 * phrase.size)
-        < bisect_left(baselines, phrase.baseline + 0.2 * phrase.size)
+        bisect_left(baselines, phrase.baseline - 0.12 * phrase.size)
+        < bisect_left(baselines, phrase.baseline + 0.12 * phrase.size)
         for phrase in phrases
     )
     return aligned / len(phrases)

@@ -19,6 +19,8 @@ _SAME_LINE = 0.4
 
 _CURRENCY = re.compile(r"[-(]?(?:[A-Z]{0,2}[$€£¥₩￦\\])\(?|[(△▲▼]")
 _UNIT = re.compile(r"[%)원]|\)%|%\)")
+_NOTE_MARK = re.compile(r"\(\w\)|[*†‡]+")
+_NUMBER = re.compile(r"[-–−+*]?\(?[$€£¥₩]?\.?\d[\d,.–]*[%원]?\)?")
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}\n\d{3}(?:[.,]\d\d)?$")
 
 
@@ -92,7 +94,7 @@ def _apart(first: Phrase, second: Phrase, vertical: list[Rule]) -> bool:
     gap = (second.left - first.right) / max(first.size, second.size)
     if gap > _BETWEEN_CELLS or divides(vertical, first, second):
         return True
-    if gap > _BETWEEN_NUMBERS and first.is_value and second.is_value:
+    if gap > _BETWEEN_NUMBERS and _NUMBER.fullmatch(first.text) and _NUMBER.fullmatch(second.text):
         return gap > 0.65 or not _THOUSANDS.search(f"{first.text}\n{second.text}")
     return False
 
@@ -131,9 +133,10 @@ def _with_signs_joined(line: Line, vertical: list[Rule]) -> Line:
     for phrase in line[1:]:
         last = joined[-1]
         before = _CURRENCY.fullmatch(last.text) and phrase.is_value and not _CURRENCY.match(phrase.text.lstrip("("))
-        after = _UNIT.fullmatch(phrase.text) and last.text[-1].isdigit() and phrase.left - last.right < 1.2 * last.size
-        if (before or after) and not divides(vertical, last, phrase):
-            joined[-1] = as_one([last, phrase], "")
+        follows_digits = last.text[-1].isdigit() and phrase.left - last.right < 1.2 * last.size
+        unit, note = (follows_digits and pattern.fullmatch(phrase.text) for pattern in (_UNIT, _NOTE_MARK))
+        if (before or unit or note) and not divides(vertical, last, phrase):
+            joined[-1] = as_one([last, phrase], " " if note else "")
         else:
             joined.append(phrase)
     return joined

@@ -67,8 +67,9 @@ def _blocks(lines: list[Line], pictures: list[Box], rules: Rules, sheet: Sheet) 
         after = (index for index, phrase in enumerate(placed) if phrase.baseline > box.top + box.height / 2)
         placed.insert(next(after, len(placed)), place_of(box, box))
     blocks: list[Block] = []
-    for is_place, phrases in groupby(placed, lambda phrase: phrase.block is not None):
-        blocks += [p.block for p in phrases if p.block] if is_place else paragraphs_of(list(phrases), sheet)
+    for is_place, alike in groupby(placed, lambda phrase: phrase.block is not None):
+        phrases = list(alike)
+        blocks += [p.block for p in phrases if p.block] if is_place else paragraphs_of(phrases, sheet)
     return blocks
 
 

@@ -7,6 +7,7 @@ from .model import Phrase
 
 _INTERLEAVED = 0.85  # Ems. Lines that are closer stand beside each other, as in a row whose cells are centred.
 _LOOSEST_WRAP = 1.75  # Ems.
+_SHORTEST_WRAPPED = 7  # Ems.
 _TIGHTER = 0.88  # Of the distance between rows.
 
 
@@ -73,7 +74,8 @@ class _Shape:
             and (lower.ruled_above or (upper.has_amounts and lower.has_amounts and lower.is_whole))
         )
         self._row_step = between_rows[len(between_rows) // 3] if between_rows else max(steps, default=0)
-        self._widest_label = max((line.cells[0].width for line in lines if 0 in line.cells and line.is_whole), default=0)
+        whole = as_row([line for line in lines if line.is_whole])
+        self._widest = {column: max(phrase.width for phrase in phrases) for column, phrases in whole.items()}
         labels = [line.cells[0].text for line in lines if 0 in line.cells]
         self._capitalised = sum(label[0].isupper() for label in labels) >= len(labels) / 2
         self._first_amounts = next((line.first.baseline for line in lines if line.has_amounts), None)
@@ -90,11 +92,19 @@ class _Shape:
         if self._first_amounts is not None and first.first.baseline < self._first_amounts and not any(has_amounts):
             return self._heading_continues(upper, first, tight)
         if 0 in first.cells and 0 in as_row(upper):
-            return self._label_continues(as_row(upper)[0][-1], first, tight and (any(has_amounts) or not first.is_whole))
+            return self._label_continues(
+                as_row(upper)[0][-1], first, tight and (any(has_amounts) or not first.is_whole)
+            )
         if any(line.is_whole for line in lower):
             return tight and not any(line.is_whole for line in upper)
-        under_text = first.cells.keys() <= as_row(upper).keys()
-        return tight or (under_text and step < 1.1 * self._row_step)
+        above = as_row(upper)
+        wrapped = all(
+            column in above
+            and above[column][-1].width > _SHORTEST_WRAPPED * size
+            and self._had_no_room(above[column][-1], rest, column)
+            for column, rest in first.cells.items()
+        )
+        return tight or (wrapped and step < 1.1 * self._row_step)
 
     @staticmethod
     def _heading_continues(upper: list[TableLine], first: TableLine, tight: bool) -> bool:
@@ -102,6 +112,8 @@ class _Shape:
         above = as_row(upper)
         if len(above | as_row([first])) < 3 or any(p.text.endswith(":") for p in first.cells.values()):
             return False
+        if not all(_is_aligned(above[column][-1], first.cells[column]) for column in above.keys() & first.cells.keys()):
+            return False  # The upper one stands over several columns.
         if list(first.cells) == [0]:
             return tight and 0 in above and first.first.text[0].islower()
         both_labelled = 0 in above and 0 in first.cells
@@ -109,7 +121,15 @@ class _Shape:
 
     def _label_continues(self, label: Phrase, first: TableLine, tight: bool) -> bool:
         rest = first.cells[0]
-        next_word = rest.width * len(rest.text.split(" ")[0]) / len(rest.text)
-        had_no_room = label.width + label.size + next_word > self._widest_label
+        had_no_room = self._had_no_room(label, rest, 0)
         runs_on = self._capitalised and (rest.text[0].islower() or rest.text[0] == "(") and label.text[-1] != ":"
         return (had_no_room and (tight or runs_on)) or (tight and runs_on)
+
+    def _had_no_room(self, line: Phrase, rest: Phrase, column: int) -> bool:
+        next_word = rest.width * len(rest.text.split(" ")[0]) / len(rest.text)
+        return line.width + line.size + next_word > self._widest.get(column, 0)
+
+
+def _is_aligned(upper: Phrase, lower: Phrase) -> bool:
+    shifts = (upper.left - lower.left, upper.right - lower.right, upper.middle[0] - lower.middle[0])
+    return min(map(abs, shifts)) < lower.size

@@ -5,11 +5,18 @@ from itertools import pairwise
 
 from .model import Phrase
 
-LIST_MARK = re.compile(r"[^\w\s]|[oㅇ]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[가나다라마바사아자차카타파하])[.)]|[①-⑳]")
+LIST_MARK = re.compile(
+    r"[^\w\s]|[oㅇ]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[가나다라마바사아자차카타파하])[.)]|[①-⑳]"
+)
 _NEW_ITEM = re.compile(r"[가나다라마바사아자차카타파하][.)] |제 ?\d+ ?[조항장절]|[가-힣 ]{1,10}:")
 # Korean is broken between any two syllables, and the space at a line's end is seldom drawn. These tell which it was.
-_WORD_END = re.compile(r"(?:[가-힣)\d](?:[은는을를의에와과며]|에서|에게|으로|부터|까지|[하되이]고|하여|[하되]면|[한된있없니]다)|\w\w[이가로]|\d원|(?:^| )(?:및|등|수|그|또는))$")
-_ENDING = re.compile(r"(?:[은는을를의에와과며가로다고서]|에서|에게|으로|부터|까지|니다|[하한된되][다고여며는])(?![가-힣])")
+_WORD_END = re.compile(
+    r"(?:[가-힣)\d](?:[은는을를의에와과며]|에서|에게|으로|부터|까지|[하되이]고|하여|[하되]면|[한된있없니]다)"
+    r"|\w\w[이가로]|\d원|(?:^| )(?:및|등|수|그|또는))$"
+)
+_ENDING = re.compile(
+    r"(?:[은는을를의에와과며가로다고서]|에서|에게|으로|부터|까지|니다|[하한된되][다고여며는])(?![가-힣])"
+)
 
 
 def mended(upper: Phrase, lower: Phrase, *, full: bool) -> str | None:

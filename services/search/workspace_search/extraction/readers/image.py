@@ -10,10 +10,13 @@ from functools import partial
 from PIL import Image, ImageOps
 
 from ..draft import Draft
+from ..layout import Block, Paragraph
 from ..model import ExtractionError
 from ..ocr import read_page
 from ..tesseract import ocr_available
+from .blocks import write_block
 
+OCR_REMARK = "read by OCR: check digits against the original"
 MAX_PIXELS = 16_000_000  # A3 at nearly 300 dpi. More only costs time and memory.
 _TIME_TO_FINISH = 0.1  # The share of the time limit that is kept for the rest of the file.
 
@@ -30,22 +33,29 @@ def read(data: bytes, draft: Draft) -> None:
         read_scan(partial(_page, picture, index), draft)
 
 
-def read_scan(render: Callable[[], Image.Image], draft: Draft) -> None:
-    """Add the text of one scan, or a remark in its place."""
+def read_scan(render: Callable[[], Image.Image], draft: Draft, kind: str = "scan") -> None:
+    """Add the text of one scan or picture, or a remark in its place."""
+    blocks = scanned_blocks(render, draft)
+    if blocks is None:
+        draft.ocr_pending = True
+        draft.remark(f"{kind} not read: needs OCR")
+    elif blocks:
+        draft.used_ocr = True
+        draft.remark(OCR_REMARK)
+        for block in blocks:
+            write_block(block, draft)
+    else:
+        draft.remark("picture: OCR found no text")
+
+
+def scanned_blocks(render: Callable[[], Image.Image], draft: Draft) -> list[Block] | None:
+    """None if OCR is not allowed now, is not installed, or has no time left."""
     deadline = draft.deadline - _TIME_TO_FINISH * draft.limits.ocr_seconds
-    text = None
     if draft.ocr_allowed and time.monotonic() < deadline and ocr_available():
         with contextlib.suppress(subprocess.TimeoutExpired):  # The pages read so far are still worth returning.
             text = read_page(render().convert("L"), deadline)
-    if text is None:
-        draft.ocr_pending = True
-        draft.remark("scan not read: needs OCR")
-    elif text.strip():
-        draft.used_ocr = True
-        draft.remark("read by OCR: check digits against the original")
-        draft.add(text)
-    else:
-        draft.remark("picture: OCR found no text")
+            return [Paragraph(text)] if text.strip() else []
+    return None
 
 
 def _page(picture: Image.Image, index: int) -> Image.Image:
