@@ -244,3 +244,7 @@ def test_a_scanners_own_text_is_used_and_said_to_be_ocr(extract, text_first):
     found = extract(pdf(page, image=Image.new("L", (6, 8), 240)), "a.pdf")
     assert found.text == "[page 1]\n\n[read by OCR: check digits against the original]\n\nDue 310"
     assert (found.ocr, found.ocr_pending) == (True, False)
+
+
+def test_the_groups_of_a_typed_number_are_not_cells(read):
+    assert read(text(40, 100, "Account 1002 345 678901 holds 1 250 000")) == "Account 1002 345 678901 holds 1 250 000"

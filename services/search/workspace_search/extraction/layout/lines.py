@@ -13,6 +13,7 @@ from .rules import divides
 # In ems.
 SPACE = 0.16
 _BETWEEN_NUMBERS = 0.42
+_TYPED_SPACE = 0.65
 _BETWEEN_CELLS = 0.8
 _SAME_BASELINE = 0.1
 _SAME_LINE = 0.4
@@ -21,7 +22,6 @@ _CURRENCY = re.compile(r"[-(]?(?:[A-Z]{0,2}[$€£¥₩￦\\])\(?|[(△▲▼]")
 _UNIT = re.compile(r"[%)원]|\)%|%\)")
 _NOTE_MARK = re.compile(r"\(\w\)|[*†‡]+")
 _NUMBER = re.compile(r"[-–−+*]?\(?[$€£¥₩]?\.?\d[\d,.–]*[%원]?\)?")
-_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}\n\d{3}(?:[.,]\d\d)?$")
 
 
 def phrases_of(pieces: list[Phrase], vertical: list[Rule]) -> list[Phrase]:
@@ -95,7 +95,8 @@ def _apart(first: Phrase, second: Phrase, vertical: list[Rule]) -> bool:
     if gap > _BETWEEN_CELLS or divides(vertical, first, second):
         return True
     if gap > _BETWEEN_NUMBERS and _NUMBER.fullmatch(first.text) and _NUMBER.fullmatch(second.text):
-        return gap > 0.65 or not _THOUSANDS.search(f"{first.text}\n{second.text}")
+        # One space of a typewriter sets columns apart, but also the groups of a long number.
+        return gap > _TYPED_SPACE or not first.text.isdigit() or not second.text[:3].isdigit()
     return False
 
 

@@ -16,8 +16,9 @@ _MOST_DIVISIONS = 12
 
 def read_layout(pieces: list[Phrase], rules: Rules, page: Box, pictures: Iterable[Box] = ()) -> list[Block]:
     """`pieces` may be cut anywhere, but none may run across a wide gap or a rule."""
+    pictures = sorted(pictures, key=lambda picture: picture.top)
     if not pieces:
-        return sorted(pictures, key=lambda picture: picture.top)
+        return [*pictures]
     phrases = phrases_of(pieces, rules.vertical)
     margin = min(phrase.left for phrase in phrases) - page.left
     sheet = Sheet(_text_size(phrases), page.right - margin)
@@ -29,7 +30,7 @@ def read_layout(pieces: list[Phrase], rules: Rules, page: Box, pictures: Iterabl
         above = [box for box in pictures if box.top < column[-1][0].baseline and box.left < right and left < box.right]
         pictures = [box for box in pictures if box not in above]
         blocks += _blocks(column, above, rules, sheet)
-    return [*blocks, *sorted(pictures, key=lambda picture: picture.top)]
+    return [*blocks, *pictures]
 
 
 def _text_size(phrases: list[Phrase]) -> float:

@@ -31,7 +31,7 @@ class Letters(NamedTuple):
     directions: Ints
 
     def take(self, chosen: Flags | Ints) -> "Letters":
-        return Letters(*(array[chosen] for array in self))
+        return self._make(array[chosen] for array in self)
 
     def text(self) -> str:
         """In the order of drawing, with a space for all white space."""
@@ -63,7 +63,7 @@ def letters_of(page: Any, objects: Objects) -> Letters:
         codes = _with_hyphens(codes, layer)
     by_handle = np.argsort(objects.handles)
     owners = by_handle[np.searchsorted(objects.handles, distinct, sorter=by_handle).clip(max=len(by_handle) - 1)]
-    own = (owners, unmapped, *_placement(objects, owners))
+    own: tuple[Any, ...] = (owners, unmapped, *_placement(objects, owners))
     owners, unmapped, origins, sizes, directions = (array[which] for array in own)
     parted = np.append(is_space, True)[at + 1]
     letters = Letters(codes[at], boxes, owners, parted, drawn_space[at + 1], unmapped, origins, sizes, directions)

@@ -53,7 +53,7 @@ def letter_boxes(layer: Handle, indexes: Sequence[int]) -> Floats:
     """Left, top, right and bottom, with y downwards. A box is as wide as the letter's step."""
     rows = np.zeros((len(indexes), 4), np.float32)
     list(map(function("FPDFText_GetLooseCharBox", "hio"), repeat(layer), indexes, _places(rows, 0)))
-    return rows * np.array([1.0, -1.0, 1.0, -1.0])
+    return np.array(rows * [1.0, -1.0, 1.0, -1.0], np.float64)
 
 
 def string(getter: Callable[..., int], *arguments: Any) -> str:

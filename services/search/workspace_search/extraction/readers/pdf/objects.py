@@ -98,7 +98,7 @@ def _within_clips(handles: list[Handle], bounds: Floats) -> tuple[Floats, Flags]
                 areas[key] = around(np.hstack([points, points]))
             limits[index] = limit = common(limit, areas[key]) if limit else areas[key]
     cut = np.hstack([np.maximum(bounds[:, :2], limits[:, :2]), np.minimum(bounds[:, 2:], limits[:, 2:])])
-    outside = (cut[:, :2] > cut[:, 2:]).any(axis=1)
+    outside = (cut[:, 0] > cut[:, 2]) | (cut[:, 1] > cut[:, 3])
     return np.where(outside[:, None], bounds, cut), outside
 
 

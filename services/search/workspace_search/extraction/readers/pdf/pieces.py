@@ -85,7 +85,8 @@ def _spaces(run: Run) -> Flags:
     even = wide[1:] & wide[:-1] & (abs(np.diff(gaps)) < 0.1) & (after[:-1] < _FIRST_SYLLABIC)
     set_wide = (np.append(even, False) | np.append(False, even))[: len(gaps)] & (same_object | letters.spaced.any())
     in_number = same_object & (after < ord("A"))
-    return drawn | (wide & ~set_wide & ~in_number) | (same_object & letters.parted[:-1] & (gaps > 0.08))
+    spaces: Flags = drawn | (wide & ~set_wide & ~in_number) | (same_object & letters.parted[:-1] & (gaps > 0.08))
+    return spaces
 
 
 def _cuts(run: Run, spaces: Flags, vertical: list[Rule]) -> Flags:
