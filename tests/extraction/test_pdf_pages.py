@@ -248,3 +248,8 @@ def test_a_scanners_own_text_is_used_and_said_to_be_ocr(extract, text_first):
 
 def test_the_groups_of_a_typed_number_are_not_cells(read):
     assert read(text(40, 100, "Account 1002 345 678901 holds 1 250 000")) == "Account 1002 345 678901 holds 1 250 000"
+
+
+def test_cells_that_are_drawn_in_one_piece_are_still_cells(read):
+    rows = "BT /H 10 Tf 13 TL 40 700 Td [(Rent ) -9000 (450)] TJ T* [(Fuel ) -9170 (300)] TJ ET"
+    assert read(rows) == "Rent | 450\nFuel | 300"

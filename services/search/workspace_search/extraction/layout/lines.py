@@ -12,9 +12,9 @@ from .rules import divides
 
 # In ems.
 SPACE = 0.16
-_BETWEEN_NUMBERS = 0.42
+BETWEEN_NUMBERS = 0.42
 _TYPED_SPACE = 0.65
-_BETWEEN_CELLS = 0.8
+BETWEEN_CELLS = 0.8
 _SAME_BASELINE = 0.1
 _SAME_LINE = 0.4
 
@@ -72,7 +72,7 @@ def _with_scripts_placed(pieces: list[Phrase]) -> list[Phrase]:
         reach = 0.7 * max(piece.size for piece in upper)
         for lower in rows[index + 1 : index + 6]:
             if lower[0].baseline - upper[0].baseline > max(reach, 0.7 * lower[0].size):
-                continue
+                break
             for first, second in pairwise(sorted(upper + lower, key=attrgetter("left"))):
                 for script, base in ((second, first), (first, second)):
                     touching = -0.3 < (second.left - first.right) / base.size < 0.35
@@ -92,9 +92,9 @@ def _shift(script: Phrase, base: Phrase, follows: bool) -> int:
 
 def _apart(first: Phrase, second: Phrase, vertical: list[Rule]) -> bool:
     gap = (second.left - first.right) / max(first.size, second.size)
-    if gap > _BETWEEN_CELLS or divides(vertical, first, second):
+    if gap > BETWEEN_CELLS or divides(vertical, first, second):
         return True
-    if gap > _BETWEEN_NUMBERS and _NUMBER.fullmatch(first.text) and _NUMBER.fullmatch(second.text):
+    if gap > BETWEEN_NUMBERS and _NUMBER.fullmatch(first.text) and _NUMBER.fullmatch(second.text):
         # One space of a typewriter sets columns apart, but also the groups of a long number.
         return gap > _TYPED_SPACE or not first.text.isdigit() or not second.text[:3].isdigit()
     return False

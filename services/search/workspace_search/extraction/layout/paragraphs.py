@@ -54,6 +54,8 @@ def _wrapping_edge(lines: list[Phrase], sheet: Sheet) -> float:
     if longest.right + 2 * longest.size > sheet.right_margin and longest.width > _WIDE_EMS * longest.size:
         return longest.right
     reaching = sum(line.right + 1.3 * line.size > longest.right for line in lines[:-1])
+    if reaching < 2:
+        return float("inf")
     ends = [bool(_SENTENCE_END.search(line.text[-6:])) for line in lines]
     is_prose = ends[-1] or (longest.width > _WIDE_EMS * longest.size and len(lines) > 3)
-    return longest.right if is_prose and reaching >= max(2, ends.count(False) / 2) else float("inf")
+    return longest.right if is_prose and reaching >= ends.count(False) / 2 else float("inf")

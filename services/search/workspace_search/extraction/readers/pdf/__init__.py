@@ -10,7 +10,7 @@ from ...model import ExtractionError, damaged, password_protected
 from .annotations import annotations_of
 from .attachments import attachments_of, is_protected_content, write_attachment
 from .native import string
-from .page import Page
+from .page import write_page
 from .xfa import write_form
 
 
@@ -29,7 +29,7 @@ def read(data: bytes, draft: Draft) -> None:
                     annotations = annotations_of(page)
                     attachments += annotations.files
                     field_values |= {entry.text for entry in annotations.entries}
-                    Page(page, annotations, draft).write()
+                    write_page(page, annotations, draft)
             except pdfium.PdfiumError:
                 unreadable += 1
                 draft.unread("the page is damaged")

@@ -62,7 +62,7 @@ def runs_another_way(letters: Letters) -> bool:
 
 def _with_gaps_marked(pieces: list[Phrase]) -> list[Phrase]:
     for piece in pieces:
-        if chr(UNKNOWN) in piece.text or chr(BLACKED_OUT) in piece.text:
+        if not piece.text.isascii():
             text = _UNKNOWN_RUN.sub(marks.unread("unknown font"), piece.text)
             piece.text = _BLACKED_OUT_RUN.sub("[blacked out]", text)
     return pieces

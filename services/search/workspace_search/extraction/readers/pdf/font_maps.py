@@ -12,7 +12,7 @@ from .native import Flags, Ints
 from .objects import Objects
 
 UNKNOWN = 0xFFFD
-_SAMPLE_LETTERS = 500
+_SAMPLE_LETTERS = 300
 _FEWEST_WORDS = 4
 _ODD_SHARE = 0.35
 _ALIKE = 70  # Out of 100.
@@ -42,14 +42,17 @@ def doubtful_words(letters: Letters, objects: Objects) -> list[str]:
     for font in sorted(set(fonts.tolist())):
         own = letters.take(np.flatnonzero((fonts == font)[which])[:_SAMPLE_LETTERS])
         text = own.text()
-        words = set(_WORD.findall(text))
-        odd = sum(bool(_ODD_WORD.search(word)) for word in words)
         has_no_map = (
             own.unmapped.mean() > 0.5 and len(set(text)) > _FEWEST_WORDS and not re.search("[a-z]{3}|[가-힣]{2}", text)
         )
-        if has_no_map or (len(words) >= _FEWEST_WORDS and odd > _ODD_SHARE * len(words)):
+        if has_no_map or is_senseless(text):
             doubted += text.split()
     return doubted
+
+
+def is_senseless(text: str) -> bool:
+    words = set(_WORD.findall(text[:_SAMPLE_LETTERS]))
+    return len(words) >= _FEWEST_WORDS and sum(bool(_ODD_WORD.search(word)) for word in words) > _ODD_SHARE * len(words)
 
 
 def is_confirmed(words: list[str], scanned: list[Block]) -> bool:

@@ -12,9 +12,10 @@ from .native import Flags, Floats, Ints
 from .objects import Objects
 
 OBLIQUE = 4  # A direction that is none of the four quarter turns.
+_STRIDE = 6
 _SKEW = 0.12  # Of a quarter turn. The text under a scan leans as the paper did.
-_WHITE_SPACE = np.array([9, 10, 13, 0x20, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF])
-_HYPHENS = np.array([0x02, 0xFFFE])  # How pdfium gives one at the end of a line.
+_IS_SPACE = np.zeros(0x10000, bool)
+_IS_SPACE[[9, 10, 13, 0x20, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF]] = True
 
 
 class Letters(NamedTuple):
@@ -31,7 +32,8 @@ class Letters(NamedTuple):
     directions: Ints
 
     def take(self, chosen: Flags | Ints) -> "Letters":
-        return self._make(array[chosen] for array in self)
+        arrays: tuple[Any, ...] = self
+        return Letters(*(array[chosen] for array in arrays))
 
     def text(self) -> str:
         """In the order of drawing, with a space for all white space."""
@@ -51,13 +53,13 @@ def letters_of(page: Any, objects: Objects) -> Letters:
     with closing(page.get_textpage()) as text_page:
         layer = native.handle_of(text_page.raw)
         codes = _codes(text_page)
-        is_space = np.isin(codes, _WHITE_SPACE)
-        drawn_space = np.append(codes == ord(" "), False) | np.append(is_space & (codes > ord(" ")), False)
+        is_space = _IS_SPACE.take(codes, mode="clip")
+        drawn_space = np.append(is_space & (codes >= ord(" ")), False)
         spaces = np.flatnonzero(drawn_space)
         drawn_space[spaces] = native.each_index("FPDFText_IsGenerated", layer, spaces.tolist()) == 0
         at = np.flatnonzero(~is_space)
-        boxes = np.nan_to_num(native.letter_boxes(layer, at.tolist()), posinf=1e6, neginf=-1e6)
-        handles = native.each_index("FPDFText_GetTextObject", layer, at.tolist(), "h")
+        boxes = native.letter_boxes(layer, at.tolist())
+        handles = _text_objects(layer, at)
         distinct, firsts, which = np.unique(handles, return_index=True, return_inverse=True)
         unmapped = native.each_index("FPDFText_HasUnicodeMapError", layer, at[firsts].tolist()) == 1
         codes = _with_hyphens(codes, layer)
@@ -82,8 +84,17 @@ def _codes(text_page: Any) -> Ints:
     return np.where((codes < 0) | (codes > 0x10FFFF), 0xFFFD, codes)
 
 
+def _text_objects(layer: native.Handle, at: Ints) -> Ints:
+    """The letters of an object follow each other, so most need not be asked."""
+    asked = native.each_index("FPDFText_GetTextObject", layer, at[::_STRIDE].tolist(), "h")
+    handles = asked.repeat(_STRIDE)[: len(at)]
+    unsure = np.flatnonzero((asked != np.append(asked[1:], 0)).repeat(_STRIDE)[: len(at)])
+    handles[unsure] = native.each_index("FPDFText_GetTextObject", layer, at[unsure].tolist(), "h")
+    return handles
+
+
 def _with_hyphens(codes: Ints, layer: native.Handle) -> Ints:
-    marked = np.flatnonzero(np.isin(codes, _HYPHENS))
+    marked = np.flatnonzero((codes == 0x02) | (codes == 0xFFFE))  # How pdfium gives one at a line's end.
     codes[marked[native.each_index("FPDFText_IsHyphen", layer, marked.tolist()) == 1]] = ord("-")
     codes[codes == 0xAD] = ord("-")  # A soft hyphen that is drawn is seen, and may be a minus sign.
     return codes
@@ -91,7 +102,7 @@ def _with_hyphens(codes: Ints, layer: native.Handle) -> Ints:
 
 def _placement(objects: Objects, owners: Ints) -> tuple[Floats, Floats, Ints]:
     """The origin, the size and the direction of each of these text objects."""
-    nominal = np.nan_to_num(native.results("FPDFTextObj_GetFontSize", objects.handles_at(owners), 1))[:, 0]
+    nominal = native.results("FPDFTextObj_GetFontSize", objects.handles_at(owners), 1)[:, 0]
     matrices = objects.matrices(owners)
     along, up = matrices[:, 0] * np.where(nominal < 0, -1, 1)[:, None], matrices[:, 1]
     turns = np.arctan2(-along[:, 1], along[:, 0]) / (np.pi / 2)

@@ -16,6 +16,7 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Handle = int  # The address of something that pdfium owns.
 
+_LARGEST = 1e7
 # A handle, an index, and the address of a place for a result.
 _TYPES = {"h": ctypes.c_size_t, "i": ctypes.c_int, "o": ctypes.c_size_t}
 
@@ -46,14 +47,14 @@ def results(
     rows: NDArray[Any] = np.zeros((len(handles), width), kind)
     places = [_places(rows, column) for column in range(1 if whole else width)]
     list(map(function(name, "h" + "o" * len(places)), handles, *places))
-    return rows.astype(np.float64)
+    return _finite(rows)
 
 
 def letter_boxes(layer: Handle, indexes: Sequence[int]) -> Floats:
     """Left, top, right and bottom, with y downwards. A box is as wide as the letter's step."""
     rows = np.zeros((len(indexes), 4), np.float32)
     list(map(function("FPDFText_GetLooseCharBox", "hio"), repeat(layer), indexes, _places(rows, 0)))
-    return np.array(rows * [1.0, -1.0, 1.0, -1.0], np.float64)
+    return _finite(rows * [1.0, -1.0, 1.0, -1.0])
 
 
 def string(getter: Callable[..., int], *arguments: Any) -> str:
@@ -73,6 +74,11 @@ def left_out(handles: Sequence[Handle]) -> Iterator[None]:
         yield
     finally:
         list(map(set_active, handles, repeat(1)))
+
+
+def _finite(rows: NDArray[Any]) -> Floats:
+    """A damaged file can give any number."""
+    return np.where(abs(rows) < _LARGEST, rows, 0.0).astype(np.float64, copy=False)
 
 
 def _places(rows: NDArray[Any], column: int) -> range:

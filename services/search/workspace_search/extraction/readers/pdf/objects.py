@@ -56,7 +56,7 @@ def points_of(segments: Ints) -> Floats:
 def _flattened(handles: Ints, frame: Floats, depth: int) -> Objects:
     listed = handles.tolist()
     kinds = native.each("FPDFPageObj_GetType", listed)
-    bounds = np.nan_to_num(native.results("FPDFPageObj_GetBounds", listed, 4), posinf=1e6, neginf=-1e6)
+    bounds = native.results("FPDFPageObj_GetBounds", listed, 4)
     bounds, clipped = _within_clips(listed, bounds)
     optional = _are_optional(listed)
     frames = np.broadcast_to(frame, (len(listed), 3, 2))
@@ -77,13 +77,15 @@ def _flattened(handles: Ints, frame: Floats, depth: int) -> Objects:
 
 
 def _own_matrices(handles: list[Handle]) -> Floats:
-    return np.nan_to_num(native.results("FPDFPageObj_GetMatrix", handles, 6, whole=True)).reshape(-1, 3, 2)
+    return native.results("FPDFPageObj_GetMatrix", handles, 6, whole=True).reshape(-1, 3, 2)
 
 
 def _within_clips(handles: list[Handle], bounds: Floats) -> tuple[Floats, Flags]:
     """pdfium keeps only the clips that may cut an object, so most have none."""
     clips = native.each("FPDFPageObj_GetClipPath", handles, "h")
     counts = native.each("FPDFClipPath_CountPaths", clips.tolist())
+    if not (counts > 0).any():
+        return bounds, np.zeros(len(handles), bool)
     count_segments = native.function("FPDFClipPath_CountPathSegments", "hi")
     get_segment = native.function("FPDFClipPath_GetPathSegment", "hii", "h")
     areas: dict[Handle, Box] = {}  # By the first segment, which objects under the same clip share.

@@ -8,7 +8,7 @@ from PIL import Image
 
 from ... import marks
 from ...draft import Draft
-from ...layout import Block, Box, Paragraph
+from ...layout import Block, Box, Paragraph, Rules, read_layout
 from .. import FEW_CHARACTERS
 from ..blocks import write_block
 from ..image import MAX_PIXELS, OCR_REMARK, read_scan, scanned_blocks
@@ -17,8 +17,9 @@ from .annotations import Annotations
 from .arrangement import arrange, main_direction, runs_another_way
 from .font_maps import UNKNOWN, doubtful_words, is_confirmed, unknown_letters
 from .geometry import paper_of, render, turned_box
-from .objects import objects_of
+from .objects import Objects, objects_of
 from .pictures import pictures_of
+from .plain import plain_lines
 from .shapes import shapes_of
 from .visibility import sort_letters
 
@@ -28,14 +29,22 @@ _MOSTLY = 0.3  # The share of unknown letters at which the rest are not believed
 _FEW_UNKNOWN = 3
 
 
-class Page:
-    def __init__(self, page: Any, annotations: Annotations, draft: Draft) -> None:
-        self._page, self._annotations, self._draft = page, annotations, draft
+def write_page(page: Any, annotations: Annotations, draft: Draft) -> None:
+    objects = objects_of(page)
+    if annotations == Annotations() and (lines := plain_lines(page, objects)):
+        for block in read_layout(lines, Rules(), paper_of(page)):
+            write_block(block, draft)
+    else:
+        _Page(page, objects, annotations, draft).write()
+
+
+class _Page:
+    def __init__(self, page: Any, objects: Objects, annotations: Annotations, draft: Draft) -> None:
+        self._page, self._objects, self._annotations, self._draft = page, objects, annotations, draft
         shown_turned = page.get_rotation() // 90
         if shown_turned:
             page.set_rotation(0)  # Everything is measured on the paper as the file describes it.
         self._paper = paper_of(page)
-        self._objects = objects_of(page)
         self._shapes = shapes_of(self._objects)
         self._seen = sort_letters(page, self._objects, self._shapes.fills, annotations.patches)
         self._direction = main_direction(self._seen.shown, shown_turned)

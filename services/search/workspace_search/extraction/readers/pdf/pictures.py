@@ -20,6 +20,8 @@ _MOST_PARTS = 2000
 def pictures_of(objects: Objects, shapes: Shapes, recognised: list[int], stamps: list[Box], paper: Box) -> list[Box]:
     """`recognised` are the objects of a scanner's own OCR, whose pictures need no more."""
     images = objects.of_kind(raw.FPDF_PAGEOBJ_IMAGE)
+    if not (len(images) or stamps or shapes.outlines):
+        return []
     parts = [(Box(*box), 1) for box in objects.boxes[images[~objects.clipped[images]]].tolist()]
     # A scan may come in strips.
     areas = [box for box, _ in _clusters(parts, reach=1)] + stamps

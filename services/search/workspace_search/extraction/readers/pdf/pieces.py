@@ -6,13 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from ...layout import Box, Phrase, Rule, Rules
-from ...layout.lines import SPACE
+from ...layout.lines import BETWEEN_CELLS, BETWEEN_NUMBERS, SPACE
 from .geometry import turned
 from .letters import Letters, as_text
 from .native import Flags, Floats, Ints
 
 # In ems.
-_WIDEST_SPACE = 0.4
 _STRIKE_HEIGHTS = (0.14, 0.56)
 _STRIKE_OVERSHOOT = 2.5
 _SAME_PLACE = 0.12
@@ -20,6 +19,7 @@ _SAME_BASELINE = 0.08
 _OVERLAP = 0.3
 
 _FIRST_SYLLABIC = 0x2E80
+_IS_NUMERIC = np.array([chr(code) in "0123456789$£¥%()" for code in range(256)])
 _LEADER = re.compile(r"[.·․‧]{5,}|…{3,}|_{4,}")
 
 
@@ -92,7 +92,8 @@ def _spaces(run: Run) -> Flags:
 def _cuts(run: Run, spaces: Flags, vertical: list[Rule]) -> Flags:
     gaps, owners = run.gaps, run.letters.owners
     other_object = owners[1:] != owners[:-1]
-    cuts: Flags = (gaps > _WIDEST_SPACE) & (spaces | other_object | (gaps > 2 * _WIDEST_SPACE))
+    numeric = _IS_NUMERIC.take(run.letters.codes, mode="clip")
+    cuts: Flags = (gaps > BETWEEN_CELLS) | ((gaps > BETWEEN_NUMBERS) & spaces & (numeric[1:] | numeric[:-1]))
     cuts |= other_object & (gaps < -_OVERLAP)
     cuts |= abs(np.diff(run.baselines)) > _SAME_BASELINE * run.sizes[1:]
     cuts |= abs(np.diff(run.sizes)) > 0.05 * run.sizes[1:]
