@@ -17,6 +17,9 @@ def finds(query, text):
 SAME_NUMBER = [
     ["2200000", "2,200,000", "2.200.000", "2 200 000", "2\u202f200\u202f000", "2\u00a0200\u00a0000", "2'200'000"],
     ["2200000", "22,00,000", "２，２００，０００", "2,200,000.00", "2.200.000,00", "2_200_000"],
+    ["43,500,000", "4,350만", "4350만 ", "4350 만", "4천3백5십만", "4천 350만", "43,500천", "43.5 million "],
+    ["120000000", "1억 2천만", "1억2,000만 ", "1.2억", "1억 2천", "120백만"],
+    ["25000", "2만 5천", "2.5만", "25 Thousand "],
     ["1250.75", "1,250.75", "1.250,75", "1'250.75"],
     ["010-1234-5678", "01012345678"],
     ["123-45-67890", "1234567890"],
@@ -52,6 +55,15 @@ def test_a_number_finds_no_other(other):
         ("견적서", unicodedata.normalize("NFD", "견적서를")),
         ("Memcached", "Memcached를"),
         ("refund", "Refunds"),
+        ("refresh access token", "def refreshAccessToken():"),
+        ("refreshaccesstoken", "refreshAccessToken"),
+        ("http server", "HTTPServer"),
+        ("4350", "4,350만원"),
+        ("4350만 원", "대금 4,350만원을"),
+        ("25,300원", "2만 5300원"),
+        ("1500000000000", "1조 5천억"),
+        ("30000", "5만 3만"),
+        ("제3조", "제 3 조"),
         ("cafe", "Café"),
         ("東京", "東京都"),
         ("software", "soft\u00adware"),
@@ -67,6 +79,20 @@ def test_part_of_an_amount_or_a_version_is_not_a_match():
     assert not finds("1.2", "1.2.3")
 
 
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("4,350만원", "4,350원"),
+        ("43,500,000원", "43,600,000 원"),
+        ("30000", "3만큼"),
+        ("3000000000000", "제3조"),
+        ("refreshAccessToken", "refresh the access token"),
+    ],
+)
+def test_an_amount_or_an_identifier_has_no_partial_match(query, text):
+    assert not any(word.partly_in(set(analyse(text))) for word in query_words(query))
+
+
 def test_half_a_compound_is_a_partial_match_and_an_ending_is_none():
     [compound], [verb] = query_words("교육비"), query_words("보냈습니다")
     assert compound.partly_in(analyse("교육")) and not compound.found_in(analyse("교육"))
@@ -78,7 +104,7 @@ def test_only_words_have_spellings():
     assert spelling("2200000") == ""
 
 
-@given(st.text("0123456789,.-/'_: \u00a0년월일가를aZßé東ー٣²㈜\u0301\u1100\u00ad🐘"))
+@given(st.text("0123456789,.-/'_: \u00a0년월일가를만억천원aZßé東ー٣²㈜\u0301\u1100\u00ad🐘"))
 def test_any_text_gives_plain_terms_that_its_own_words_find(text):
     terms = analyse(text)
     assert all(term and ":" not in term and " " not in term for term in terms)
@@ -87,7 +113,7 @@ def test_any_text_gives_plain_terms_that_its_own_words_find(text):
 
 
 @pytest.mark.timeout(20)
-@pytest.mark.parametrize("unit", ["1", "1,", "111 ", "1.", "11-", "a1", "111.", ",11"])
+@pytest.mark.parametrize("unit", ["1", "1,", "111 ", "1.", "11-", "a1", "111.", ",11", "1만", "1천 ", "aB"])
 def test_long_runs_of_digits_and_separators_finish(unit):
     assert analyse(unit * 20_000 + "1x")
 

@@ -9,23 +9,25 @@ from itertools import pairwise
 
 import regex
 
-from ai_workspace.common.text import english, korean, numbers
+from ai_workspace.common.text import amounts, english, korean, numbers
 
 # Raise this when any text would give other terms. The services then rebuild their indexes at start.
-ANALYSER_VERSION = 1
+ANALYSER_VERSION = 2
 
 _MAX_TERM_LENGTH = 40
 # The caches count entries and not bytes. A longer token seldom comes again, and can have thousands of terms.
 _MAX_CACHED_LENGTH = 20
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[\p{{Hangul}}{_UNSPACED}]]"
-_NUMBER = rf"(?=\d+[-/.,'’_ 년])(?:{numbers.PATTERN})"
+_NUMBER = rf"(?:{amounts.PATTERN}|(?=\d+[-/.,'’_ 년])(?:{numbers.PATTERN}))"
 _TOKEN = regex.compile(
     rf"(?V1)\p{{Hangul}}+|[{_UNSPACED}]+|{_NUMBER}|(?:{_LETTER}+|(?!{_NUMBER})\d+)+",
 )
 _HANGUL = regex.compile(r"\p{Hangul}")
 _UNSPACED_RUN = regex.compile(f"[{_UNSPACED}]")
 _NAME_AND_NUMBER = regex.compile(r"(\D{2,})(\d+)|(\d+)(\D{2,})")
+_JOINED_WORDS = regex.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_JOINED_WORD = regex.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+|(?<=[\p{Arabic}\p{Hebrew}])\p{Mn}+")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "ё": "е"})
 _INVISIBLE = regex.compile("[\u00ad\u2060\ufeff\u200c\u200d]")
@@ -84,7 +86,8 @@ def _spelling(token: str) -> str:
 
 def query_words(query: str) -> list[Word]:
     """The distinct words of a query that carry meaning."""
-    words = (_cached_word(token) if len(token) <= _MAX_CACHED_LENGTH else _word(token) for token in _tokens(query))
+    tokens = [token for before, token in pairwise(["", *_tokens(query)]) if not _is_currency(before, token)]
+    words = (_cached_word(token) if len(token) <= _MAX_CACHED_LENGTH else _word(token) for token in tokens)
     return list({word.terms: word for word in words if word.terms}.values())
 
 
@@ -103,8 +106,16 @@ def _tokens(text: str) -> list[str]:
     return tokens
 
 
+def _is_currency(before: str, token: str) -> bool:
+    """As a word of its own, the 원 of an amount would find every other amount."""
+    return before[:1].isdigit() and token[0] == "원" and (token == "원" or token[1:] in korean.PARTICLES)
+
+
 def _word(token: str) -> Word:
-    terms = _terms(token)
+    """An amount or an identifier is looked for whole, although its parts find it too."""
+    if amounts.is_sized(token):
+        return Word(token, amounts.values(token), amounts.values(token))
+    terms = _whole_terms(token)
     if numbers.is_separated(token):
         return Word(token, terms, terms[:1])
     if not _HANGUL.match(token):
@@ -113,6 +124,22 @@ def _word(token: str) -> Word:
 
 
 def _terms(token: str) -> tuple[str, ...]:
+    if amounts.is_sized(token):
+        return (*amounts.values(token), *(term for part in amounts.parts(token) for term in _whole_terms(part)))
+    return _whole_terms(token) + _joined_terms(token)
+
+
+def _joined_terms(token: str) -> tuple[str, ...]:
+    """The words of refreshAccessToken. A key or a hash has as many capitals, but its pieces are short."""
+    if len(token) > _MAX_TERM_LENGTH or not _JOINED_WORDS.search(token):
+        return ()
+    words = _JOINED_WORD.findall(token)
+    if len(token) < 3 * len(words) or sum(map(len, words)) < len(token) - 3:
+        return ()
+    return tuple(term for word in words if len(word) > 1 for term in _whole_terms(word))
+
+
+def _whole_terms(token: str) -> tuple[str, ...]:
     if _HANGUL.match(token):
         if token in korean.PARTICLES:
             return ()
