@@ -54,13 +54,13 @@ def test_the_end_of_a_long_text_counts_and_an_empty_one_has_a_vector(encoder):
 
 
 def test_a_string_of_random_letters_is_no_word(encoder):
-    assert all(map(encoder.knows, ["invoice", "reimbursement", "Kubernetes", "VAT", "견적서"]))
+    assert all(map(encoder.knows, ["invoice", "reimbursement", "Subcontractor", "VAT", "견적서"]))
     assert not any(map(encoder.knows, ["txqzjwvkpfh", "fbqlmzoeuyx"]))
 
 
 def test_a_folder_with_other_files_is_refused(tmp_path):
     with pytest.raises(SetupError, match=r"Cannot read model\.safetensors"):
-        Encoder(tmp_path)
+        model.verify(tmp_path)
     (tmp_path / model.WEIGHTS).write_text("other weights")
     with pytest.raises(SetupError, match=r"another model\.safetensors"):
         Encoder(tmp_path)

@@ -86,6 +86,50 @@ def test_partial_matches_and_guesses_are_marked(library, shelf):
     assert guessed["results"][0]["match_mode"] == "partial_terms" and "zanzibar" in guessed["notices"][0]
 
 
+@pytest.fixture(scope="module")
+def keys(library):
+    folder = library.hub.new_folder()
+    files = {
+        "brass.txt": f"{FILLER[:5000]}\n\nThe Brass\nkey opens the door. It is as it was.",
+        "apart.txt": "A key of brass, and brass keys. Delete them with rm -rf.",
+        "iron.txt": "The iron key. 지체 상금을 낸다. 합계 4,350만원",
+        "draft key.txt": "One key, 43,600,000원. 상금 지체",
+    }
+    library.index(folder, files)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ('"brass key"', ["brass.txt"]),
+        ("“brass key” window", ["brass.txt"]),
+        ('"key brass"', []),
+        ('"brass key" "iron key"', []),
+        ('"as it was"', ["brass.txt"]),
+        ('"지체 상금"', ["iron.txt"]),
+        ("key -brass", ["draft key.txt", "iron.txt"]),
+        ("key -brass -draft", ["iron.txt"]),
+        ("key -지체", ["apart.txt", "brass.txt"]),
+        ('brass -"brass key"', ["apart.txt"]),
+        ('"brass key" -door', []),
+        ("rm -rf", ["apart.txt"]),
+        ('9000" iron 9001"', ["iron.txt"]),
+        ("43,500,000원", ["iron.txt"]),
+        ("4360만 원", ["draft key.txt"]),
+    ],
+)
+def test_phrases_exclusions_and_amounts(library, keys, query, names):
+    assert sorted(library.names(query, keys)) == names
+
+
+def test_a_hit_points_at_its_phrase_and_the_reply_says_what_was_left_out(library, keys):
+    [hit] = library.hits('ledger "brass key"', keys)
+    assert "opens the door" in library.read(hit["id"], offset=hit["offset"], limit=2000)["text"]
+    assert any(each.startswith("2 files were left out") for each in library.search("key -brass", keys)["notices"])
+    assert any("words only" in each for each in library.search("key", keys)["notices"])
+
+
 def test_a_long_file_does_not_crowd_out_the_others(library, shelf):
     assert sorted(library.names("ledger line", shelf)) == ["ledger note.txt", "long.txt"]
 

@@ -23,7 +23,7 @@ Inputs = dict[str, Floats]
 _WINDOW_TOKENS = 512
 _MAX_WINDOWS = 3
 # The model has a large vocabulary, so a word that it must spell out in this many short pieces is a code or a slip.
-_MANY_PIECES, _SHORT_PIECE = 4, 3
+_MANY_PIECES, _SHORT_PIECE = 3, 4
 
 
 class Encoder:
@@ -44,7 +44,7 @@ class Encoder:
         return list(self._tokenizer.encode(" ".join(text.split()), add_special_tokens=False).ids)
 
     def knows(self, word: str) -> bool:
-        pieces = len(self.tokens(word))
+        pieces = len(self._tokenizer.encode(f" {word.lower()}", add_special_tokens=False))
         return not word.isascii() or pieces < _MANY_PIECES or len(word) / pieces >= _SHORT_PIECE
 
     def windows(self, tokens: Sequence[int]) -> list[Inputs]:
@@ -86,8 +86,9 @@ def _prepared(folder: Path, scratch: Path) -> Path:
 def _session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    # An arena would keep, for good, what the longest text needed.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    # Buffers are then reused from one small arena. Otherwise long texts leave three times as much behind.
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
 
 

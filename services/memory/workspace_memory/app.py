@@ -7,7 +7,7 @@ from psycopg.conninfo import make_conninfo
 
 from ai_workspace.api.health import ServiceStatus
 from ai_workspace.api.publication import MAX_FILE_BYTES
-from ai_workspace.common.meaning.status import with_meaning
+from ai_workspace.common.meaning.status import backlog_routes, with_meaning
 from ai_workspace.common.server.app import create_internal_app
 from ai_workspace.common.server.database import one, open_pool
 from ai_workspace.common.server.migrations import migrate
@@ -72,6 +72,7 @@ def create_memory_api(memory: Memory) -> FastAPI:
         transfer,
     ):
         app.include_router(feature.router)
+    app.include_router(backlog_routes(memory.pool, memory.meaning.embedder, ITEMS, MESSAGES))
     return app
 
 

@@ -7,12 +7,15 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from ai_workspace.api.health import ServiceStatus
+from ai_workspace.common.meaning.filler import Filler
+from ai_workspace.common.meaning.status import backlog_routes, with_meaning
 from ai_workspace.common.server.app import create_internal_app
 from ai_workspace.common.server.database import open_pool
 from ai_workspace.common.server.migrations import migrate
 from workspace_search.context import Context
 from workspace_search.finding.routes import finding_routes
 from workspace_search.finding.service import Finder
+from workspace_search.meaning.store import PASSAGES
 from workspace_search.progress.health import service_status
 from workspace_search.progress.routes import progress_routes
 from workspace_search.reading.routes import reading_routes
@@ -30,20 +33,27 @@ def create_search_app(settings: SearchSettings) -> FastAPI:
     register_roots(context)
     dispatcher = Dispatcher(context)
     scanner = Scanner(context, dispatcher)
+    filler = Filler(settings.conninfo, PASSAGES, context.embedder)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         dispatcher.start()
         scanner.start()
+        filler.start()
         yield
+        filler.stop()
         scanner.close()
 
     def status() -> ServiceStatus:
-        return service_status(context, watching_failed=scanner.watcher.failed, dispatch_failing=dispatcher.failing)
+        own = service_status(context, watching_failed=scanner.watcher.failed, dispatch_failing=dispatcher.failing)
+        with context.pool.connection() as connection:
+            _, waiting = PASSAGES.backlog(connection)
+        return with_meaning(own, context.embedder, waiting)
 
     app = create_internal_app("search", settings.internal_secret, status, lifespan=lifespan)
     app.include_router(scan_routes(scanner))
     app.include_router(finding_routes(Finder(context, on_doubt=scanner.hint)))
     app.include_router(reading_routes(context, Reader(context, on_change=dispatcher.wake)))
     app.include_router(progress_routes(context, scanner))
+    app.include_router(backlog_routes(context.pool, context.embedder, PASSAGES))
     return app

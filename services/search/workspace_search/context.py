@@ -1,7 +1,9 @@
 """What every part of a search process works with."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from ai_workspace.common.meaning.embedder import Embedder
 from ai_workspace.common.server.database import Connection, Pool
 from workspace_search.engine.client import Engine
 from workspace_search.roots.config import RootConfig
@@ -21,6 +23,10 @@ class Context:
     @classmethod
     def create(cls, settings: SearchSettings, pool: Pool) -> "Context":
         return cls(settings, pool, Engine(settings), RootConfig(settings), Exclusions(settings.exclude))
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder(self.settings)
 
     def allowed_roots(self, connection: Connection) -> list[KnownRoot]:
         """A withdrawn root is left out at once, before a scan has purged it."""

@@ -5,11 +5,11 @@ from pathlib import Path
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import Field
 
-from ai_workspace.common.server.settings import ServiceSettings
+from ai_workspace.common.meaning.embedder import MeaningSettings
 from workspace_search.extraction import EXTRACTOR_VERSION, Limits
 
 
-class SearchSettings(ServiceSettings):
+class SearchSettings(MeaningSettings):
     service = "search"
 
     meilisearch_url: str = "http://meilisearch:7700"

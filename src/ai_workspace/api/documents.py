@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from ai_workspace.api.base import Matching, QueryText, Reply, Request, Storable
+from ai_workspace.api.embedding import MeaningProgress
 from ai_workspace.api.operation import Operation, Tool
 from ai_workspace.api.scans import Scan
 from ai_workspace.common.errors import HubError
@@ -21,6 +22,7 @@ ShortText = Annotated[str, Field(max_length=200), Storable]
 SkipReason = Literal[
     "encrypted", "too_large", "empty", "unsupported", "excluded", "needs_ocr", "extraction_failed", "unreadable"
 ]
+MatchMode = Literal["all_terms", "partial_terms", "meaning"]
 OfflineReason = Literal["missing", "empty", "replaced", "unreadable", "not_responding"]
 
 
@@ -70,7 +72,7 @@ class Hit(BaseModel):
     snippet: str
     offset: int = Field(description="Where the best passage starts. Read from here.")
     location: str = Field(description="The page, sheet, slide or heading of the best passage.")
-    match_mode: Literal["all_terms", "partial_terms"]
+    match_mode: MatchMode
     status: str = Field(description="`available`, or why the file cannot be read now.")
     ocr: bool
 
@@ -133,6 +135,7 @@ class IndexState(Reply):
     pending: int
     skipped: int
     skipped_by_reason: dict[str, int]
+    meaning: MeaningProgress
     roots: list[RootReport]
 
 
@@ -190,10 +193,10 @@ SEARCH_DOCUMENTS = Operation(
     tool=Tool("Search the user's documents", read_only=True),
     description=(
         "Finds the user's own files (quotations, contracts, reports, spreadsheets, slides, mail, scans) by their "
-        "text, name or folder. Use it whenever an answer may be in a document. It matches words, not meaning: use "
-        "words the file would contain, and if none fits, try synonyms or the other language (견적서, quotation). "
-        "Numbers match exactly, with any separators. `partial_terms` means that the file lacks some of your words, "
-        "so it may be the wrong one. A snippet is only a pointer: call read_local_artifact before you quote."
+        "text, name or folder. Use it whenever an answer may be in a document. It matches words and meaning, in "
+        'Korean and English. Numbers and names match exactly. "A phrase" must stand as written; -word must not. '
+        "`partial_terms` (it lacks some of your words) and `meaning` (found by meaning) "
+        "may be the wrong file. A snippet is only a pointer: call read_local_artifact before you quote."
     ),
 )
 

@@ -1,6 +1,6 @@
 """Imported chat history."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -74,10 +74,12 @@ class Excerpt(Said):
     title: str | None = None
     at: str
     context: list[Said] = Field(description="The message before and the one after, shortened.")
+    found_by: Literal["meaning"] | None = Field(None, description="Set when it was not found by its words.")
 
 
 class Excerpts(Reply):
     results: list[Excerpt]
+    notices: list[str] = Field([], description="Why the results may be incomplete.")
     trust: str = TRUST
 
 

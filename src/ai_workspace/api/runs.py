@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from ai_workspace.api.base import Id, Reply, Request
 from ai_workspace.api.operation import Operation
 
-RunKind = Literal["tick", "index", "sync", "restore", "backup", "verify"]
+RunKind = Literal["tick", "index", "embed", "sync", "restore", "backup", "verify"]
 RunState = Literal["queued", "running", "done", "failed"]
 
 
@@ -72,5 +72,8 @@ GET_RUN = Operation(
     route="GET /runs/{run_id}",
     request=AboutRun,
     reply=RunReply,
-    description="An `index` run is done when every file present at its start is searchable or listed as skipped.",
+    description=(
+        "An `index` run is done when every file present at its start is searchable by words or listed as skipped, "
+        "and an `embed` run when all that was stored before it can be found by meaning."
+    ),
 )

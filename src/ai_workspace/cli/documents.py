@@ -105,6 +105,7 @@ def _show_hits(reply: Json) -> None:
         flags = [
             hit["location"],
             hit["match_mode"] == "partial_terms" and "partial match",
+            hit["match_mode"] == "meaning" and "by meaning",
             hit["ocr"] and "OCR",
             hit["status"] != "available" and hit["status"],
         ]
@@ -130,6 +131,10 @@ def _show_state(state: Json) -> None:
     if state["skipped"]:
         reasons = ", ".join(f"{count} {reason}" for reason, count in state["skipped_by_reason"].items())
         say(f"Skipped: {reasons}. `ai-workspace index --skipped` lists them.")
+    if meaning := state.get("meaning"):
+        say(
+            f"Search by meaning is {meaning['state']}: {meaning['ready']} passages ready, {meaning['waiting']} waiting."
+        )
     rows = ((root["label"], root["path"], root["status"], root["advice"]) for root in state["roots"])
     table(("Root", "Folder", "State", ""), rows)
 

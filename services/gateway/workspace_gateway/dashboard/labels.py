@@ -101,6 +101,7 @@ LABELS: dict[str, dict[str, str]] = {
     "run": {
         "tick": "Tidy memory",
         "index": "Scan documents",
+        "embed": "Prepare search by meaning",
         "sync": "Git sync",
         "backup": "Backup",
         "restore": "Restore",
@@ -114,6 +115,7 @@ LABELS: dict[str, dict[str, str]] = {
         "changed": "changed",
         "moved": "moved",
         "removed": "removed",
+        "embedded": "texts embedded",
         "pending": "waiting",
         "offline_roots": "folders offline",
         "received": "events received",

@@ -1,7 +1,7 @@
 """The index of a run of messages, and how messages are scored from it. No I/O."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -59,25 +59,39 @@ class Corpus:
     spread: Mapping[str, int]
 
 
-def rank(parts: Sequence[Part], corpus: Corpus) -> list[tuple[Part, int]]:
+class Ranked(NamedTuple):
+    part: Part
+    place: int
+    # From 0 to 1, beside the best message.
+    score: float
+    # How much of the query's weight the message itself has.
+    share: float
+
+
+def rank(parts: Sequence[Part], corpus: Corpus, terms: Collection[str]) -> list[Ranked]:
     """Messages, best first: each by its own BM25, its neighbours', and that of the part as a whole."""
     weights = {term: idf(_messages_with(term, parts, corpus), corpus.messages) for term in corpus.spread}
+    whole_weight = sum(weights.get(term) or idf(0, corpus.messages) for term in terms)
     scored = []
     for part in parts:
-        own, whole = defaultdict[int, float](float), 0.0
+        own, held, whole = defaultdict[int, float](float), defaultdict[int, float](float), 0.0
         for term, weight in weights.items():
             if counts := dict(part.counts(term)):
                 for place, count in counts.items():
                     own[place] += term_score(weight, count, part.lengths[place], corpus.length / corpus.messages)
+                    held[place] += weight
                 part_weight = idf(corpus.spread[term], corpus.parts)
                 whole += term_score(part_weight, sum(counts.values()), sum(part.lengths), corpus.length / corpus.parts)
         for place in {near for each in own for near in (each - 1, each, each + 1) if 0 <= near < len(part.lengths)}:
             score = own.get(place, 0) + _FROM_PREVIOUS * own.get(place - 1, 0) + _FROM_NEXT * own.get(place + 1, 0)
-            scored.append((score, whole, part, place))
+            scored.append((score, whole, part, place, held.get(place, 0)))
     best = max((each[0] for each in scored), default=1)
     best_whole = max((each[1] for each in scored), default=1)
-    scored.sort(key=lambda each: (-each[0] / best - each[1] / best_whole, -each[2].chat, each[2].start + each[3]))
-    return [(part, place) for _, _, part, place in scored]
+    ranked = [
+        Ranked(part, place, (score / best + whole / best_whole) / 2, held_weight / whole_weight)
+        for score, whole, part, place, held_weight in scored
+    ]
+    return sorted(ranked, key=lambda each: (-each.score, -each.part.chat, each.part.start + each.place))
 
 
 def _messages_with(term: str, parts: Sequence[Part], corpus: Corpus) -> float:

@@ -43,13 +43,14 @@ def known(call: Acting[Revisions], http: Request) -> KnownRevisions:
 def search(call: Acting[SearchHistory], http: Request) -> Excerpts:
     with memory_of(http).reading() as context:
         service.require_cold(context.settings)
-        return finding.search(context, call.request)
+        return finding.search(context, memory_of(http).meaning.embedder, call.request)
 
 
 @serve(router, RECALL_HISTORY)
 def recall(call: Acting[RecallRequest], http: Request) -> Json:
     with memory_of(http).reading() as context:
-        return (context.settings.cold and finding.recall(context, call.request)) or {"ok": True, "results": []}
+        found = context.settings.cold and finding.recall(context, memory_of(http).meaning.embedder, call.request)
+        return found or {"ok": True, "results": []}
 
 
 # These two work while history is off, so that what was imported earlier can still be removed.

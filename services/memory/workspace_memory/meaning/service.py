@@ -11,6 +11,8 @@ from ai_workspace.common.server.database import Connection
 from workspace_memory.meaning.store import ITEMS, MESSAGES
 from workspace_memory.settings import MemorySettings
 
+_A_MOMENTS_WRITES = 20
+
 
 class Meaning:
     def __init__(self, settings: MemorySettings) -> None:
@@ -42,6 +44,6 @@ class Meaning:
 
     def notice(self, connection: Connection) -> str | None:
         """Why a recall may have missed what only meaning would find."""
-        if self.embedder.state == "on" and ITEMS.is_behind(connection):
+        if self.embedder.state == "on" and ITEMS.is_behind(connection, _A_MOMENTS_WRITES):
             return "Some of memory is found only by its words so far: the embedder is catching up."
         return self.embedder.notice

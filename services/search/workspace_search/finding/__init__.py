@@ -1,1 +1,1 @@
-"""Search: Meilisearch gives candidate passages, and BM25 orders their files."""
+"""Search: Meilisearch gives candidate passages, as does pgvector, and words and meaning order their files."""

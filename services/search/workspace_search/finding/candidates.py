@@ -12,6 +12,8 @@ _SUFFIXES = 12
 _PROMINENT_SUFFIXES = 3
 # Meilisearch ignores any further words.
 _WORDS_PER_QUERY = 10
+# And it counts no more values of a facet.
+_FACET_VALUES = 100
 
 
 def frequencies(engine: Engine, terms: Iterable[str], within: list[str]) -> dict[str, int]:
@@ -39,15 +41,30 @@ def passages(
     return found, any(len(result["hits"]) == result["limit"] for result in results)
 
 
+def with_all(
+    engine: Engine, terms: Sequence[str], within: list[str], file_keys: Collection[int] | None, page: int, size: int
+) -> list[tuple[int, int]]:
+    """One page of the passages that have all the terms. Of many terms, only the first count."""
+    within = within if file_keys is None else [*within, among(file_keys)]
+    query = {"q": _query(terms[:_WORDS_PER_QUERY]), "filter": within, "matchingStrategy": "all"}
+    [result] = engine.search([query | {"offset": page * size, "limit": size}])
+    return [layout.split_id(hit["id"]) for hit in result["hits"]]
+
+
 def files_holding(engine: Engine, terms: Iterable[str], file_keys: Collection[int]) -> dict[int, set[str]]:
     """Which of the terms each file has, in any of its passages."""
-    terms, within = list(terms), f"file IN {json.dumps(list(file_keys))}"
-    results = engine.search([{"q": _query([term]), "filter": within, "limit": 0, "facets": ["file"]} for term in terms])
-    held: dict[int, set[str]] = {key: set() for key in file_keys}
-    for term, result in zip(terms, results, strict=True):
+    keys = list(file_keys)
+    asked = [(term, keys[at : at + _FACET_VALUES]) for term in terms for at in range(0, len(keys), _FACET_VALUES)]
+    queries = [{"q": _query([term]), "filter": among(some), "limit": 0, "facets": ["file"]} for term, some in asked]
+    held: dict[int, set[str]] = {key: set() for key in keys}
+    for (term, _), result in zip(asked, engine.search(queries), strict=True):
         for key in result["facetDistribution"].get("file", {}):
             held[int(key)].add(term)
     return held
+
+
+def among(file_keys: Collection[int]) -> str:
+    return f"file IN {json.dumps(list(file_keys))}"
 
 
 def _query(terms: Iterable[str], *, prominent: bool = False) -> str:

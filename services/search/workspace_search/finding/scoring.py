@@ -26,6 +26,8 @@ class Scored:
     passage: int
     # The query's terms that the file is known to have.
     terms: frozenset[str]
+    # Whether it was meaning that chose the passage.
+    by_meaning: bool = False
 
 
 def score_file(

@@ -1,29 +1,34 @@
 """One search, from the request to its hits."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from ai_workspace.api.documents import Hit, RootState, SearchDocuments, SearchResults
+from ai_workspace.api.documents import Hit, MatchMode, RootState, SearchDocuments, SearchResults
 from ai_workspace.common.errors import HubError, Unavailable
-from workspace_search.catalogue import jobs, terms
+from ai_workspace.common.text.exact import is_exact
+from workspace_search.catalogue import jobs
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context
 from workspace_search.engine.client import EngineError
-from workspace_search.engine.layout import PathTerms
 from workspace_search.finding import candidates, store
+from workspace_search.finding.by_meaning import vector_of, with_meaning
+from workspace_search.finding.by_words import by_words
+from workspace_search.finding.demands import Demands
 from workspace_search.finding.filters import Filters
+from workspace_search.finding.operators import Parsed, parse
 from workspace_search.finding.query import MAX_WORDS, Query, weigh, words_of
-from workspace_search.finding.scoring import Candidate, Scored, score_file
+from workspace_search.finding.scoring import Scored
 from workspace_search.finding.snippets import snippet
+from workspace_search.meaning.store import PASSAGES
 from workspace_search.reading.presence import Presence
 from workspace_search.roots import disk
 from workspace_search.roots.scope import Scope
 
 # What Meilisearch answers about an index that is lost, or is being made again.
 _NO_INDEX = ("index_not_found", "invalid_search_filter", "invalid_search_facets")
+_CATCHING_UP = "Some files are found only by their words so far: the embedder is catching up."
 
 Details = dict[int, tuple[File, dict[str, Any]]]
 
@@ -45,17 +50,22 @@ class Finder:
             raise Unavailable("The search index is being rebuilt. Try again shortly; reads still work.") from None
 
     def _search(self, request: SearchDocuments) -> SearchResults:
-        context, words = self._context, words_of(request.query)
+        context, parsed = self._context, parse(request.query)
+        words = words_of(parsed.text)
         with context.pool.connection() as connection:
             roots = context.allowed_roots(connection)
             filters = Filters.of(request, roots, context.settings.time_zone)
             named = store.named(connection, request.query, filters)
             generation, pending = store.generation(connection), jobs.pending_files(connection)
+            is_behind = PASSAGES.is_behind(connection)
         passages, mean_length = self._statistics(filters.scope, generation)
-        query = Query(words[:MAX_WORDS], {}, {})
-        if passages:
-            query = weigh(context.pool, context.engine, query.words, filters.folder_filter, passages)
-        scored = self._score(query, filters, mean_length, request.limit)
+        query = weigh(context.pool, context.engine, parsed.text, filters.folder_filter, passages)
+        # With no passages there may be no index to ask.
+        demands = Demands(context, parsed if passages else Parsed(parsed.text), filters)
+        scored = by_words(context, query, filters, demands, mean_length, request.limit)
+        has_meaning = bool(passages and words) and not is_exact(parsed.text)
+        if has_meaning and (vector := vector_of(context.embedder, parsed.text)):
+            scored = with_meaning(context, query, vector, scored, filters, demands)
         best = _in_order(scored, named)[: request.limit]
         with context.pool.connection() as connection:
             details = store.details(connection, [(each.key, each.passage) for each in best])
@@ -67,9 +77,15 @@ class Finder:
                 f"No file has {text}; also searched for {', '.join(w.text for w in to)}."
                 for text, to in query.guesses.items()
             ),
-            not words and not hits and "The query has no word to search for. Use words that the file would contain.",
+            not words
+            and not hits
+            and not parsed.phrases
+            and "The query has no word to search for. Use words that the file would contain.",
             len(words) > MAX_WORDS and f"Only the first {MAX_WORDS} words were searched for.",
             pending and f"{pending} files are waiting to be indexed, so results may be incomplete.",
+            # A file's name may hold quotation marks and dashes.
+            *(() if named else demands.notices),
+            has_meaning and (context.embedder.notice or (is_behind and _CATCHING_UP)),
             not passages and not pending and "No file is indexed in this folder.",
         ]
         return SearchResults(
@@ -83,28 +99,6 @@ class Finder:
     def _count(self, scope: Scope, _generation: int) -> tuple[int, float]:
         with self._context.pool.connection() as connection:
             return store.statistics(connection, scope)
-
-    def _score(self, query: Query, filters: Filters, mean_length: float, limit: int) -> dict[int, Scored]:
-        """One long file can take every place among the candidates, so it asks again without the files it has."""
-        scored: dict[int, Scored] = {}
-        seen: set[int] = set()
-        wanted, more = terms.needles(query.weights), query.admits(query.weights)
-        while more and len(scored) < limit:
-            found, more = candidates.passages(self._context.engine, list(query.weights), filters.engine_filter, seen)
-            by_file = defaultdict(list)
-            with self._context.pool.connection() as connection:
-                for key, path, number, length, packed in store.candidate_rows(connection, found, filters):
-                    by_file[key, path].append(Candidate(number, length, terms.counts_in(packed, wanted)))
-            files = [
-                score_file(key, _path_terms(path), each, query.weights, mean_length)
-                for (key, path), each in by_file.items()
-            ]
-            admitted = {file.key: file for file in files if query.admits(file.terms)}
-            # Candidates that Postgres no longer knows are deleted files, and may be hiding others.
-            more = more and (bool(admitted) or not by_file) and len(seen) < 1000
-            scored |= admitted
-            seen |= {key for key, _ in found}
-        return scored
 
     def _with_all_their_terms(self, best: list[Scored], query: Query, details: Details) -> list[Scored]:
         """A file can have the missing words in passages that were no candidates."""
@@ -138,13 +132,16 @@ class Finder:
             snippet=snippet(text["text"] or "", query.weights),
             offset=text["start"] or 0,
             location=text["location"] or "",
-            match_mode="all_terms" if is_named or query.is_met_by(scored.terms) else "partial_terms",
+            match_mode="all_terms" if is_named else _match_mode(scored, query),
             status=status,
             ocr=bool(text["ocr"]),
         )
 
 
-_path_terms = lru_cache(maxsize=2048)(PathTerms.of)
+def _match_mode(scored: Scored, query: Query) -> MatchMode:
+    if query.is_met_by(scored.terms):
+        return "all_terms"
+    return "meaning" if scored.by_meaning else "partial_terms"
 
 
 def _in_order(scored: dict[int, Scored], named: list[tuple[int, bool]]) -> list[Scored]:

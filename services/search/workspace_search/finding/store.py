@@ -1,17 +1,31 @@
 """What a search asks of Postgres."""
 
+import re
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
-from psycopg.rows import tuple_row
+from psycopg.rows import args_row, tuple_row
 
+from ai_workspace.api.embedding import Vector
+from ai_workspace.common.meaning.store import literal
 from ai_workspace.common.server.database import Connection, one
 from workspace_search.catalogue.files import SELECT_FILES, File
 from workspace_search.finding.filters import PASSES, Filters
+from workspace_search.meaning.store import PASSAGES
 from workspace_search.roots import names
 from workspace_search.roots.scope import IN_SCOPE, Scope
 
 _MOST_NAMESAKES = 200
+_MOST_COPIES = 20
+# Enough of a passage to tell its language.
+_OPENING = "left(text, 600)"
+
+
+class Compared(NamedTuple):
+    key: int
+    number: int
+    opening: str
+    cosine: float | None
 
 
 def generation(connection: Connection) -> int:
@@ -35,13 +49,65 @@ def candidate_rows(
     connection: Connection, found: Collection[tuple[int, int]], filters: Filters
 ) -> list[tuple[int, str, int, int, bytes]]:
     """Key, path, passage number, length and terms. The filters are applied again, as the index can be behind."""
+    return _passage_rows(connection, "length, terms", found, filters)
+
+
+def passage_texts(
+    connection: Connection, found: Collection[tuple[int, int]], filters: Filters
+) -> list[tuple[int, str, int, str]]:
+    """Key, path, passage number and text."""
+    return _passage_rows(connection, "text", found, filters)
+
+
+def passages_like(
+    connection: Connection, words: list[str], file_keys: Collection[int] | None, filters: Filters, limit: int
+) -> list[tuple[int, str, int, str]]:
+    """As `passage_texts`, for those where the words stand in a row. It reads every passage until it has enough."""
+    query = f"""SELECT key, path, number, text FROM files JOIN passages USING (content_id)
+                WHERE {PASSES} AND (%(keys)s::bigint[] IS NULL OR key = ANY(%(keys)s)) AND text ~* %(pattern)s
+                LIMIT {limit}"""
+    values = {"keys": file_keys and list(file_keys), "pattern": r"\s+".join(map(re.escape, words))}
+    return connection.cursor(row_factory=tuple_row).execute(query, filters.parameters | values).fetchall()
+
+
+def compared(connection: Connection, vector: Vector, found: Collection[tuple[int, int]]) -> list[Compared]:
+    query = f"""
+        SELECT key, number, opening,
+            (SELECT -(vector <#> %s::halfvec) FROM passage_vectors WHERE digest = passage.digest)
+        FROM unnest(%s::bigint[], %s::int[]) AS wanted (key, number),
+        LATERAL (SELECT content_id FROM files WHERE files.key = wanted.key LIMIT 1) AS file,
+        LATERAL (
+            SELECT digest, {_OPENING} AS opening FROM passages
+            WHERE content_id = file.content_id AND number = wanted.number LIMIT 1
+        ) AS passage"""
+    values = [literal(vector), [key for key, _ in found], [number for _, number in found]]
+    return connection.cursor(row_factory=args_row(Compared)).execute(query, values).fetchall()
+
+
+def nearest(connection: Connection, vector: Vector, limit: int, filters: Filters) -> list[Compared]:
+    """Nearest first."""
+    source = f"FROM files JOIN passages USING (content_id) WHERE {PASSES}"
+    cosines = PASSAGES.nearest(connection, vector, limit, f"SELECT digest {source}", filters.parameters)
+    query = f"""
+        SELECT copy.*, cosine FROM unnest(%(digests)s::uuid[], %(cosines)s::float8[]) AS near (digest, cosine),
+        LATERAL (
+            SELECT key, number, {_OPENING} {source} AND passages.digest = near.digest
+            ORDER BY mtime_ns DESC, number LIMIT {_MOST_COPIES}
+        ) AS copy ORDER BY cosine DESC, key DESC, number"""
+    values = filters.parameters | {"digests": list(cosines), "cosines": list(cosines.values())}
+    return connection.cursor(row_factory=args_row(Compared)).execute(query, values, prepare=False).fetchall()
+
+
+def _passage_rows(
+    connection: Connection, columns: str, found: Collection[tuple[int, int]], filters: Filters
+) -> list[Any]:
     # LIMIT keeps the planner to index look-ups, whatever it believes of tables that have just been filled.
     query = f"""
-        SELECT key, path, number, length, terms
+        SELECT key, path, number, {columns}
         FROM unnest(%(keys)s::bigint[], %(numbers)s::int[]) AS wanted (key, number),
         LATERAL (SELECT path, content_id FROM files WHERE files.key = wanted.key AND {PASSES} LIMIT 1) AS file,
         LATERAL (
-            SELECT length, terms FROM passages WHERE content_id = file.content_id AND number = wanted.number LIMIT 1
+            SELECT {columns} FROM passages WHERE content_id = file.content_id AND number = wanted.number LIMIT 1
         ) AS passage"""
     wanted = {"keys": [key for key, _ in found], "numbers": [number for _, number in found]}
     return connection.cursor(row_factory=tuple_row, binary=True).execute(query, filters.parameters | wanted).fetchall()

@@ -1,8 +1,10 @@
 """The state of the index, for its owner."""
 
 from ai_workspace.api.documents import IndexState, ListSkipped, RootReport, SkippedFile, SkippedFiles
+from ai_workspace.api.embedding import MeaningProgress
 from ai_workspace.common.errors import Conflict, NotFound
 from workspace_search.context import Context
+from workspace_search.meaning.store import PASSAGES
 from workspace_search.progress import store
 from workspace_search.roots import availability
 from workspace_search.roots import store as roots
@@ -13,6 +15,7 @@ def index_state(context: Context) -> IndexState:
     with context.pool.connection() as connection:
         indexed, pending, reasons = store.totals(connection)
         known = context.allowed_roots(connection)
+        ready, (_, waiting) = PASSAGES.count(connection), PASSAGES.backlog(connection)
     reports = [
         RootReport(
             label=root.label,
@@ -25,7 +28,12 @@ def index_state(context: Context) -> IndexState:
         for root in known
     ]
     skipped = sum(reasons.values())
-    return IndexState(indexed=indexed, pending=pending, skipped=skipped, skipped_by_reason=reasons, roots=reports)
+    meaning = MeaningProgress(
+        state=context.embedder.check() if waiting else context.embedder.state, ready=ready, waiting=waiting
+    )
+    return IndexState(
+        indexed=indexed, pending=pending, skipped=skipped, skipped_by_reason=reasons, meaning=meaning, roots=reports
+    )
 
 
 def skipped_files(context: Context, request: ListSkipped) -> SkippedFiles:

@@ -11,6 +11,7 @@ from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import connect
 from workspace_worker.backup.service import back_up
 from workspace_worker.peers import memory_client, patiently, search_client
+from workspace_worker.runs.embedding import embed
 from workspace_worker.settings import WorkerSettings
 from workspace_worker.sync import store as sync_store
 from workspace_worker.sync.exchange import exchange
@@ -56,6 +57,7 @@ def verify(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
 JOBS: Mapping[RunKind, Job] = {
     "tick": tick,
     "index": index,
+    "embed": embed,
     "sync": exchange,
     "restore": partial(exchange, mode="restore"),
     "backup": back_up,

@@ -11,7 +11,7 @@ from workspace_worker.alerts import service as alerts
 from workspace_worker.backup import contents, retention
 from workspace_worker.backup.folder import backups_in
 from workspace_worker.peers import search_client
-from workspace_worker.runs import store
+from workspace_worker.runs import embedding, store
 from workspace_worker.settings import WorkerSettings
 from workspace_worker.sync import store as sync_store
 
@@ -40,6 +40,9 @@ def due_after(settings: WorkerSettings, connection: Connection, kind: RunKind) -
     is_due = retention.is_due(datetime.now(settings.time_zone), settings.backup_hour, last_made, last_tried)
     if is_due and not contents.database_is_empty(settings):
         due.append("backup")
+    states = [run.state for run in store.recent(connection, ListRuns(kind="embed", limit=1))]
+    if states not in (["queued"], ["running"]) and embedding.is_due(settings, last_failed=states == ["failed"]):
+        due.append("embed")
     return due
 
 

@@ -78,10 +78,9 @@ class VectorStore:
     def count(self, connection: Connection) -> int:
         return int(one(connection.execute(f"SELECT count(*) FROM {self.name}_vectors"))["count"])
 
-    def is_behind(self, connection: Connection) -> bool:
-        """By more than a moment's writes."""
-        statement = f"SELECT FROM {self.name}_changes WHERE rank IS NOT NULL ORDER BY rank DESC OFFSET 20 LIMIT 1"
-        return bool(connection.execute(statement).rowcount)
+    def is_behind(self, connection: Connection, by_more_than: int = 0) -> bool:
+        statement = f"SELECT FROM {self.name}_changes WHERE rank IS NOT NULL ORDER BY rank DESC OFFSET %s LIMIT 1"
+        return bool(connection.execute(statement, [by_more_than]).rowcount)
 
     def backlog(self, connection: Connection, mark: int | None = None) -> tuple[int, int]:
         """The newest change, or the one given, and how many texts wait up to it."""
