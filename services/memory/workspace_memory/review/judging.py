@@ -10,31 +10,31 @@ from dataclasses import dataclass
 
 from ai_workspace.common.meaning.ranking import is_korean
 from workspace_memory.model.items import Item
-from workspace_memory.model.kinds import CLOSED_BY
+from workspace_memory.model.kinds import CLOSED_BY, KINDS
 from workspace_memory.similarity import shared_words
 
 # For each kind of note, the kinds that it can outdate, and the likeness from which such an item is marked.
 BARS: dict[str, dict[str, float]] = {
-    "decision": {"decision": 0.83, "rule": 0.86, "todo": 0.89, "context": 0.92},
-    "rule": {"rule": 0.86, "decision": 0.88},
-    "status": {"todo": 0.86, "next": 0.86, "decision": 0.92},
-    "context": {"context": 0.91, "decision": 0.92},
-    "failed_approach": {"decision": 0.88, "todo": 0.9},
-    "todo": {"todo": 0.96},
-    "preference": {"preference": 0.86},
+    "decision": {"decision": 0.8, "rule": 0.84, "todo": 0.89, "context": 0.91},
+    "rule": {"rule": 0.85, "decision": 0.86},
+    "status": {"todo": 0.84, "next": 0.84, "decision": 0.92},
+    "context": {"context": 0.9, "decision": 0.91},
+    "failed_approach": {"decision": 0.87, "todo": 0.89},
+    "todo": {"todo": 0.97},
+    "preference": {"preference": 0.85},
     # The writer said that it closes something, so the nearest item is worth a question unless it is far off.
-    "done_unlisted": dict.fromkeys(CLOSED_BY["done"], 0.79),
-    "replaces_unlisted": dict.fromkeys(("decision", "rule", "context", "failed_approach", "link"), 0.79),
+    "done_unlisted": dict.fromkeys(CLOSED_BY["done"], 0.76),
+    "replaces_unlisted": dict.fromkeys(("decision", "rule", "context", "failed_approach", "link"), 0.76),
 }
-_HINTS = 3
-# A receipt also names items this far under their bar, if they are this near to the best.
-_HINT_MARGIN, _HINT_SPREAD = 0.05, 0.07
-_OTHER_LANGUAGE = 0.03
-_ALL_WORDS_SHARED = 0.08
-_SAYS_SO = 0.03
-_SAYS_NOT_YET = 0.06
-# Without the model, this is the likeness of texts with no word in common, and what all their words add.
-_UNRELATED, _WORDS_ALONE = 0.7, 0.25
+# A second item is marked too when it is this near to the best. A receipt names more, and some under their bar.
+_MARKS, _MARK_SPREAD = 2, 0.02
+_HINTS, _HINT_SPREAD, _HINT_MARGIN = 3, 0.08, 0.03
+# What is added to a cosine: for a translation, for sharing every word, and for what the note itself says.
+_OTHER_LANGUAGE, _ALL_WORDS_SHARED = 0.015, 0.06
+_SAYS_SO, _SAYS_NOT_YET = 0.03, -0.06
+# Without the model: the share of words that stands for the lowest bar, and how much a share counts.
+_ENOUGH_WORDS, _ENOUGH_WORDS_FOR_A_REPORT, _WORDS_ALONE = 0.6, 0.5, 0.25
+_HIGHEST_BAR_FOR_WORDS = 0.85
 
 _CHANGES = re.compile(
     r"\b(?:switch|mov(?:e|ed|ing)|instead|no longer|drop|replac|revert|chang|now\b|after all|cancel|scrap|abandon"
@@ -48,7 +48,8 @@ _FINISHES = re.compile(
     re.IGNORECASE,
 )
 _IS_PENDING = re.compile(
-    r"\b(?:not yet|still|waiting|in progress|working on|started|blocked|half|pending|about to)\b"
+    r"\b(?:not yet|still|waiting|in progress|working on|started|blocked|pending|about to)\b"
+    r"|^[a-z]+ing\b(?! (?:is|was|has|added|done))"
     r"|아직|중\b|중임|중이|예정|대기|시작|절반",
     re.IGNORECASE,
 )
@@ -56,43 +57,50 @@ _IS_PENDING = re.compile(
 
 @dataclass(frozen=True)
 class Hint:
-    """`items` are what the writer is asked about, the likeliest first. `doubted` is the one that readers see marked."""
+    """`items` are what the writer is asked about, the likeliest first. `doubted` are those that readers see marked."""
 
     claim: Item
     items: list[Item]
-    doubted: Item | None
+    doubted: list[Item]
 
 
 def judge(claim: Item, earlier: Sequence[Item], cosines: Mapping[str, float]) -> Hint:
     """`cosines` are by item id, for those that have a vector. `earlier` may hold items that were closed since."""
-    bars, wording = BARS[claim.kind], _wording(claim)
-    rivals = [item for item in earlier if item.kind in bars and not _is_restated(claim, item)]
-    scores = {item.id: _likeness(claim, item, cosines.get(item.id)) + wording - bars[item.kind] for item in rivals}
-    ranked = sorted(rivals, key=lambda item: (scores[item.id], item.kind != "next", item.recency), reverse=True)
+    rivals = (item for item in earlier if item.kind in BARS[claim.kind] and not _is_restated(claim, item))
+    # A next step that repeats a TODO is the same candidate, and the TODO stands for both.
+    distinct = {item.wording: item for item in sorted(rivals, key=lambda item: (item.kind != "next", item.recency))}
+    scores = {item.id: _over_the_bar(claim, item, cosines.get(item.id)) for item in distinct.values()}
+    ranked = sorted(distinct.values(), key=lambda item: (scores[item.id], item.recency), reverse=True)
     if not ranked:
-        return Hint(claim, [], None)
-    best, floor = ranked[0], max(-_HINT_MARGIN, scores[ranked[0].id] - _HINT_SPREAD)
+        return Hint(claim, [], [])
+    best = scores[ranked[0].id]
+
+    def within(spread: float, margin: float) -> list[Item]:
+        near = (item for item in ranked if item.state == "current" and scores[item.id] >= best - spread)
+        return [item for item in near if scores[item.id] >= (-margin if item.id in cosines else 0)]
+
     # When the likeliest item is one that was closed since, the note is accounted for.
-    is_doubted = scores[best.id] >= 0 and best.state == "current"
-    asked = {item.wording: item for item in reversed(ranked) if scores[item.id] >= floor and item.state == "current"}
-    items = [
-        item for item in ranked if asked.get(item.wording) is item and (item.id in cosines or scores[item.id] >= 0)
-    ]
-    return Hint(claim, items[:_HINTS], best if is_doubted else None)
+    doubted = within(_MARK_SPREAD, 0)[:_MARKS] if ranked[0].state == "current" else []
+    return Hint(claim, within(_HINT_SPREAD, _HINT_MARGIN)[:_HINTS], doubted)
 
 
 def _is_restated(claim: Item, item: Item) -> bool:
     return claim.wording == item.wording and claim.kind == item.kind
 
 
-def _likeness(claim: Item, item: Item, cosine: float | None) -> float:
-    shared = shared_words(claim.text, item.text)
+def _over_the_bar(claim: Item, item: Item, cosine: float | None) -> float:
+    bars, shared = BARS[claim.kind], shared_words(claim.text, item.text)
     if cosine is None:
-        return _UNRELATED + _WORDS_ALONE * shared
-    return cosine + _ALL_WORDS_SHARED * shared + _OTHER_LANGUAGE * (is_korean(claim.text) != is_korean(item.text))
+        enough = _ENOUGH_WORDS_FOR_A_REPORT if KINDS[claim.kind].life == "report" else _ENOUGH_WORDS
+        # TODOs that share their words are seldom one task, so no share of words reaches that bar.
+        likeness = min(*bars.values(), _HIGHEST_BAR_FOR_WORDS) + _WORDS_ALONE * (shared - enough)
+    else:
+        is_translated = is_korean(claim.text) != is_korean(item.text)
+        likeness = cosine + _ALL_WORDS_SHARED * shared + _OTHER_LANGUAGE * is_translated
+    return likeness + _wording(claim) - bars[item.kind]
 
 
 def _wording(claim: Item) -> float:
     if claim.kind == "status":
-        return -_SAYS_NOT_YET if _IS_PENDING.search(claim.text) else _SAYS_SO * bool(_FINISHES.search(claim.text))
+        return _SAYS_NOT_YET if _IS_PENDING.search(claim.text) else _SAYS_SO * bool(_FINISHES.search(claim.text))
     return _SAYS_SO * (claim.kind in ("decision", "rule", "context") and bool(_CHANGES.search(claim.text)))

@@ -43,7 +43,7 @@ def review(context: Context, event: Event) -> Findings:
     compared = [each for each in claims if starts_a_topic or any(item.kind in BARS[each.kind] for item in earlier)]
     vectors, is_complete = _vectors(context, compared, earlier)
     hints = [_judge(context, claim, earlier, vectors) for claim in compared]
-    doubts = [(hint.doubted, hint.claim) for hint in hints if hint.doubted]
+    doubts = [(item, hint.claim) for hint in hints for item in hint.doubted]
     is_final = is_complete or not context.meaning.embedder.is_on
     store.save(connection, event, claims, doubts, is_final=is_final)
     own = [vectors[claim.text] for claim in claims if claim.text in vectors]
