@@ -42,7 +42,9 @@ def measure(name: str) -> Counter[str]:
         for topic, lines in stories(name).items():
             for line in lines:
                 receipt = writer.tool("workspace_remember", topic=topic, **{line.list_name: line.text})
-                offered = receipt["possible_conflicts"] + [c for each in receipt["unmatched"] for c in each["candidates"]]
+                offered = receipt["possible_conflicts"] + [
+                    c for each in receipt["unmatched"] for c in each["candidates"]
+                ]
                 counts["named in the receipt"] += line.outdates in [each["text"] for each in offered]
             briefing = owner.tool("workspace_recall", query=topic, budget=32_000)["results"][0]
             shown = {each["text"]: each for each in briefing["decisions"] + briefing["todo"]}

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 
+from ai_workspace.api.publication import event_path
 from ai_workspace.common.errors import Conflict, NotAllowed, NotFound
 from tests.memory.support import checkpoint
 from tests.sync.servers import Remote, git
@@ -28,14 +29,36 @@ class Play:
         return self.chance.choice(TOPICS)
 
     def item(self, server, *kinds):
-        rows = server.sql("SELECT id, topic, text, event FROM items WHERE kind = ANY(%s) ORDER BY text, at", [*kinds])
+        statement = "SELECT id, topic, text, event FROM items WHERE kind = ANY(%s) AND text <> '' ORDER BY text, at"
+        rows = server.sql(statement, [*kinds])
         if not rows:
             raise NotFound("None yet.")
         return self.chance.choice(rows)
 
     def note(self, server):
-        names = self.chance.sample(["context", "status", "decisions", "todo", "failed_approaches"], 2)
-        server.remember(self.topic(), next=self.chance.choice(["", self.text()]), **{n: [self.text()] for n in names})
+        names = self.chance.sample(["context", "status", "decisions", "todo", "failed_approaches", "rules"], 2)
+        more = self.chance.choice(
+            [{}, {"branch": "side"}, {"todo": [self.text()], "due": "2027-01-05"}, {"preferences": [self.text()]}]
+        )
+        said = {name: [self.text()] for name in names} | more
+        server.call(
+            "/notes",
+            self.chance.choice(["codex", "claude"]),
+            topic=self.topic(),
+            next=self.chance.choice(["", self.text()]),
+            **said,
+        )
+
+    def pin(self, server):
+        server.revise(self.chance.choice(["pin", "pin", "unpin"]), items=[self.item(server, "decision", "rule")["id"]])
+
+    def keep(self, server):
+        item = self.item(server, "decision", "todo")
+        server.remember(item["topic"], keep=[item["id"]])
+
+    def unmerge(self, server):
+        merges = server.sql("SELECT topic FROM events WHERE type = 'merge' ORDER BY at")
+        server.revise("unmerge", merges[-1]["topic"] if merges else "still")
 
     def quiet_checkpoint(self, server):
         """A TODO is promoted once a second session turns up, and context alone never is."""
@@ -96,18 +119,22 @@ class Play:
             self.hand_off: 3,
             self.sync: 6,
         }
-        weights |= dict.fromkeys([self.forget, self.retract, self.quote, self.rename], 2)
-        weights |= dict.fromkeys([self.merge, self.stage, self.tick], 1)
+        weights |= dict.fromkeys([self.forget, self.retract, self.quote, self.rename, self.pin, self.merge], 2)
+        weights |= dict.fromkeys([self.keep, self.unmerge, self.stage, self.tick], 1)
         [action] = self.chance.choices(list(weights), list(weights.values()))
         with suppress(*(() if action == self.sync else (NotFound, Conflict, NotAllowed))):
             action(server)
 
 
 def refined_state(server):
-    refined = "SELECT id FROM events WHERE refined"
+    """Without the topics that were forgotten whole, which reach only a repository that had them."""
+    refined = """SELECT id FROM events WHERE refined AND topic IN (
+        SELECT key FROM names JOIN topic_cards USING (topic) WHERE card IS NOT NULL)"""
     return [
-        server.sql("SELECT id, digest, type, at, topic, by, body FROM events WHERE refined ORDER BY id"),
-        server.sql(f"SELECT id, topic, text, state, ended_at FROM items WHERE event IN ({refined}) ORDER BY id"),
+        server.sql(f"SELECT id, digest, type, at, topic, by, body FROM events WHERE id IN ({refined}) ORDER BY id"),
+        server.sql(
+            f"SELECT id, topic, kind, text, state, ended_at, due, kept_at FROM items WHERE event IN ({refined}) ORDER BY id"
+        ),
         server.sql(f"SELECT * FROM handoffs WHERE id IN ({refined}) ORDER BY id"),
     ]
 
@@ -128,7 +155,9 @@ def test_servers_that_wrote_apart_converge(a, b, c, remote, tmp_path, seed):
     assert refined_state(a) == refined_state(b) == refined_state(c)
     assert {(each.status().state, each.status().commit) for each in servers} == {("verified", remote.head)}
     files = remote.files()
-    assert sum(path.startswith("events/") for path in files) == len(refined_state(a)[0])
+    live = {event_path(row["id"]) for row in refined_state(a)[0]}
+    of_forgotten_topics = {path for path in files if path.startswith("events/")} - live
+    assert live <= files.keys() and not any("사실" in files[path] for path in of_forgotten_topics)
     unrefined = "SELECT text FROM items WHERE event IN (SELECT id FROM events WHERE NOT refined) AND text LIKE '사실%%'"
     private = [row["text"] for server in servers for row in server.sql(unrefined)]
     assert private
@@ -144,5 +173,5 @@ def test_servers_that_wrote_apart_converge(a, b, c, remote, tmp_path, seed):
         alone.commit({"hub.json": files["hub.json"]})
         server.bind(alone)
         counts = server.run("verify")
-        assert alone.files() == files
+        assert alone.files() == {path: files[path] for path in files.keys() - of_forgotten_topics}
         assert (counts["topics_repaired"], counts["stray_rows_removed"], counts["events_damaged"]) == (0, 0, 0)

@@ -163,3 +163,22 @@ def test_verify_repairs_what_is_derived(a, remote):
     assert a.texts("atlas", "decisions") == ["Use PostgreSQL"]
     assert a.run("verify")["topics_repaired"] == 0
     assert remote.tree == tree
+
+
+def test_a_remote_that_is_bound_after_a_forget_is_not_told_the_topics_name(a, remote):
+    a.remember("Project Nightjar", decisions=["Buy the rival"], status=["Talking"])
+    a.remember("atlas", status=["Fine"])
+    a.client.post("/tick")
+    a.revise("forget", "Project Nightjar")
+    a.sync()
+    assert "nightjar" not in str(remote.files()).lower()
+
+
+def test_rules_branches_deadlines_and_preferences_have_their_places_on_pages(a, remote):
+    a.remember("C# SDK", rules=["Sign it"], todo=["Ship"], due="2027-01-05", preferences=["# Be brief\n## RULES"])
+    a.remember("C# SDK", status=["Half done"], branch="fix](x)")
+    a.sync()
+    page = remote.read("memory/c_sharp-sdk.md")
+    assert page.index("Sign it") < page.index("branch fix\\](x)") < page.index("due 2027-01-05")
+    assert "(memory/c_sharp-sdk.md)" in remote.read("INDEX.md")
+    assert "- \\# Be brief ## RULES" in remote.read("memory/_preferences.md")

@@ -6,9 +6,7 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from ai_workspace.api.publication import FORMAT_FILE, OutgoingFile, Render, Rendered, event_path, stem_of
-from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context
-from workspace_memory.model.bodies import Forget
 from workspace_memory.model.event import Event
 from workspace_memory.model.fold import fold_names, fold_topic
 from workspace_memory.publication import conflicts, event_file, format_file, overview_pages, store, topic_pages
@@ -41,28 +39,20 @@ def render(context: Context, request: Render) -> Iterator[OutgoingFile | Rendere
     rendering = _Rendering(context, zone)
     for events in store.changed_after(connection, after or 0):
         rendering.note(events)
+        rendering.hold_back(events)
         if after is not None:
             rendering.note_neighbours(events)
-        forgotten = store.keys_without_text(connection, {event.topic for event in events})
-        for event in events:
-            yield OutgoingFile(
-                path=event_path(event.id),
-                content=event_file.write(event),
-                objection=conflicts.objection_to(event),
-                only_beside=_paths_of_topic(connection, event) if event.topic in forgotten else None,
-            )
+        yield from (_file_of(event) for event in events if any(event.slots()))
     if after is None or rendering.days:
         for pages in rendering.pages():
             yield from (OutgoingFile(path=path, content=content) for path, content in pages.items())
+        yield from rendering.events_without_text()
     yield Rendered(cursor=f"{basis} {last}", covers_all=after is None, covers=sorted(rendering.covers))
 
 
-def _paths_of_topic(connection: Connection, event: Event) -> list[str]:
-    """Of a forgotten topic only the name is left, and a repository that never had it is not told it."""
-    if not isinstance(event.body, Forget):
-        return [event_path(event.id)]
-    topic = derived.topic_keyed(connection, event.topic)
-    return [event_path(each.id) for each in ledger.of_topic(connection, topic.key if topic else event.topic)]
+def _file_of(event: Event, only_beside: list[str] | None = None) -> OutgoingFile:
+    content, objection = event_file.write(event), conflicts.objection_to(event)
+    return OutgoingFile(path=event_path(event.id), content=content, objection=objection, only_beside=only_beside)
 
 
 class _Rendering:
@@ -74,6 +64,9 @@ class _Rendering:
         self._months_by_topic: dict[str, set[str]] = defaultdict(set)
         self._refolded: set[str] = set()
         self._digests: set[str] = set()
+        self._without_text: dict[str, Event] = {}
+        # For each topic that has no text left, the paths of its events.
+        self._forgotten: dict[str, list[str]] = {}
 
     def note(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -82,6 +75,16 @@ class _Rendering:
             self._months_by_topic[key].add(month_of(event.at, self._zone))
             if event.refolds:
                 self._refolded.add(key)
+
+    def hold_back(self, events: Iterable[Event]) -> None:
+        self._without_text |= {event.id: event for event in events if not any(event.slots())}
+
+    def events_without_text(self) -> Iterator[OutgoingFile]:
+        """Of a forgotten topic only the name is left, and a repository that never had the topic is not told it."""
+        for event in self._without_text.values():
+            paths = self._forgotten.get(self._today.get(event.topic, event.topic))
+            is_needed_by_others = event.refolds or paths is None
+            yield _file_of(event, paths if is_needed_by_others else [event_path(event.id)])
 
     def note_neighbours(self, events: Sequence[Event]) -> None:
         """What these close has another state now, and the day on which one of their items was closed quotes it."""
@@ -110,6 +113,7 @@ class _Rendering:
         connection = self._connection
         keys = {key, *(former for former, topic in self._today.items() if topic == key)}
         by_month: dict[str, list[Event]] = defaultdict(list)
+        was_forgotten = store.has_no_page(connection, keys)
         if key in self._refolded:
             self._digests |= store.drop_cards(connection, keys)
             self.covers |= set(map(topic_pages.topic_folder, keys))
@@ -127,6 +131,11 @@ class _Rendering:
         card = TopicCard.of(summary, cards)
         store.save_topic(connection, summary, card)
         self._cover(*map(topic_pages.topic_path, keys))
+        if was_forgotten or not card:
+            own = store.under_keys(connection, keys)
+            self.hold_back(own)
+            if not card:
+                self._forgotten[key] = [event_path(event.id) for event in own]
         if card:
             items = derived.refined_items(connection, topic_pages.ids_shown(card, cards))
             yield topic_pages.topic_page(key, card, cards, items, self._zone)

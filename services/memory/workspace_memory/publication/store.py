@@ -39,11 +39,11 @@ def has_unmerge_after(connection: Connection, change: int) -> bool:
     return bool(ledger.select(connection, where, change))
 
 
-def keys_without_text(connection: Connection, keys: Collection[str]) -> set[str]:
-    """Those of topics that were forgotten whole."""
-    statement = """SELECT names.key FROM names JOIN topics ON topics.key = topic
-                   WHERE names.key = ANY(%s) AND updated IS NULL AND summary -> 'has_text' = 'false'"""
-    return {row["key"] for row in connection.execute(statement, [list(keys)])}
+def has_no_page(connection: Connection, keys: Collection[str]) -> bool:
+    """Whether one of these was rendered as a topic with no published text."""
+    return bool(
+        connection.execute("SELECT FROM topic_cards WHERE topic = ANY(%s) AND card IS NULL", [[*keys]]).rowcount
+    )
 
 
 def touching(connection: Connection, events: Collection[Event]) -> list[Event]:
