@@ -68,7 +68,7 @@ def test_invalid_files_are_set_aside_and_the_rest_goes_on(a, remote):
     said = {"lists": {"status": ["Fine"]}}
     bad = {
         "version": as_file(event(**said), version=3),
-        "type": as_file(event("poll")),
+        "type": as_file(event(**said), type="poll"),
         "digest": as_file(event(**said), by="someone"),
         "a summary": as_file(event("handoff", to="any", type="QUESTION", priority="LOW", lists={"content": ["x"]})),
         "items": as_file(event("retract")),

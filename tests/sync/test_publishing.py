@@ -156,7 +156,7 @@ def test_verify_repairs_what_is_derived(a, remote):
     tree = remote.tree
     a.sql("UPDATE items SET text = 'Use SQLite' WHERE kind = 'decision'")
     a.sql("DELETE FROM postings WHERE topic = hashtextextended('billing', 0)")
-    a.sql("INSERT INTO names (key, topic, terms) VALUES ('ghost', 'atlas', '{}')")
+    a.sql("INSERT INTO names (key, topic, compact, terms) VALUES ('ghost', 'atlas', 'ghost', '{}')")
     a.sql("DELETE FROM month_cards")
     counts = a.run("verify")
     assert (counts["topics_checked"], counts["topics_repaired"], counts["stray_rows_removed"]) == (3, 2, 1)

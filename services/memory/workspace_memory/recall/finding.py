@@ -52,8 +52,10 @@ def find_topics(context: Context, question: Question, until: datetime | None) ->
     # A name may be in the question by chance, so when its topic lacks the words the others are asked too.
     others = _by_contents(connection, meant, by_words_only=bool(found))
     if siblings := [each for each in others if _is_another(question, each.topic)]:
-        # The question is about a name, then, and what merely resembles it is no answer either.
-        others = [each for each in others if each not in siblings and each.by != "meaning"]
+        # The question is about a name, then, and only what has all of it is an answer.
+        others = [
+            each for each in others if each not in siblings and any(ranker.coverage(hit) == 1 for hit in each.hits)
+        ]
     return _distinct([*found, *others])
 
 
