@@ -12,6 +12,7 @@ from ai_workspace.api.publication import event_path
 from ai_workspace.common.errors import Conflict, NotAllowed, NotFound
 from tests.memory.support import checkpoint
 from tests.sync.servers import Remote, git
+from workspace_memory.store.derived import ITEM_COLUMNS
 
 TOPICS = ["atlas", "billing", "con", "index", "고객 제안서", "Zephyr Launch"]
 SEEDS = range(int(os.environ.get("TEST_SYNC_SEEDS", 2)))
@@ -132,9 +133,7 @@ def refined_state(server):
         SELECT key FROM names JOIN topic_cards USING (topic) WHERE card IS NOT NULL)"""
     return [
         server.sql(f"SELECT id, digest, type, at, topic, by, body FROM events WHERE id IN ({refined}) ORDER BY id"),
-        server.sql(
-            f"SELECT id, topic, kind, text, state, ended_at, due, kept_at FROM items WHERE event IN ({refined}) ORDER BY id"
-        ),
+        server.sql(f"SELECT {ITEM_COLUMNS} FROM items WHERE event IN ({refined}) ORDER BY id"),
         server.sql(f"SELECT * FROM handoffs WHERE id IN ({refined}) ORDER BY id"),
     ]
 
