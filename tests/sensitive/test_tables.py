@@ -31,6 +31,7 @@ TABLES = {
         "거래처|ID/PW|비고\n가|kim / «pw77!|공용\n나|lee/«tulip\n다|«Only1234",
         "Vendor|Plan|Wi-Fi password (guest)\nA|Basic|«correct horse battery\nB|Pro|«a,b;c1",
         "구분|비 밀 번 호|PIN|CVC\n법인|«qwer1234|«4821|«123",
+        "Password|Expires|Used for\n«tulip|May|Wiki",
         "Service|API key\nMaps|«Zk3j9QpL0x7TmV2b\nMail|not issued",
         "이름|PW|메모\n가|«x1!y2|a\n사이트|아이디|비밀번호\n나|kim|«tulip",
     ],

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ai_workspace.sensitive.cells import secrets_in
 from ai_workspace.sensitive.headings import Holds, columns_of, is_companion
@@ -126,32 +126,33 @@ def _has_another_heading(row: Row, table: Table) -> bool:
 
 
 def _headed_by(text: str, start: int, end: int) -> Table | None:
-    line = text[start:end].strip(" \r")
+    line = text[start:end].strip()
     for delimiter in Delimiter:
-        if delimiter.value not in line or (delimiter is Delimiter.SPACE and len(line) > _LONGEST_SPACED_LINE):
-            continue
-        row = read_row(text, start, end, delimiter)
-        if not (columns := columns_of([cell.text for cell in row.cells])):
-            continue
-        others = [cell.text for number, cell in enumerate(row.cells) if cell.text and number not in columns]
-        companions = sum(map(is_companion, others))
-        is_familiar = 2 * companions > len(others)
-        if delimiter is Delimiter.NONE:
-            return Table(row, delimiter, columns, certain=False) if _BARE_HEADING.fullmatch(text, start, end) else None
-        is_code = any(map(_CODE.search, others))
-        if delimiter in _PUNCTUATION and (is_code or not others) and len(columns) + companions < 2:
-            continue
-        if delimiter in _SPACED or (delimiter in _PUNCTUATION and f"{delimiter.value} " in line):
-            if companions and 2 * companions >= len(others) and not is_code:
-                return Table(row, delimiter, columns, certain=False)
-            continue
-        table = Table(row, delimiter, columns, certain=False)
-        # A list of settings can start with "Password | …" too.
-        is_first_column = not any(cell.text for cell in row.cells[: min(columns)])
-        may_head = companions > 0 or len(columns) > 1 or not is_first_column
-        certain = may_head and (is_familiar or _starts_a_block(text, start, line, delimiter))
-        return Table(row, delimiter, columns, certain and not any(table.secrets_beside_headings()))
+        if delimiter.value in line and (delimiter is not Delimiter.SPACE or len(line) <= _LONGEST_SPACED_LINE):
+            row = read_row(text, start, end, delimiter)
+            table = Table(row, delimiter, columns_of([cell.text for cell in row.cells]), certain=False)
+            if table.columns and (certain := _is_heading(text, table)) is not None:
+                return replace(table, certain=certain)
     return None
+
+
+def _is_heading(text: str, table: Table) -> bool | None:
+    """True if the line surely is one, False if it may be, and None if it is not."""
+    heading, delimiter, columns = table.heading, table.delimiter, table.columns
+    line = text[heading.start : heading.end]
+    if delimiter is Delimiter.NONE:
+        return False if _BARE_HEADING.fullmatch(line) else None
+    others = [cell.text for number, cell in enumerate(heading.cells) if cell.text and number not in columns]
+    companions, is_code = sum(map(is_companion, others)), any(map(_CODE.search, others))
+    if delimiter in _SPACED or (delimiter in _PUNCTUATION and f"{delimiter.value} " in line):
+        return False if companions and 2 * companions >= len(others) and not is_code else None
+    if delimiter in _PUNCTUATION and (is_code or not others) and len(columns) + companions < 2:
+        return None
+    # A list of settings can start with "Password | …" too.
+    is_first = not any(cell.text for cell in heading.cells[: min(columns)])
+    if (is_first and not companions and len(columns) == 1 and len(others) < 2) or any(table.secrets_beside_headings()):
+        return False
+    return 2 * companions > len(others) or _starts_a_block(text, heading.start, line, delimiter)
 
 
 def _starts_a_block(text: str, start: int, line: str, delimiter: Delimiter) -> bool:
