@@ -1,20 +1,22 @@
 """The few calls made to Meilisearch, all of which 1.5 and the current release answer alike."""
 
-import json
-import time
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
-import httpx2
+from meilisearch import Client
+from meilisearch.errors import MeilisearchApiError, MeilisearchError
+from requests import RequestException
 
 from ai_workspace.common.errors import Unavailable
+from workspace_search.engine import layout
 from workspace_search.settings import SearchSettings
 
 Json = dict[str, Any]
 
-_TASK_SECONDS = 1800
-# An agent is waiting.
-_SEARCH_SECONDS = 10
+_TASK_MILLISECONDS = 1_800_000
 
 
 class EngineError(Unavailable):
@@ -28,20 +30,14 @@ class EngineError(Unavailable):
 class Engine:
     def __init__(self, settings: SearchSettings) -> None:
         self._name = f"{settings.stack_name}_passages"
-        self._index = f"/indexes/{self._name}"
-        self._http = httpx2.Client(
-            base_url=settings.meilisearch_url,
-            headers={"Authorization": f"Bearer {settings.secret('meilisearch_key')}"},
-            timeout=httpx2.Timeout(20, connect=2),
-            # A proxy set for the internet must not be handed the key.
-            trust_env=False,
-            # Loading the system's certificates costs memory that plain HTTP has no use for.
-            verify=settings.meilisearch_url.startswith("https:"),
-        )
+        self._url, self._key = settings.meilisearch_url.rstrip("/"), settings.secret("meilisearch_key")
+        # The client has no other switch for these. A proxy set for the internet must not be handed the key.
+        os.environ.update(no_proxy=urlsplit(self._url).hostname or "*", NETRC=os.devnull)
 
     def is_up(self) -> bool:
         try:
-            return bool(self._call("GET", "/version", timeout=1.5))
+            with self._client(seconds=2) as client:
+                return bool(client.get_version())
         except EngineError:
             return False
 
@@ -49,57 +45,54 @@ class Engine:
         if not queries:
             return []
         body = {"queries": [{"indexUid": self._name, **query} for query in queries]}
-        return list(self._call("POST", "/multi-search", body, timeout=_SEARCH_SECONDS)["results"])
+        with self._client(layout.SEARCH_SECONDS) as client:
+            # Not `multi_search`, which always sends a field that 1.5 refuses.
+            return list(client.http.post(client.config.paths.multi_search, body)["results"])
 
     def document(self, document_id: int) -> Json | None:
         try:
-            return self._call("GET", f"{self._index}/documents/{document_id}", timeout=3)
+            with self._client(seconds=3) as client:
+                return dict(client.index(self._name).get_document(document_id))
         except EngineError as error:
             if error.cause in ("index_not_found", "document_not_found"):
                 return None
             raise
 
     def count(self) -> int:
-        return int(self._call("GET", f"{self._index}/stats", timeout=3)["numberOfDocuments"])
+        with self._client(seconds=3) as client:
+            return client.index(self._name).get_stats().number_of_documents
 
-    def recreate(self, settings: Json) -> None:
-        # The deletion fails if there is no index, which is as good.
-        self._call("DELETE", self._index)
-        created = self._call("POST", "/indexes", {"uid": self._name, "primaryKey": "id"})
-        self.wait([created["taskUid"], self._call("PATCH", f"{self._index}/settings", settings)["taskUid"]])
+    def recreate(self) -> None:
+        with self._client() as client:
+            settings = layout.settings_for(client.get_version()["pkgVersion"])
+            # The deletion fails if there is no index, which is as good.
+            client.delete_index(self._name)
+            created = client.create_index(self._name, {"primaryKey": "id"})
+            self.wait([created.task_uid, client.index(self._name).update_settings(settings).task_uid])
 
     def add(self, documents: Sequence[str]) -> int:
         """Takes each document as JSON text, and returns the task to wait for."""
         content = f"[{','.join(documents)}]".encode()
-        return int(self._call("POST", f"{self._index}/documents?primaryKey=id", content, timeout=120)["taskUid"])
+        with self._client(seconds=120) as client:
+            return client.index(self._name).add_documents_raw(content, "id", "application/json").task_uid
 
     def delete(self, document_ids: Sequence[int]) -> int:
-        return int(self._call("POST", f"{self._index}/documents/delete-batch", list(document_ids))["taskUid"])
+        with self._client() as client:
+            return client.index(self._name).delete_documents(list(document_ids)).task_uid
 
     def wait(self, tasks: Sequence[int]) -> None:
         """A write is accepted at once and can still fail in its task."""
-        started = time.monotonic()
-        for task in tasks:
-            while (state := self._call("GET", f"/tasks/{task}"))["status"] in ("enqueued", "processing"):
-                waited = time.monotonic() - started
-                if waited > _TASK_SECONDS:
-                    raise EngineError("task_timeout")
-                time.sleep(min(0.01 + waited / 10, 0.5))
-            if state["status"] != "succeeded":
-                raise EngineError(state["error"]["code"] if state.get("error") else state["status"])
+        with self._client() as client:
+            for task in (client.wait_for_task(each, _TASK_MILLISECONDS) for each in tasks):
+                if task.status != "succeeded":
+                    raise EngineError(task.error["code"] if task.error else task.status)
 
-    def _call(self, method: str, path: str, body: Any = None, *, timeout: float = 20) -> Json:
+    @contextmanager
+    def _client(self, seconds: int = 20) -> Iterator[Client]:
+        """One for each call: it holds no connection, and threads that shared one would change each other's headers."""
         try:
-            reply = self._http.request(
-                method,
-                path,
-                content=body if body is None or isinstance(body, bytes) else json.dumps(body),
-                headers={"Content-Type": "application/json", "Accept-Encoding": "identity"},
-                timeout=httpx2.Timeout(timeout, connect=min(timeout, 2)),
-            )
-            answer: Json = reply.json()
-        except (httpx2.TransportError, ValueError):
+            yield Client(self._url, self._key, timeout=seconds)
+        except MeilisearchApiError as error:
+            raise EngineError(str(error.code or error.status_code)) from None
+        except (MeilisearchError, RequestException):
             raise EngineError("unreachable") from None
-        if reply.is_error:
-            raise EngineError(str(answer.get("code", reply.status_code)))
-        return answer

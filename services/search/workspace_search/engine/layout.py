@@ -14,11 +14,13 @@ from workspace_search.catalogue import terms
 from workspace_search.roots import names
 
 # Raise this when anything here changes. The index is then rebuilt from Postgres.
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 MARKER_ID = 0
 _PASSAGES_PER_FILE = 1 << 24
+# An agent is waiting.
+SEARCH_SECONDS = 10
 
-SETTINGS: dict[str, Any] = {
+_SETTINGS: dict[str, Any] = {
     "searchableAttributes": ["terms"],
     "displayedAttributes": ["id"],
     "filterableAttributes": ["file", "folders", "type", "modified"],
@@ -27,6 +29,20 @@ SETTINGS: dict[str, Any] = {
     # The number of hits is a term's document frequency, so it must not be capped.
     "pagination": {"maxTotalHits": 1_000_000_000},
 }
+# Releases before 1.12 refuse these.
+_NEWER_SETTINGS: dict[str, Any] = {
+    # No query uses a prefix, a facet's text or the distance between words, and each write would work them out.
+    "prefixSearch": "disabled",
+    "facetSearch": False,
+    "proximityPrecision": "byAttribute",
+    # By default a search is cut short after 1.5 s, and gives what it has so far.
+    "searchCutoffMs": SEARCH_SECONDS * 1000,
+}
+
+
+def settings_for(version: str) -> dict[str, Any]:
+    major, minor = map(int, version.split(".")[:2])
+    return _SETTINGS | (_NEWER_SETTINGS if (major, minor) >= (1, 12) else {})
 
 
 def marker(epoch: object) -> str:

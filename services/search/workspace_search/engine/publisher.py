@@ -62,7 +62,7 @@ class Publisher:
     def _start_over(self, connection: Connection) -> None:
         if store.published_passages(connection):
             store.start_over(connection)
-        self._engine.recreate(layout.SETTINGS)
+        self._engine.recreate()
         marker = json.dumps({"id": layout.MARKER_ID, "marker": store.marker(connection)})
         self._engine.wait([self._engine.add([marker])])
 
