@@ -34,7 +34,6 @@ RUN uv pip install -r pyproject.toml --extra embedder
 
 # With only the code that it needs, so that a change to the rest does not fetch the model again.
 FROM embedder-libraries AS model
-COPY src/ai_workspace/api/base.py src/ai_workspace/api/embedding.py ai_workspace/api/
 COPY src/ai_workspace/common/errors.py ai_workspace/common/
 COPY services/embedder/workspace_embedder workspace_embedder
 ARG OWN_MODEL

@@ -54,8 +54,13 @@ def test_the_end_of_a_long_text_counts_and_an_empty_one_has_a_vector(encoder):
 
 
 def test_a_string_of_random_letters_is_no_word(encoder):
-    assert all(map(encoder.knows, ["invoice", "reimbursement", "Subcontractor", "VAT", "견적서"]))
-    assert not any(map(encoder.knows, ["txqzjwvkpfh", "fbqlmzoeuyx"]))
+    assert all(
+        map(
+            encoder.understands,
+            ["invoice", "reimbursement", "Kubernetes 배포", "idempotency keys", "Subcontractor", "VAT", "견적서"],
+        )
+    )
+    assert not any(map(encoder.understands, ["txqzjwvkpfh", "qzxvk", "예전에 fbqlmzoeuyx를 얘기한 것"]))
 
 
 def test_a_folder_with_other_files_is_refused(tmp_path):

@@ -1,7 +1,6 @@
 """The embedder's internal API."""
 
 import asyncio
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import APIRouter, FastAPI
@@ -44,8 +43,7 @@ def _routes(encoder: Encoder) -> APIRouter:
 
 
 def _of_query(encoder: Encoder, request: EmbedQuery) -> Vector | None:
-    """None if the model knows none of the words: to it, all such strings are alike."""
-    if not any(map(encoder.knows, re.findall(r"\w+", request.text))):
+    if not encoder.understands(request.text):
         return None
     return encoder.embed(encoder.tokens(request.frame.replace("{}", request.text))[:_QUERY_TOKENS])
 

@@ -1,6 +1,7 @@
 """Runs the model on one text at a time, in the calling thread."""
 
 import ctypes
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -22,8 +23,7 @@ Inputs = dict[str, Floats]
 # Time and memory grow with the square of the length, so a longer text is read in windows.
 _WINDOW_TOKENS = 512
 _MAX_WINDOWS = 3
-# The model has a large vocabulary, so a word that it must spell out in this many short pieces is a code or a slip.
-_MANY_PIECES, _SHORT_PIECE = 3, 4
+_LONG_RUN = re.compile("(?<![A-Za-z])[a-z]{10,}(?![A-Za-z])")
 
 
 class Encoder:
@@ -43,9 +43,17 @@ class Encoder:
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(" ".join(text.split()), add_special_tokens=False).ids)
 
-    def knows(self, word: str) -> bool:
-        pieces = len(self._tokenizer.encode(f" {word.lower()}", add_special_tokens=False))
-        return not word.isascii() or pieces < _MANY_PIECES or len(word) / pieces >= _SHORT_PIECE
+    def understands(self, query: str) -> bool:
+        """Not if it knows none of the words, or one is a run of random letters: to the model, all those are alike."""
+        if any(self._is_spelt_out(run, pieces=4, shorter_than=3) for run in _LONG_RUN.findall(query)):
+            return False
+        words = re.findall(r"\w+", query)
+        return not all(word.isascii() and self._is_spelt_out(word, pieces=3, shorter_than=4) for word in words)
+
+    def _is_spelt_out(self, word: str, *, pieces: int, shorter_than: int) -> bool:
+        """The vocabulary is large, so a real word is seldom cut into many short pieces."""
+        count = len(self._tokenizer.encode(f" {word.lower()}", add_special_tokens=False))
+        return count >= pieces and len(word) / count < shorter_than
 
     def windows(self, tokens: Sequence[int]) -> list[Inputs]:
         room = _WINDOW_TOKENS - 2

@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path
 
-from ai_workspace.api.embedding import MODEL
 from ai_workspace.common.errors import SetupError
 
 REPOSITORY = "ibm-granite/granite-embedding-97m-multilingual-r2"
@@ -13,8 +12,8 @@ SHA256 = {
     WEIGHTS: "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
     TOKENIZER: "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
 }
-# Ours, made from the weights.
-GRAPH = f"{MODEL}.onnx"
+# Ours, made from the weights. A change to it or to these files needs another MODEL in `ai_workspace.api.embedding`.
+GRAPH = "granite-97m-multilingual-r2.1.onnx"
 
 WIDTH, HEADS, LAYERS = 384, 12, 12
 HEAD_WIDTH = WIDTH // HEADS
