@@ -44,6 +44,17 @@ async def test_the_main_job_with_the_official_client(stack, owner):
     assert owner.http.get("/flower/").status_code == 200
 
 
+def test_a_file_is_found_by_meaning_with_the_model_in_the_image(stack, owner):
+    folder = stack.documents / fresh()
+    folder.mkdir()
+    (folder / "a.txt").write_text("연차 휴가 규정\n입사 1년이 지나면 15일의 유급 휴가를 준다.")
+    owner.finish("index")
+    owner.finish("embed", 300)
+    asked = {"query": "How many days of paid vacation do we get?", "folder": f"documents/{folder.name}"}
+    [hit] = eventually(lambda: owner.tool("search_local", **asked)["results"])
+    assert hit["match_mode"] == "meaning"
+
+
 def test_the_owner_needs_only_docker(stack, owner):
     assert not (stack.folder / ".venv").exists()
     assert stack.shell("make --silent token") == owner.token

@@ -1,5 +1,7 @@
 """Memory's vectors, through the functions that recall and the hints of a write call."""
 
+from dataclasses import replace
+
 import pytest
 
 from ai_workspace.common.meaning.ranking import cosine
@@ -32,6 +34,9 @@ def test_items_are_embedded_by_themselves_and_the_nearest_is_found(owner, memory
         near = nearest_items(context.connection, query, 2, topic=topic, kinds=["decision"], listed_only=True)
         assert [each.id for each in near] == [ids[PAYMENT], ids[LOGO]]
         assert ids[PAYMENT] in [each.id for each in nearest_items(context.connection, query, 5)]
+        holders = ("SELECT digest FROM items WHERE topic = %(topic)s", {"topic": topic})
+        through_the_index = replace(ITEMS, few=0).nearest(context.connection, query, 3, *holders)
+        assert through_the_index == ITEMS.nearest(context.connection, query, 3, *holders) != {}
         vector = memory.meaning.of_texts(context.connection, [PAYMENT])[PAYMENT]
         assert cosine(query, vector) == pytest.approx(near[0].cosine, abs=0.001)
         assert eventually(lambda: memory.meaning.of_texts(context.connection, ["Never written"]))

@@ -15,9 +15,6 @@ from psycopg.rows import class_row
 from ai_workspace.api.embedding import MAX_CHARACTERS, MODEL, Lane, Vector
 from ai_workspace.common.server.database import Connection, one
 
-# Up to this many texts are each compared with the query. More are searched through the index, which can miss one.
-_FEW = 3000
-
 
 def digest_of(text: str) -> UUID:
     return UUID(bytes=hashlib.md5(text.encode(), usedforsecurity=False).digest())
@@ -43,6 +40,8 @@ class VectorStore:
     lane: Lane
     # Selects the `digest` and the `rank` of every text that should have a vector. The highest rank goes first.
     ranked: str
+    # Up to this many texts are each compared with a query. More are searched through the index, which can miss one.
+    few: int = 3000
 
     def stored(self, connection: Connection, digests: Collection[UUID]) -> dict[UUID, Vector]:
         statement = f"SELECT digest, vector::real[] FROM {self.name}_vectors WHERE digest = ANY(%s)"
@@ -59,8 +58,8 @@ class VectorStore:
     ) -> dict[UUID, float]:
         """Cosines, the highest first. `holders` is a SELECT of the `digest` of each text that may be found."""
         values = {**values, "vector": literal(vector), "most": limit}
-        count = f"SELECT count(*) FROM ({holders} LIMIT {_FEW + 1}) AS some_holders"
-        if one(connection.execute(count, values, prepare=False))["count"] <= _FEW:
+        count = f"SELECT count(*) FROM ({holders} LIMIT {self.few + 1}) AS some_holders"
+        if one(connection.execute(count, values, prepare=False))["count"] <= self.few:
             statement = f"""
                 SELECT digest, distance FROM (SELECT DISTINCT digest FROM ({holders}) AS holder) AS held, LATERAL (
                     SELECT vector <#> %(vector)s::halfvec AS distance FROM {self.name}_vectors
