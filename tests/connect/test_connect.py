@@ -51,7 +51,7 @@ async def test_codex_is_connected_once_and_undone_to_the_byte(owners, machine, h
     planned = owners.cli(*command, "--dry-run", cwd=project)
     assert (owners.files(), active_tokens(hub, name)) == (before, [])
     made = owners.cli(*command, cwd=project)
-    assert made["changes"] == planned["changes"] and len(made["changes"]) == 3 and made["tools"] == 12
+    assert made["changes"] == planned["changes"] and len(made["changes"]) == 3 and made["tools"] == 15
     [token] = active_tokens(hub, name)
     assert (token["vendor"], token["capabilities"]) == ("openai", ["code"])
     assert "aiw_" not in config.read_text() and "# keep me" in config.read_text()

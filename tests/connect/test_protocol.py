@@ -59,7 +59,7 @@ async def test_every_revision_completes_the_main_job(hub, machine, word, monkeyp
             # Revision 2025-03-26 has only the text.
             return json.loads(result.content[0].text)
 
-        assert client.protocol_version == revision and len((await client.list_tools()).tools) == 12
+        assert client.protocol_version == revision and len((await client.list_tools()).tools) == 15
         hit = (await tool("search_local", query=f"{word} 견적서"))["results"][0]
         assert "2,200,000원" in (await tool("read_local_artifact", artifact_id=hit["id"]))["text"]
         await tool("workspace_remember", topic=topic, decisions=["합계를 확정했다"], evidence=[hit["id"]])
@@ -68,9 +68,9 @@ async def test_every_revision_completes_the_main_job(hub, machine, word, monkeyp
         assert topic in (await client.get_prompt("resume", {"topic": topic})).messages[0].content.text
 
 
-def test_all_twelve_tools_fit(hub):
+def test_all_fifteen_tools_fit(hub):
     listed = hub.agent().rpc("tools/list")
-    assert len(listed["tools"]) == 12 and len(compact_json(listed).encode()) < 16_000
+    assert len(listed["tools"]) == 15 and len(compact_json(listed).encode()) < 20_000
 
 
 @pytest.mark.anyio

@@ -92,4 +92,4 @@ def test_history_and_files_are_off_by_default_and_say_how_to_turn_them_on(hub):
     assert "AIW_COLD" in hub.request("GET", "/history", query="x").json()["message"]
     assert hub.api("DELETE", "/history", everything=True)["sessions"] == 0
     assert "AIW_PROJECTS" in hub.request("GET", "/projects").json()["message"]
-    assert len(hub.rpc("tools/list")["tools"]) == 12
+    assert len(hub.rpc("tools/list")["tools"]) == 15

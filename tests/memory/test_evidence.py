@@ -43,6 +43,15 @@ def test_recall_says_what_became_of_the_file(hub, offer):
     assert evidence(hub, topic)["state"] == "missing"
 
 
+def test_recall_points_at_a_later_version_of_the_file(hub, offer):
+    topic, file, artifact = offer
+    later = file.with_stem(f"{file.stem}v2")
+    later.write_text(f"Offer {topic}: 4,300,000 won")
+    hub.finish("index")
+    assert evidence(hub, topic)["newer"]["filename"] == later.name
+    assert evidence(hub.agent(scopes=["memory:read"]), topic) == {"id": artifact, "state": "unchanged"}
+
+
 def test_file_names_count_against_the_budget(hub, offer):
     topic, _, artifact = offer
     remember(hub, topic, decisions=[f"Clause {n} stands" for n in range(8)], evidence=[artifact])

@@ -217,7 +217,7 @@ def test_rest_gives_what_the_tools_give_and_needs_the_scope(library, shelf):
     assert reader.request("GET", "/index/explain", None).status_code == 403
     assert reader.request("POST", "/index/accept", {"label": "documents"}).status_code == 403
     tools = [tool for tool in reader.rpc("tools/list")["tools"] if "local" in tool["name"]]
-    assert len(tools) == 2 and len(json.dumps(tools, ensure_ascii=False, separators=(",", ":")).encode()) < 2600
+    assert len(tools) == 5 and len(json.dumps(tools, ensure_ascii=False, separators=(",", ":")).encode()) < 5000
 
 
 def test_the_command_line_searches_and_reads(library, shelf):

@@ -82,6 +82,7 @@ def test_each_failure_has_its_status(library, folder):
         "state": "missing",
         "filename": "gone.txt",
         "content_sha256": None,
+        "newer": None,
     }
     assert library.hub.request("GET", f"/documents/{ids['gone']}").status_code == 410
     for stranger in (str(folder / "locked.txt"), "../locked.txt", "0" * 20):

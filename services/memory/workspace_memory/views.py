@@ -46,6 +46,8 @@ def _evidence(recorded: bodies.Evidence, now: Fingerprint | None) -> Evidence:
     if now is None or now.state == "not_found":
         return Evidence(id=recorded["id"], state="unknown")
     shown = Evidence(id=recorded["id"], filename=now.filename or None, state="unknown")
+    # The gateway takes the name away from a caller who may not see names.
+    shown.newer = now.newer if now.filename else None
     if now.state != "available":
         shown.state = now.state
     elif recorded["sha256"] and now.content_sha256:

@@ -10,6 +10,7 @@ from ai_workspace.api.handoffs import HandoffView
 from ai_workspace.api.history import Excerpt
 from ai_workspace.api.memory import TRUST, Branch, Day, Instant, ItemState, Stage, unless_empty
 from ai_workspace.api.operation import Operation, Tool
+from ai_workspace.api.scans import Newer
 from ai_workspace.common.errors import InvalidRequest
 
 ListName = Literal["rules", "context", "status", "decisions", "todo", "failed_approaches", "links", "handoffs"]
@@ -48,6 +49,7 @@ class Evidence(BaseModel):
     id: str
     filename: str | None = Field(None, description="Only for a token with documents:read.")
     state: Literal["unchanged", "changed", "missing", "offline", "unknown"]
+    newer: Newer | None = Field(None, description="A later version of the file. Only with documents:read.")
 
 
 class Later(BaseModel):

@@ -20,6 +20,13 @@ class FingerprintRequest(Request):
     ids: list[str] = Field(max_length=500)
 
 
+class Newer(BaseModel):
+    """The latest version of a file."""
+
+    id: str
+    filename: str
+
+
 class Fingerprint(BaseModel):
     """A file as it is now. `not_found` is an id that this server never gave out."""
 
@@ -27,6 +34,7 @@ class Fingerprint(BaseModel):
     state: Literal["available", "missing", "offline", "not_found"]
     filename: str | None = None
     content_sha256: str | None = None
+    newer: Newer | None = None
 
 
 class Fingerprints(Reply):

@@ -12,6 +12,7 @@ from ai_workspace.cli import (
     documents,
     files,
     handoffs,
+    inside,
     memory,
     roots,
     runs,
@@ -34,7 +35,8 @@ def _offer(panel: str, *commands: Callable[..., None]) -> None:
 
 _offer("Memory", memory.recall, memory.remember, memory.checkpoint, memory.topics, memory.revise)
 _offer("Handoffs", handoffs.handoff, handoffs.inbox)
-_offer("Documents", documents.search, documents.read, documents.index, roots.allow_root)
+_offer("Documents", documents.search, documents.read, inside.table, inside.browse, inside.page)
+_offer("Documents", documents.index, roots.allow_root)
 _offer("Agents", connect.login, connect.connect, connect.mcp, connect.hook)
 _offer("Sync and backups", sync.bind_github, sync.sync, sync.restore, sync.backup, sync.verify)
 _offer("Import and export", transfer.import_, transfer.export, transfer.history)

@@ -103,6 +103,8 @@ def _show_list(name: str, heading: str, entries: list[Json], left_out: int | Non
         for evidence in entry.get("evidence", ()):
             style = "dim" if evidence["state"] == "unchanged" else "yellow"
             quote(f"    rests on {evidence.get('filename', evidence['id'])}: {evidence['state']}", style, 4)
+            if newer := evidence.get("newer"):
+                quote(f"    there is a newer version: {newer['filename']}", "yellow", 4)
 
 
 def _line(section: str, entry: Json) -> tuple[str, str]:

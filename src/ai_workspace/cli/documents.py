@@ -14,6 +14,7 @@ from ai_workspace.common.client import Client, Json
 from ai_workspace.common.errors import Conflict, InvalidRequest
 
 _PAGE = 24_000
+DocumentId = Annotated[str, typer.Argument(metavar="ID", help="An id from `search`.")]
 Folder = Annotated[str | None, typer.Option(help="A root's label and any path below it: documents/clients.")]
 
 
@@ -32,22 +33,31 @@ def search(
 
 
 def read(
-    artifact_id: Annotated[str, typer.Argument(metavar="ID", help="An id from `search`.")],
+    artifact_id: DocumentId,
     offset: Annotated[int, typer.Option(help="The character to start at.")] = 0,
     limit: Annotated[int | None, typer.Option(help="Print one page of this many characters, not all.")] = None,
+    find: Annotated[str | None, typer.Option(help='Print the places that have these words, or this "phrase".')] = None,
+    compare_to: Annotated[str | None, typer.Option(metavar="ID", help="Print what changed from this file.")] = None,
     _: JsonOption = False,
 ) -> None:
     """Print a document's text, as the file is now."""
-    if not artifact_id.isalnum():
-        raise InvalidRequest("Give an id from `ai-workspace search`; paths are not accepted.", field="artifact_id")
-    path = f"/documents/{quote(artifact_id)}"
+    path, asked = document_path(artifact_id), {"find": find, "compare_to": compare_to}
     with gateway() as client:
-        pages = [client.get(path, offset=offset, limit=_PAGE if limit is None else limit)]
+        pages = [client.get(path, offset=offset, limit=_PAGE if limit is None else limit, **asked)]
         while limit is None and pages[-1]["next_offset"] is not None:
-            pages.append(client.get(path, offset=pages[-1]["next_offset"], limit=_PAGE))
+            pages.append(client.get(path, offset=pages[-1]["next_offset"], limit=_PAGE, **asked))
     if len({page["content_sha256"] for page in pages}) > 1:
         raise Conflict("The file changed while it was being read. Read it again.")
-    show(pages[-1] | {"offset": offset, "text": "".join(page["text"] for page in pages)}, _show_text)
+    whole = pages[0] | {"next_offset": pages[-1]["next_offset"], "text": "".join(page["text"] for page in pages)}
+    if "matches" in whole:
+        whole["matches"] = [match for page in pages for match in page["matches"]]
+    show(whole, _show_text)
+
+
+def document_path(artifact_id: str) -> str:
+    if not artifact_id.isalnum():
+        raise InvalidRequest("Give an id from `ai-workspace search`; paths are not accepted.", field="artifact_id")
+    return f"/documents/{quote(artifact_id)}"
 
 
 def index(
@@ -107,6 +117,8 @@ def _show_hits(reply: Json) -> None:
             hit["match_mode"] == "partial_terms" and "partial match",
             hit["match_mode"] == "meaning" and "by meaning",
             hit["ocr"] and "OCR",
+            hit["more_matches"] and f"{hit['more_matches']} more matches",
+            f"newer: {hit['newer']['filename']}" if "newer" in hit else "",
             hit["status"] != "available" and hit["status"],
         ]
         say(hit["path"], "bold")
@@ -115,15 +127,22 @@ def _show_hits(reply: Json) -> None:
     if not reply["results"]:
         say("Nothing found. `ai-workspace index --explain PATH` says why a given file is not.")
     offline = [f"The root {root['label']} is offline." for root in reply["roots"] if root["status"] == "offline"]
-    _warn(reply["notices"] + offline)
+    warn(reply["notices"] + offline)
 
 
 def _show_text(reply: Json) -> None:
+    for match in reply.get("matches", ()):
+        say(" · ".join(filter(None, [f"offset {match['offset']}", match["location"], match.get("header")])), "dim")
+        say(match["text"])
+    if reply.get("total_matches") == 0:
+        say("Nothing found.")
+    if "header" in reply:
+        warn([f"Columns: {reply['header']}"])
     # Printed directly: Rich would turn tabs into spaces, and is slow on a whole book.
     print(plain(reply["text"]).plain)
     more = [] if reply["next_offset"] is None else [f"There is more: --offset {reply['next_offset']}"]
     masked = [f"Masked credentials and identity numbers: {reply['redactions']}"] if reply["redactions"] else []
-    _warn(reply["notices"] + masked + more)
+    warn(reply["notices"] + masked + more)
 
 
 def _show_state(state: Json) -> None:
@@ -152,6 +171,6 @@ def _show_explanations(reply: Json) -> None:
         say(f"  {row['message']}")
 
 
-def _warn(notices: list[str]) -> None:
+def warn(notices: list[str]) -> None:
     for notice in notices:
         errors.print(plain(notice, "yellow"), soft_wrap=True)

@@ -54,6 +54,7 @@ def item_line(item: Json) -> str:
     notes = [item["by"], item["at"], *([item["state"]] if "state" in item else [])]
     notes += [f"due {item['due']}"] if "due" in item else []
     notes += [f"evidence {each.get('filename') or each['id']}: {each['state']}" for each in item.get("evidence") or ()]
+    notes += [f"newer version: {each['newer']['filename']}" for each in item.get("evidence") or () if each.get("newer")]
     return one_line(f"- [{item['id']}] {item['text']} ({', '.join(notes)}){doubt_about(item)}")
 
 

@@ -88,15 +88,22 @@ def mask_document(text: str) -> tuple[str, int]:
 def mask_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[list[str], list[list[str]]]:
     """The header and the rows, with what `mask_document` masks in the same table as text."""
     table = [list(header), *map(list, rows)]
-    lines = (_BETWEEN_CELLS.join(cell.translate(_WITHIN_A_CELL) for cell in row) for row in table)
-    findings = deque(_DOCUMENTS.find("\n".join(lines)))
+    findings = deque(_DOCUMENTS.find("\n".join(map(_as_line, table))))
     line_start = 0
     for row in table:
+        if not findings:
+            break
         start, line_start = line_start, line_start + len(_BETWEEN_CELLS.join(row)) + 1
         for column, cell in enumerate(row):
             row[column] = _masked(cell, _take(findings, start, start + len(cell)))[0] if cell else cell
             start += len(cell) + len(_BETWEEN_CELLS)
     return table[0], table[1:]
+
+
+def _as_line(row: list[str]) -> str:
+    whole = "".join(row)
+    is_plain = "|" not in whole and whole.isprintable()
+    return _BETWEEN_CELLS.join(row if is_plain else (cell.translate(_WITHIN_A_CELL) for cell in row))
 
 
 def _take(findings: deque[Finding], start: int, end: int) -> list[Finding]:

@@ -54,7 +54,11 @@ class File:
         return names.owner_path(self.host_path, self.path)
 
     def modified_at(self, zone: tzinfo) -> datetime:
-        return (_EPOCH + timedelta(seconds=self.signature.mtime_ns // 10**9)).astimezone(zone)
+        return instant(self.signature.mtime_ns, zone)
+
+
+def instant(mtime_ns: int, zone: tzinfo) -> datetime:
+    return (_EPOCH + timedelta(seconds=mtime_ns // 10**9)).astimezone(zone)
 
 
 def lock_catalogue(connection: Connection, *, many_rows: bool) -> None:

@@ -120,7 +120,7 @@ def named(connection: Connection, query: str, filters: Filters) -> list[tuple[in
     rows = connection.execute(
         f"""SELECT key, path, name_key, type FROM files
             WHERE name_key = ANY(%(keys)s) AND {PASSES} AND kind = 'file'
-                AND (content_id IS NOT NULL OR reason IN ('encrypted', 'too_large', 'needs_ocr', 'extraction_failed'))
+                AND reason IS DISTINCT FROM 'excluded'
             ORDER BY mtime_ns DESC LIMIT {_MOST_NAMESAKES}""",
         filters.parameters | {"keys": [names.name_key(each) for f in forms for each in (f, names.split_type(f)[0])]},
     )

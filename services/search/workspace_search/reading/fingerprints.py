@@ -8,6 +8,7 @@ from workspace_search.catalogue.files import File
 from workspace_search.context import Context
 from workspace_search.reading.presence import Presence
 from workspace_search.roots import disk
+from workspace_search.versions.service import newer_versions
 
 
 def fingerprints(context: Context, ids: list[str]) -> Fingerprints:
@@ -15,8 +16,12 @@ def fingerprints(context: Context, ids: list[str]) -> Fingerprints:
     with context.pool.connection() as connection:
         present, departed = files.by_ids(connection, plausible), files.departed(connection, plausible)
         presence = Presence(context, context.allowed_roots(connection))
+        newer = newer_versions(connection, context.exclusions, present.values())
     found = {each: Fingerprint(id=each, state="missing", filename=row["filename"]) for each, row in departed.items()}
     found |= {each: _fingerprint(file, presence) for each, file in present.items()}
+    for each in newer:
+        # One with no name is a file that the owner has withdrawn.
+        found[each].newer = newer[each] if found[each].filename else None
     return Fingerprints(results=[found.get(each) or Fingerprint(id=each, state="not_found") for each in ids])
 
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ai_workspace.api.documents import RootUnavailable, SourceUnavailable
-from ai_workspace.common.errors import NotAllowed
+from ai_workspace.common.errors import NotAllowed, NotFound
+from workspace_search.catalogue import files
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context
 from workspace_search.roots import availability, disk
@@ -58,3 +59,13 @@ class Presence:
             self._offline[known.id] = None
         if found := self._offline[known.id]:
             raise found
+
+
+def locate(context: Context, artifact_id: str) -> tuple[File, Presence]:
+    """The file that an id was given out for. Nothing of it may be shown before `Presence.reaching` has let it by."""
+    with context.pool.connection() as connection:
+        if file := files.by_ids(connection, [artifact_id]).get(artifact_id):
+            return file, Presence(context, context.allowed_roots(connection))
+        if former := files.departed(connection, [artifact_id]).get(artifact_id):
+            raise SourceUnavailable(GONE) if former["root_id"] else NotAllowed(WITHDRAWN)
+    raise NotFound("No document has this id. Use an id from search_local; paths are not accepted.", field="artifact_id")

@@ -4,24 +4,29 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from queue import Empty, LifoQueue
+from typing import TypeVar
 
 from ai_workspace.api.documents import (
     DocumentText,
-    Encrypted,
     ExtractedText,
     ExtractionFailed,
     ReadDocument,
-    SourceUnavailable,
 )
-from ai_workspace.common.errors import HubError, NotAllowed, NotFound, TooLarge, Unavailable
+from ai_workspace.common.errors import HubError, InvalidRequest, Unavailable
 from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import contents, files, jobs, refresh
+from workspace_search.catalogue.contents import Content
 from workspace_search.catalogue.files import File
 from workspace_search.catalogue.refresh import Outcome, Skipped
 from workspace_search.context import Context
 from workspace_search.extraction import Extraction, Extractor, ocr_available
-from workspace_search.reading.presence import GONE, WITHDRAWN, Presence
+from workspace_search.reading import replies
+from workspace_search.reading.document import Document
+from workspace_search.reading.failures import failure
+from workspace_search.reading.presence import Presence, locate
+from workspace_search.reading.source import known_hash
 from workspace_search.roots import disk
 
 _EXTRACTORS = 2
@@ -30,8 +35,8 @@ _IDLE_SECONDS = 20
 _OCR_SECONDS = 20
 _TURN_SECONDS = 30
 _ATTEMPTS = 5
-_FAILURES: dict[str | None, type[HubError]] = {"encrypted": Encrypted, "too_large": TooLarge}
-_OCR_NOTICE = "Text recognised from pictures can have a wrong digit. Say so when you quote an amount or a code."
+
+T = TypeVar("T")
 
 
 class Reader:
@@ -46,14 +51,24 @@ class Reader:
         self._recognising = threading.Lock()
 
     def read(self, request: ReadDocument) -> DocumentText:
+        zone, find, other = self._context.settings.time_zone, request.find.strip(), request.compare_to.strip()
+        if find and other:
+            raise InvalidRequest("Give find or compare_to, not both.", field="compare_to")
+        if not (find or other):
+            return self._with_text(request.artifact_id, partial(replies.slice_of, request, zone))
+        document = self.document(request.artifact_id)
+        reply = replies.about(document.file, document.content, zone)
+        if find:
+            return replies.with_matches(reply, document, request)
         try:
-            for _ in range(_ATTEMPTS):
-                if page := self._attempt(request):
-                    return page
-            raise Unavailable("The file keeps changing. Try again in a moment.")
+            older = self.document(other)
         except HubError as error:
-            error.details["status"] = error.code
+            error.field = "compare_to"
             raise
+        return replies.with_differences(reply, document, older, request)
+
+    def document(self, artifact_id: str) -> Document:
+        return self._with_text(artifact_id, Document.load)
 
     def extract(self, data: bytes, extension: str) -> ExtractedText:
         """The text of a file that is in no root. Nothing of it is kept."""
@@ -62,25 +77,27 @@ class Reader:
         if isinstance(outcome, Skipped) and outcome.reason == "needs_ocr":
             outcome = self._recognise(extension, data) or outcome
         if isinstance(outcome, Extraction):
-            notices = [outcome.ocr and _OCR_NOTICE, outcome.ocr_pending and refresh.PAGES_NEED_OCR]
+            notices = [outcome.ocr and replies.OCR_NOTICE, outcome.ocr_pending and refresh.PAGES_NEED_OCR]
             return ExtractedText(text=outcome.text, notices=[notice for notice in notices if notice])
         if outcome.reason == "empty":
             return ExtractedText(text="", notices=[outcome.detail])
-        raise _FAILURES.get(outcome.reason, ExtractionFailed)(outcome.detail)
+        raise failure(outcome.reason, outcome.detail)
 
-    def _attempt(self, request: ReadDocument) -> DocumentText | None:
-        """None if the catalogue changed under it."""
-        with self._context.pool.connection() as connection:
-            file = _lookup(connection, request.artifact_id)
-            presence = Presence(self._context, self._context.allowed_roots(connection))
-        with presence.reaching(file) as root:
-            unchanged = file.verified and disk.signature_of(root, file.raw_path) == file.signature
-        current = file if unchanged else self._refresh(file, presence)
-        if current is None:
-            return None
-        with self._context.pool.connection() as connection, connection.transaction():
-            connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            return self._page(connection, current, request)
+    def _with_text(self, artifact_id: str, use: Callable[[Connection, File, Content | None], T]) -> T:
+        """Brings the catalogue up to date with the file, and starts again if it changes meanwhile."""
+        for _ in range(_ATTEMPTS):
+            known, presence = locate(self._context, artifact_id)
+            if (file := known if known_hash(known, presence) else self._refresh(known, presence)) is None:
+                continue
+            with self._context.pool.connection() as connection, connection.transaction():
+                connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                if file.content_id is None:
+                    if file.reason != "empty":
+                        raise _failure(connection, file)
+                    return use(connection, file, None)
+                if content := contents.by_ids(connection, [file.content_id]).get(file.content_id):
+                    return use(connection, file, content)
+        raise Unavailable("The file keeps changing. Try again in a moment.")
 
     def _refresh(self, file: File, presence: Presence) -> File | None:
         settings = self._context.settings
@@ -131,48 +148,10 @@ class Reader:
         finally:
             self._extractors.put(extractor)
 
-    def _page(self, connection: Connection, file: File, request: ReadDocument) -> DocumentText | None:
-        content, text = None, ""
-        if file.content_id:
-            if not (content := contents.by_ids(connection, [file.content_id]).get(file.content_id)):
-                return None
-            text = contents.text_range(connection, content.id, request.offset, request.limit)
-        elif file.reason != "empty":
-            raise _failure(connection, file)
-        total, end = content.characters if content else 0, request.offset + len(text)
-        notices = [
-            content and content.ocr and _OCR_NOTICE,
-            refresh.PAGES_NEED_OCR if content and content.ocr_pending else file.detail,
-            request.offset > total and "The offset is past the end. The file may have changed; read from 0.",
-        ]
-        return DocumentText(
-            id=file.id,
-            filename=file.filename,
-            path=file.owner_path,
-            topic=(content and content.title) or file.stem,
-            modified_at=file.modified_at(self._context.settings.time_zone),
-            text=text,
-            offset=request.offset,
-            next_offset=end if end < total else None,
-            total_characters=total,
-            content_sha256=file.sha256 or "",
-            ocr=bool(content and content.ocr),
-            redactions=content.redactions if content else 0,
-            notices=[notice for notice in notices if notice],
-        )
-
-
-def _lookup(connection: Connection, artifact_id: str) -> File:
-    if file := files.by_ids(connection, [artifact_id]).get(artifact_id):
-        return file
-    if former := files.departed(connection, [artifact_id]).get(artifact_id):
-        raise SourceUnavailable(GONE) if former["root_id"] else NotAllowed(WITHDRAWN)
-    raise NotFound("No document has this id. Use an id from search_local; paths are not accepted.", field="artifact_id")
-
 
 def _failure(connection: Connection, file: File) -> HubError:
     if file.reason == "needs_ocr" and jobs.is_queued(connection, file.key, "ocr"):
         error = ExtractionFailed("The file is a scan that OCR has not read yet. Try again in a few minutes.")
         error.retryable = True
         return error
-    return _FAILURES.get(file.reason, ExtractionFailed)(file.detail or "The file gave no text.")
+    return failure(file.reason, file.detail or "The file gave no text.")

@@ -14,6 +14,7 @@ from workspace_search.catalogue.refresh import Skipped
 from workspace_search.roots import names
 from workspace_search.roots.walk import Entry
 from workspace_search.scanning.plan import Known
+from workspace_search.versions.naming import naming_of
 
 
 def known_files(connection: Connection, root_id: int) -> dict[str, Known]:
@@ -34,7 +35,7 @@ def remove(connection: Connection, keys: list[int], *, still_allowed: bool) -> N
                 INSERT INTO departed (id, root_id, path_hash, filename, sha256)
                 SELECT id, CASE WHEN %(allowed)s THEN root_id END, sha256(raw_path),
                     CASE WHEN %(allowed)s THEN split_part(path, '/', -1) END, sha256
-                FROM removed WHERE kind = 'file' AND (sha256 IS NOT NULL OR reason IS NULL OR reason = 'too_large')
+                FROM removed WHERE kind = 'file' AND (sha256 IS NOT NULL OR reason IS DISTINCT FROM 'excluded')
             )
             INSERT INTO jobs (file_key, step, queued_at)
             SELECT key, 'publish', now() FROM removed WHERE content_id IS NOT NULL {jobs.ON_REQUEUE}""",
@@ -58,7 +59,14 @@ def write(
         for key, entry, skipped in seen:
             path = names.displayed(entry.raw_path)
             stem, file_type = names.split_type(names.filename(path))
-            place = (os.fsencode(entry.raw_path), path, names.name_key(stem), file_type, entry.kind)
+            place = (
+                os.fsencode(entry.raw_path),
+                path,
+                names.name_key(stem),
+                file_type,
+                entry.kind,
+                naming_of(path).family,
+            )
             verdict = (skipped.reason, skipped.detail) if skipped else (None, None)
             wait = entry.signature.seconds_to_settle()
             copy.write_row((key, secrets.token_hex(10), *place, *entry.signature, *verdict, wait))
@@ -69,7 +77,7 @@ def write(
 
 _CREATE_SEEN = """
     CREATE TEMPORARY TABLE seen (
-        key bigint, id text, raw_path bytea, path text, name_key text, type text, kind text,
+        key bigint, id text, raw_path bytea, path text, name_key text, type text, kind text, family text,
         size bigint, mtime_ns bigint, ctime_ns bigint, inode bigint, reason text, detail text, wait float
     ) ON COMMIT DROP"""
 _APPLY_SEEN = (
@@ -100,6 +108,7 @@ _APPLY_SEEN = (
                ),
            content_id = CASE WHEN seen.reason IS NULL THEN content_id END,
            (raw_path, path, name_key, type, kind) = (seen.raw_path, seen.path, seen.name_key, seen.type, seen.kind),
+           family = seen.family,
            (size, mtime_ns, ctime_ns, inode) = (seen.size, seen.mtime_ns, seen.ctime_ns, seen.inode),
            (reason, detail, revision) = (seen.reason, seen.detail, revision + 1)
        FROM seen WHERE files.key = seen.key""",

@@ -1,0 +1,1 @@
+"""Shows a page of a PDF, or a picture, as an image."""

@@ -1,0 +1,53 @@
+"""What changed between two texts, line by line."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+from ai_workspace.common.errors import TooLarge
+from workspace_search.reading.document import Document
+
+# A line, or of a long one a sentence, so that a changed word does not bring a whole page with it.
+_PIECE = re.compile(r"(?m)^[^\n]{1,300}$|[^\n]{1,600}?(?:[.?!](?= )|[。？！]|$)|[^\n]{1,600}(?= )|[^\n]{1,600}")
+_PAGE_MARK = re.compile(r"\[page \d+\]")
+# Comparing takes time in proportion to the product of the two counts of lines.
+_MOST_PAIRS = 10**11
+_CONTEXT_CHARACTERS = 120
+
+# Its offset and its text.
+_Piece = tuple[int, str]
+
+
+def differences(old: Document, new: Document) -> str:
+    before, after = _pieces(old.text), _pieces(new.text)
+    if len(before) * len(after) > _MOST_PAIRS:
+        raise TooLarge("These files have too many lines to compare. Use find or query_local_table on each.")
+    lines, last_header = [], ""
+    for removed, added in _changes([text for _, text in before], [text for _, text in after]):
+        offset = after[added.start][0] if added.start < len(after) else len(new.text)
+        lines.append(" ".join(filter(None, ["@@", new.location_at(offset), f"(offset {offset})"])))
+        if header := new.header_at(offset):
+            lines += [f"  {header}"] if header != last_header else []
+        elif added.start:
+            lines.append(f"  {after[added.start - 1][1][:_CONTEXT_CHARACTERS]}")
+        last_header = header
+        lines += (f"- {before[at][1]}" for at in removed)
+        lines += (f"+ {after[at][1]}" for at in added)
+    return "\n".join(lines)
+
+
+def _pieces(text: str) -> list[_Piece]:
+    """Spacing and page breaks are no changes."""
+    pieces = ((found.start(), " ".join(found[0].split())) for found in _PIECE.finditer(text))
+    return [piece for piece in pieces if piece[1] and not _PAGE_MARK.fullmatch(piece[1])]
+
+
+def _changes(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[range, range]]:
+    numbers: dict[str, int] = {}
+    old, new = ([numbers.setdefault(text, len(numbers)) for text in side] for side in (before, after))
+    old_at = new_at = 0
+    for same in Levenshtein.editops(old, new, score_hint=64).as_matching_blocks():
+        if (same.a, same.b) != (old_at, new_at):
+            yield range(old_at, same.a), range(new_at, same.b)
+        old_at, new_at = same.a + same.size, same.b + same.size
