@@ -5,7 +5,7 @@ import pytest
 from ai_workspace.common.errors import SetupError
 from tests.connect.oauth_app import CHATGPT, App, answer_in, browser, sql
 from tests.support.hub import Hub
-from workspace_gateway.oauth.routes import MAX_FAILURES, MAX_REGISTRATIONS
+from workspace_gateway.auth.oauth.routes import MAX_FAILURES, MAX_REGISTRATIONS
 from workspace_gateway.settings import GatewaySettings
 
 

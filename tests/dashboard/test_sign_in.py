@@ -4,7 +4,7 @@ import pytest
 
 from tests.dashboard.support import csrf_of, gateway_database, signed_in, visitor
 from tests.support.hub import Hub, fresh
-from workspace_gateway.dashboard.routes import ROUTERS
+from workspace_gateway.dashboard import routes
 
 PAGES = ["/", "/topics", "/search", "/documents", "/operations", "/access", "/access/audit", "/live/runs", "/flower/"]
 
@@ -44,9 +44,9 @@ def test_a_cookie_does_not_open_the_api(hub):
 
 def test_every_form_needs_its_own_sessions_csrf_token(hub):
     client, another = signed_in(hub), csrf_of(signed_in(hub))
-    posted = {route.path for router in ROUTERS for route in router.routes if "POST" in route.methods}
+    posted = {route.path for pages in routes.PAGES for route in pages.router.routes if "POST" in route.methods}
     assert len(posted) > 15
-    for path in posted - {"/sign-in", "/preferences"}:
+    for path in posted - {"/sign-in", "/preferences", "/flower/{path:path}"}:
         for form in ({}, {"csrf": another}, {"csrf": "토큰"}):
             assert client.post(re.sub(r"\{\w+\}", "x", path), data=form).status_code == 403, path
     note = {"csrf": csrf_of(client), "topic": fresh(), "text": "Ours"}

@@ -2,9 +2,9 @@ import re
 from pathlib import Path
 
 import workspace_gateway
-from workspace_gateway.dashboard.labels import LABELS
-from workspace_gateway.dashboard.language import KOREAN, Language
-from workspace_gateway.dashboard.messages import said, without_pointer
+from workspace_gateway.web.labels import LABELS
+from workspace_gateway.web.language import KOREAN, Language
+from workspace_gateway.web.messages import said, without_pointer
 
 STRING = r"""(?:"([^"]*)"|'([^']*)')"""
 TRANSLATED = re.compile(rf"(?:\b_|language\.text)\({STRING}|(?:\b_n|language\.counted)\(\"[^\"]*\",\s*{STRING}")
@@ -12,7 +12,7 @@ TRANSLATED = re.compile(rf"(?:\b_|language\.text)\({STRING}|(?:\b_n|language\.co
 
 def english_texts():
     package = Path(workspace_gateway.__file__).parent
-    sources = [*package.rglob("*.html"), *(package / "dashboard").rglob("*.py")]
+    sources = [*package.rglob("*.html"), *package.rglob("*.py")]
     found = {"".join(groups) for path in sources for groups in TRANSLATED.findall(path.read_text())}
     return found | {words for group in LABELS.values() for words in group.values()}
 

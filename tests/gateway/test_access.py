@@ -6,10 +6,12 @@ import pytest
 
 from ai_workspace.api.tokens import ALL_SCOPES
 from tests.support.hub import Hub, fresh
-from workspace_gateway.features import API_ROUTERS, FILE_TOOLS, ROOT_ROUTERS, TOOLS
+from workspace_gateway.api.calls import OPERATIONS
+from workspace_gateway.app import API_ROUTERS, ROOT_ROUTERS
 from workspace_gateway.settings import GatewaySettings
 from workspace_memory.settings import MemorySettings
 
+TOOLS = [operation for operation in OPERATIONS if operation.tool]
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 
@@ -47,7 +49,7 @@ def test_every_route_and_tool_needs_its_scope(routes, lacking):
     for method, path, scopes in routes:
         for scope in scopes:
             assert lacking[scope].http.request(method, path, json={}).status_code == 403, path
-    for tool in (*TOOLS, *FILE_TOOLS):
+    for tool in TOOLS:
         for scope in tool.scopes:
             agent = lacking[scope]
             assert tool.name not in [each["name"] for each in agent.rpc("tools/list")["tools"]]
@@ -60,10 +62,10 @@ def test_one_scope_opens_nothing_but_its_own(hub, routes, scope):
     for method, path, scopes in routes:
         if not set(scopes) <= {scope}:
             assert agent.http.request(method, path, json={}).status_code == 403, path
-    its_own = {"workspace_health", *(tool.name for tool in (*TOOLS, *FILE_TOOLS) if tool.scopes == (scope,))}
+    its_own = {"workspace_health", *(tool.name for tool in TOOLS if tool.scopes == (scope,))}
     its_own |= {"search", "fetch"} if scope in ("memory:read", "documents:read") else set()
     assert {each["name"] for each in agent.rpc("tools/list")["tools"]} == its_own
-    for tool in (*TOOLS, *FILE_TOOLS):
+    for tool in TOOLS:
         assert (agent.attempt(tool.name).get("code") == "not_allowed") == (tool.name not in its_own), tool.name
 
 

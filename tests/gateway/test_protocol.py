@@ -5,7 +5,7 @@ import pytest
 
 from tests.memory.support import checkpoint, size
 from tests.support.hub import Hub, fresh
-from workspace_gateway.features import TOOLS
+from workspace_gateway.api.calls import OPERATIONS
 
 WRITERS = {"workspace_remember", "workspace_checkpoint", "workspace_revise", "workspace_handoff"}
 WRITERS |= {"file_propose", "file_patch", "file_delete", "file_move", "file_copy", "file_restore", "document_edit"}
@@ -18,7 +18,7 @@ def tools(hub):
 
 
 def test_tools_are_small_plain_and_truly_annotated(tools):
-    assert size([tools[tool.name] for tool in TOOLS]) < 20_000
+    assert size([tools[each.name] for each in OPERATIONS if each.tool and each.service != "files"]) < 20_000
     for name, tool in tools.items():
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
         assert not any(word in json.dumps(tool["inputSchema"]) for word in ("$ref", "anyOf", "oneOf", '"null"'))

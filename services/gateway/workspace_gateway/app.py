@@ -7,20 +7,27 @@ from starlette.routing import Route
 
 from ai_workspace.api.base import ErrorReply
 from ai_workspace.common.server.app import RequestScope, create_app
-from workspace_gateway.access.crowding import FairShare
-from workspace_gateway.access.guard import MCP_PATHS, Guard
-from workspace_gateway.access.hosted import HostedClients
+from workspace_gateway.api import connect, probes, rest, tokens
+from workspace_gateway.api.calls import OPERATIONS
 from workspace_gateway.api.mcp import create_mcp
 from workspace_gateway.audit.log import open_audit_log
 from workspace_gateway.audit.recording import Audited
-from workspace_gateway.dashboard.page import no_such_page
-from workspace_gateway.features import API_ROUTERS, FILE_TOOLS, ROOT_ROUTERS, TOOLS
+from workspace_gateway.auth.crowding import FairShare
+from workspace_gateway.auth.oauth import routes as oauth
+from workspace_gateway.dashboard.routes import PAGES
 from workspace_gateway.hub import open_hub
 from workspace_gateway.settings import GatewaySettings
+from workspace_gateway.web import assets, consent
+from workspace_gateway.web.guard import MCP_PATHS, Guard
+from workspace_gateway.web.hosted import HostedClients
+from workspace_gateway.web.page import no_such_page
+
+API_ROUTERS = [module.router for module in (rest, tokens, connect)]
+ROOT_ROUTERS = [connect.pages, *(module.router for module in (probes, oauth, consent, assets, *PAGES))]
 
 
 def create_gateway(settings: GatewaySettings) -> FastAPI:
-    mcp = create_mcp([*TOOLS, *FILE_TOOLS] if settings.projects else TOOLS)
+    mcp = create_mcp([each for each in OPERATIONS if each.tool and (settings.projects or each.service != "files")])
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:

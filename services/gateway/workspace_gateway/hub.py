@@ -13,7 +13,6 @@ from ai_workspace.api.operation import Operation
 from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import AsyncPool, async_pool
 from workspace_gateway.settings import GatewaySettings
-from workspace_gateway.tokens.leases import Leases
 from workspace_gateway.upstream import Upstream
 from workspace_gateway.zone import HomeZone
 
@@ -23,7 +22,6 @@ class Hub:
     settings: GatewaySettings
     owner_token: str
     pool: AsyncPool
-    leases: Leases
     zone: HomeZone
     http: aiohttp.ClientSession
     memory: Upstream
@@ -50,7 +48,6 @@ async def open_hub(settings: GatewaySettings) -> AsyncIterator[Hub]:
             settings,
             settings.secret("owner_token"),
             pool,
-            Leases(pool),
             HomeZone(settings, pool),
             http,
             memory=upstream("memory", settings.memory_url),

@@ -12,9 +12,9 @@ from ai_workspace.api.operation import Operation, ReplyT, RequestT
 from ai_workspace.api.recall import RECALL
 from ai_workspace.api.research import FETCH, SEARCH
 from ai_workspace.common.client import Json
-from workspace_gateway.access import Call
 from workspace_gateway.api import health, memory, reads, research
 from workspace_gateway.api.relay import relay
+from workspace_gateway.auth import Call
 from workspace_gateway.upstream import Answer
 
 OPERATIONS = all_operations()

@@ -8,7 +8,7 @@ from ai_workspace import __version__
 from ai_workspace.api.base import Request
 from ai_workspace.api.health import Condition, Health, ServiceStatus
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access import Call
+from workspace_gateway.auth import Call
 from workspace_gateway.database import query
 from workspace_gateway.hub import Hub
 from workspace_gateway.upstream import Answer, Upstream

@@ -13,12 +13,12 @@ from ai_workspace import __version__
 from ai_workspace.api.operation import Operation, Tool
 from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error
-from workspace_gateway.access import Call, current_call
+from workspace_gateway.api import prompts
 from workspace_gateway.api.tools import call_tool, listing
 from workspace_gateway.audit.recording import UNKNOWN, record_tool_call
-from workspace_gateway.connect import prompts
-from workspace_gateway.connect.address import mcp_request
+from workspace_gateway.auth import Call, current_call
 from workspace_gateway.upstream import Answer
+from workspace_gateway.web.address import mcp_request
 
 # Some clients keep only the first 512 characters, so the first paragraph stands alone.
 INSTRUCTIONS = """\

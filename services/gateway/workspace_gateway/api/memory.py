@@ -12,10 +12,9 @@ from ai_workspace.api.recall import RECALL, RECALL_HISTORY, RecallRequest
 from ai_workspace.api.tokens import ANY_AGENT, OWNER
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access import Call
 from workspace_gateway.api.reads import hashes_read
 from workspace_gateway.api.relay import relay
-from workspace_gateway.tokens import store as tokens
+from workspace_gateway.auth import Call, tokens
 from workspace_gateway.upstream import Answer
 
 _SEARCH_SECONDS_FOR_RECALL = 1.0

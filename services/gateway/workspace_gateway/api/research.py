@@ -10,11 +10,11 @@ from ai_workspace.api.research import Fetch, Search
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError, NotFound, Unavailable
 from ai_workspace.connect.briefing import briefing_text
-from workspace_gateway.access import Call
 from workspace_gateway.api import memory, reads
 from workspace_gateway.api.relay import relay
-from workspace_gateway.connect.address import dashboard_address, mcp_request
+from workspace_gateway.auth import Call
 from workspace_gateway.upstream import Answer
+from workspace_gateway.web.address import dashboard_address, mcp_request
 
 _DOCUMENTS_FOUND = 8
 _SEARCH_BUDGET, _FETCH_BUDGET = 6000, 24_000

@@ -11,9 +11,9 @@ from ai_workspace.api.base import parse
 from ai_workspace.api.operation import Operation
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import InvalidRequest
-from workspace_gateway.access import Call
 from workspace_gateway.api.calls import perform
 from workspace_gateway.api.schema import plain_schema
+from workspace_gateway.auth import Call
 from workspace_gateway.upstream import Answer
 
 

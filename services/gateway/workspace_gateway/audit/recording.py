@@ -8,8 +8,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access.guard import OAUTH_PATHS
 from workspace_gateway.audit.store import Channel
+from workspace_gateway.web.guard import OAUTH_PATHS
 
 UNKNOWN = "unknown"
 

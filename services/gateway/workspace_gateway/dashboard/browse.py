@@ -7,10 +7,10 @@ from ai_workspace.api.base import parse
 from ai_workspace.api.operation import Operation
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import InvalidRequest, NotFound
-from workspace_gateway.access import Call
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.memory import fingerprints
 from workspace_gateway.api.relay import relay
+from workspace_gateway.auth import Call
 from workspace_gateway.dashboard.paging import Paging
 
 _SEARCH_SECONDS = 2.0

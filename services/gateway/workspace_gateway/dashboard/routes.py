@@ -1,9 +1,9 @@
-from workspace_gateway.dashboard import assets
 from workspace_gateway.dashboard.pages import (
     access,
     corrections,
     documents,
     files,
+    flower,
     handoffs,
     home,
     operations,
@@ -12,7 +12,4 @@ from workspace_gateway.dashboard.pages import (
     topics,
 )
 
-ROUTERS = [
-    module.router
-    for module in (assets, sign_in, home, topics, corrections, handoffs, search, documents, files, operations, access)
-]
+PAGES = (sign_in, home, topics, corrections, handoffs, search, documents, files, operations, access, flower)

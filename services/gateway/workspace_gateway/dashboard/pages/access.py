@@ -7,15 +7,14 @@ from fastapi import Query, Request, Response
 from ai_workspace.api.base import Id, Storable, parse
 from ai_workspace.api.tokens import AGENT_SCOPES, ALL_SCOPES, CreateToken, NewToken
 from ai_workspace.common.errors import HubError, InvalidRequest
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.audit import store as audit
-from workspace_gateway.connect.address import own_address
-from workspace_gateway.dashboard.page import page_router
+from workspace_gateway.auth import Call, tokens
+from workspace_gateway.auth.oauth import store as grants
 from workspace_gateway.dashboard.paging import PageNumber, Paging
-from workspace_gateway.dashboard.rendering import redirect, render
-from workspace_gateway.oauth import store as grants
-from workspace_gateway.tokens import store as tokens
+from workspace_gateway.web.address import own_address
+from workspace_gateway.web.browser import Fields, Owner
+from workspace_gateway.web.page import page_router
+from workspace_gateway.web.rendering import redirect, render
 
 router = page_router()
 

@@ -9,13 +9,13 @@ from ai_workspace.api.names import topic_key
 from ai_workspace.api.notes import LISTS, REMEMBER, REVISE, Remember
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
-from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.memory import renew
 from workspace_gateway.dashboard import browse
-from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.pages.topics import briefing_page, item_page
-from workspace_gateway.dashboard.rendering import redirect, render
+from workspace_gateway.web.browser import Fields, Owner
+from workspace_gateway.web.page import page_router
+from workspace_gateway.web.rendering import redirect, render
 
 router = page_router()
 

@@ -12,12 +12,12 @@ from ai_workspace.api.documents import (
 )
 from ai_workspace.api.runs import START_RUN
 from ai_workspace.common.client import Json
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.api.calls import ask
-from workspace_gateway.dashboard.page import attempt, page_router
+from workspace_gateway.auth import Call
 from workspace_gateway.dashboard.paging import PageNumber, Paging
-from workspace_gateway.dashboard.rendering import redirect, render
+from workspace_gateway.web.browser import Fields, Owner
+from workspace_gateway.web.page import attempt, page_router
+from workspace_gateway.web.rendering import redirect, render
 
 router = page_router()
 

@@ -11,12 +11,12 @@ from ai_workspace.api.jobs import TaskStatus
 from ai_workspace.api.projects import Offset, Uuid
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.api.calls import ask
-from workspace_gateway.dashboard.page import attempt, page_router
+from workspace_gateway.auth import Call
 from workspace_gateway.dashboard.paging import PageNumber, Paging
-from workspace_gateway.dashboard.rendering import here, redirect, render
+from workspace_gateway.web.browser import Fields, Owner
+from workspace_gateway.web.page import attempt, page_router
+from workspace_gateway.web.rendering import here, redirect, render
 
 router = page_router()
 

@@ -3,13 +3,13 @@ from fastapi import Request, Response
 from ai_workspace.api.browse import ALL_HANDOFFS
 from ai_workspace.api.handoffs import HANDOFF, INBOX
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.api.calls import ask
+from workspace_gateway.auth import Call
 from workspace_gateway.dashboard import browse
-from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
-from workspace_gateway.dashboard.rendering import redirect, render
+from workspace_gateway.web.browser import Fields, Owner
+from workspace_gateway.web.page import page_router
+from workspace_gateway.web.rendering import redirect, render
 
 router = page_router()
 

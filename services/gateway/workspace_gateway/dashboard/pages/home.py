@@ -8,16 +8,16 @@ from ai_workspace.api.recall import LIST_TOPICS
 from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Owner, learn_zone
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.health import health
-from workspace_gateway.connect.address import own_address
+from workspace_gateway.auth import Call
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.chart import chart
-from workspace_gateway.dashboard.page import attempt, page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
-from workspace_gateway.dashboard.rendering import render
+from workspace_gateway.web.address import own_address
+from workspace_gateway.web.browser import Owner, learn_zone
+from workspace_gateway.web.page import attempt, page_router
+from workspace_gateway.web.rendering import render
 
 router = page_router()
 

@@ -8,12 +8,12 @@ from ai_workspace.api.runs import LIST_RUNS, START_RUN
 from ai_workspace.api.sync import BIND_REMOTE, LIST_BACKUPS, RESOLVE_CONFLICTS, SYNC_STATUS, UNBIND_REMOTE
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Fields, Owner
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.health import health
-from workspace_gateway.dashboard.page import attempt, page_router
-from workspace_gateway.dashboard.rendering import redirect, render
+from workspace_gateway.auth import Call
+from workspace_gateway.web.browser import Fields, Owner
+from workspace_gateway.web.page import attempt, page_router
+from workspace_gateway.web.rendering import redirect, render
 
 router = page_router()
 

@@ -11,13 +11,13 @@ from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS
 from ai_workspace.api.notes import LISTS
 from ai_workspace.api.recall import RecallRequest
 from ai_workspace.common.client import Json
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Owner
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
+from workspace_gateway.auth import Call
 from workspace_gateway.dashboard.highlight import highlight, words_matched
-from workspace_gateway.dashboard.page import attempt, page_router
-from workspace_gateway.dashboard.rendering import render
+from workspace_gateway.web.browser import Owner
+from workspace_gateway.web.page import attempt, page_router
+from workspace_gateway.web.rendering import render
 
 router = page_router()
 Offset = Annotated[int, Query(ge=0)]

@@ -3,14 +3,14 @@
 from fastapi import Request, Response
 
 from ai_workspace.common.errors import HubError, Unauthorized
-from workspace_gateway.access import attempts, sessions
-from workspace_gateway.access.browser import Fields, Owner, learn_zone
-from workspace_gateway.access.caller import THE_OWNER
-from workspace_gateway.access.guard import is_owner_token
-from workspace_gateway.access.origins import local_path
-from workspace_gateway.dashboard.language import LANGUAGE_COOKIE, LANGUAGES
-from workspace_gateway.dashboard.page import page_router
-from workspace_gateway.dashboard.rendering import THEME_COOKIE, THEMES, redirect, render
+from workspace_gateway.auth import attempts, sessions
+from workspace_gateway.auth.caller import THE_OWNER
+from workspace_gateway.auth.origins import local_path
+from workspace_gateway.web.browser import Fields, Owner, learn_zone
+from workspace_gateway.web.guard import is_owner_token
+from workspace_gateway.web.language import LANGUAGE_COOKIE, LANGUAGES
+from workspace_gateway.web.page import page_router
+from workspace_gateway.web.rendering import THEME_COOKIE, THEMES, redirect, render
 
 router = page_router()
 

@@ -9,14 +9,14 @@ from fastapi import Request, Response
 from ai_workspace.api.browse import ALL_HANDOFFS, REPLACED, TIMELINE
 from ai_workspace.api.recall import LIST_TOPICS, RecallRequest
 from ai_workspace.common.errors import HubError
-from workspace_gateway.access import Call
-from workspace_gateway.access.browser import Owner
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
+from workspace_gateway.auth import Call
 from workspace_gateway.dashboard import browse
-from workspace_gateway.dashboard.page import page_router
 from workspace_gateway.dashboard.paging import PageNumber, Paging
-from workspace_gateway.dashboard.rendering import render
+from workspace_gateway.web.browser import Owner
+from workspace_gateway.web.page import page_router
+from workspace_gateway.web.rendering import render
 
 router = page_router()
 

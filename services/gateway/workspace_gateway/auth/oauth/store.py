@@ -8,8 +8,8 @@ from typing import NamedTuple
 from psycopg.rows import DictRow
 
 from ai_workspace.common.server.database import AsyncPool
+from workspace_gateway.auth.tokens import digest, new_secret, use_where
 from workspace_gateway.database import query
-from workspace_gateway.tokens.store import digest, new_secret, use_where
 
 ACCESS_LIFETIME = timedelta(hours=1)
 _REFRESH_LIFETIME = timedelta(days=90)

@@ -5,7 +5,7 @@ from itertools import count
 
 from markupsafe import Markup
 
-from workspace_gateway.dashboard.language import Language
+from workspace_gateway.web.language import Language
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*")
 _COMMAND = re.compile(r"`(ai-workspace [^`]*)`")

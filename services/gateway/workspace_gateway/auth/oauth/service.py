@@ -9,10 +9,10 @@ from psycopg.rows import DictRow
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import NotFound
 from ai_workspace.connect.briefing import one_line
+from workspace_gateway.auth.oauth import rules, store
+from workspace_gateway.auth.oauth.rules import OAuthError
+from workspace_gateway.auth.tokens import digest, new_secret
 from workspace_gateway.hub import Hub
-from workspace_gateway.oauth import rules, store
-from workspace_gateway.oauth.rules import OAuthError
-from workspace_gateway.tokens.store import digest, new_secret
 
 Form = Mapping[str, str]
 

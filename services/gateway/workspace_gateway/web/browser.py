@@ -8,8 +8,8 @@ from fastapi import Depends, Request
 
 from ai_workspace.common.errors import NotAllowed
 from ai_workspace.common.zones import zone_named
-from workspace_gateway.access.caller import THE_OWNER, Call, current_call
-from workspace_gateway.access.sessions import Session
+from workspace_gateway.auth.caller import THE_OWNER, Call, current_call
+from workspace_gateway.auth.sessions import Session
 
 READING_METHODS = ("GET", "HEAD")
 

@@ -6,8 +6,8 @@ from fastapi.responses import RedirectResponse
 from yarl import URL
 
 from ai_workspace.common.errors import NotAllowed, Unavailable
-from workspace_gateway.access.browser import READING_METHODS, owner_call, session_of
-from workspace_gateway.dashboard.page import page_router
+from workspace_gateway.web.browser import READING_METHODS, owner_call, session_of
+from workspace_gateway.web.page import page_router
 
 router = page_router()
 

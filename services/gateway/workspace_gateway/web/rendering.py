@@ -14,13 +14,13 @@ from ai_workspace import __version__
 from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.app import error_response
 from ai_workspace.common.visible import spelt_out, without_colours
-from workspace_gateway.access.browser import READING_METHODS, session_of
-from workspace_gateway.access.origins import local_path
-from workspace_gateway.dashboard.assets import ADDRESSES
-from workspace_gateway.dashboard.clock import Clock
-from workspace_gateway.dashboard.labels import LABELS, label
-from workspace_gateway.dashboard.language import language_of
-from workspace_gateway.dashboard.messages import said, without_pointer
+from workspace_gateway.auth.origins import local_path
+from workspace_gateway.web.assets import ADDRESSES
+from workspace_gateway.web.browser import READING_METHODS, session_of
+from workspace_gateway.web.clock import Clock
+from workspace_gateway.web.labels import LABELS, label
+from workspace_gateway.web.language import language_of
+from workspace_gateway.web.messages import said, without_pointer
 
 THEMES = ("auto", "light", "dark")
 THEME_COOKIE = "aiw_theme"
@@ -36,9 +36,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
-# Another feature keeps its templates in its own folder, and names them from there: "reference/reference.html".
 _templates = Environment(
-    loader=FileSystemLoader([Path(__file__).with_name("templates"), Path(__file__).parents[1]]),
+    loader=FileSystemLoader([Path(__file__).parents[1] / part / "templates" for part in ("web", "dashboard")]),
     autoescape=True,
     auto_reload=False,
     trim_blocks=True,

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 
 from starlette.requests import Request
 
-from workspace_gateway.access.origins import first_value
+from workspace_gateway.auth.origins import first_value
 
 # Set by the MCP endpoint, whose tools are not handed the request.
 mcp_request: ContextVar[Request] = ContextVar("mcp_request")

@@ -8,7 +8,7 @@ from datetime import timedelta
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from workspace_gateway.access.origins import is_https
+from workspace_gateway.auth.origins import is_https
 from workspace_gateway.database import query
 from workspace_gateway.hub import Hub
 

@@ -11,13 +11,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ai_workspace.common.errors import NotAllowed, Unauthorized
 from ai_workspace.common.server.app import as_hub_error, error_response
-from workspace_gateway.access import sessions
-from workspace_gateway.access.caller import THE_OWNER, Caller
-from workspace_gateway.access.origins import is_foreign
-from workspace_gateway.dashboard.rendering import error_page, here, is_api, redirect, wants_page
+from workspace_gateway.auth import sessions
+from workspace_gateway.auth.caller import THE_OWNER, Caller
+from workspace_gateway.auth.leases import Leases
+from workspace_gateway.auth.oauth import rules as oauth_rules
+from workspace_gateway.auth.oauth import store as oauth_store
+from workspace_gateway.auth.origins import is_foreign
 from workspace_gateway.hub import Hub
-from workspace_gateway.oauth import rules as oauth_rules
-from workspace_gateway.oauth import store as oauth_store
+from workspace_gateway.web.rendering import error_page, here, is_api, redirect, wants_page
 
 PUBLIC_PATHS = frozenset({"/healthz", "/livez", "/docs", "/openapi.json", "/sign-in", "/preferences", "/connect.md"})
 # These answer 404 while OAuth is off, which is how a client learns that it needs none.
@@ -29,14 +30,14 @@ PUBLIC_PREFIXES = ("/static/", "/.well-known/")
 
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+        self._app, self._leases = app, Leases()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = Request(scope)
         try:
-            refusal = await _refusal(request)
+            refusal = await _refusal(request, self._leases)
         except Exception as error:
             refusal = error_page(request, as_hub_error(error))
         return await (refusal or self._app)(scope, receive, send)
@@ -46,7 +47,7 @@ def is_owner_token(hub: Hub, token: bytes) -> bool:
     return hmac.compare_digest(token, hub.owner_token.encode())
 
 
-async def _refusal(request: Request) -> Response | None:
+async def _refusal(request: Request, leases: Leases) -> Response | None:
     """None lets the request in, with its `caller` or its `session` noted."""
     headers, path, hub = request.headers, request.scope["path"], request.state.hub
     public_url = hub.settings.public_url
@@ -57,7 +58,7 @@ async def _refusal(request: Request) -> Response | None:
     is_flower = path == "/flower" or path.startswith("/flower/")
     # An OAuth token is bound to the MCP endpoint, and opens nothing else.
     resource = oauth_rules.resource_of(public_url) if public_url and path in MCP_PATHS else None
-    if caller := await _identify(hub, _token(headers, allow_basic=is_flower), resource):
+    if caller := await _identify(hub, leases, _token(headers, allow_basic=is_flower), resource):
         request.state.caller = caller
         return None
     # A browser sends its cookie unasked, so a cookie never opens the API.
@@ -87,13 +88,13 @@ def _token(headers: Headers, *, allow_basic: bool) -> bytes:
     return b""
 
 
-async def _identify(hub: Hub, token: bytes, resource: str | None) -> Caller | None:
+async def _identify(hub: Hub, leases: Leases, token: bytes, resource: str | None) -> Caller | None:
     if not token:
         return None
     # The owner needs no database, and so can still ask for health when Postgres is down.
     if is_owner_token(hub, token):
         return THE_OWNER
-    row = await hub.leases.use(token)
+    row = await leases.use(hub.pool, token)
     if not row and resource:
         row = await oauth_store.use(hub.pool, token, resource)
     if not row:

@@ -12,10 +12,9 @@ from psycopg.rows import DictRow
 
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import NotFound
-from workspace_gateway.access import attempts
-from workspace_gateway.oauth import rules, service
-from workspace_gateway.oauth.rules import OAuthError
-from workspace_gateway.tokens import store as tokens
+from workspace_gateway.auth import attempts, tokens
+from workspace_gateway.auth.oauth import rules, service
+from workspace_gateway.auth.oauth.rules import OAuthError
 
 router = APIRouter(include_in_schema=False)
 

@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 
 from ai_workspace.common.errors import HubError, NotFound
 from ai_workspace.common.server.app import as_hub_error
-from workspace_gateway.dashboard.rendering import error_page, wants_page
+from workspace_gateway.web.rendering import error_page, wants_page
 
 T = TypeVar("T")
 

@@ -1,19 +1,23 @@
+"""What a client that is being set up asks for: who it is, the guide and the API reference."""
+
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
 from ai_workspace.api.base import Reply
 from ai_workspace.common.zones import Zone
 from ai_workspace.connect.instructions import block
-from workspace_gateway.access import Call, needs, needs_owner
-from workspace_gateway.connect.address import own_address
+from workspace_gateway.auth import Call, needs, needs_owner
+from workspace_gateway.web.address import own_address
+from workspace_gateway.web.page import page_router
+from workspace_gateway.web.rendering import render
 
 router = APIRouter(tags=["tokens"])
-page = APIRouter(include_in_schema=False)
+pages = page_router()
 
 _GUIDE = Path(__file__).with_name("connect.md").read_text("utf-8").replace("{{block}}", block("PROJECT"))
 
@@ -52,7 +56,12 @@ async def tell_time_zone(call: Annotated[Call, needs_owner()], request: OwnersZo
     return Reply()
 
 
-@page.get("/connect.md")
+@pages.get("/docs")
+async def reference(request: Request) -> Response:
+    return render(request, "reference.html", spec=request.app.openapi())
+
+
+@pages.get("/connect.md")
 async def guide(request: Request) -> PlainTextResponse:
     headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     return PlainTextResponse(_GUIDE.replace("{{url}}", own_address(request)), 200, headers, "text/markdown")

@@ -11,11 +11,11 @@ from psycopg.rows import DictRow
 from ai_workspace.api.base import parse
 from ai_workspace.api.tokens import CreateToken, Scope
 from ai_workspace.common.errors import HubError, InvalidRequest
-from workspace_gateway.access.browser import Fields, Owner
-from workspace_gateway.dashboard.page import page_router
-from workspace_gateway.dashboard.rendering import here, redirect, render
-from workspace_gateway.oauth import rules, service, store
-from workspace_gateway.oauth.rules import OAuthError
+from workspace_gateway.auth.oauth import rules, service, store
+from workspace_gateway.auth.oauth.rules import OAuthError
+from workspace_gateway.web.browser import Fields, Owner
+from workspace_gateway.web.page import page_router
+from workspace_gateway.web.rendering import here, redirect, render
 
 router = page_router()
 
@@ -100,7 +100,7 @@ def _page(
 ) -> Response:
     return render(
         request,
-        "oauth/consent.html",
+        "consent.html",
         error=error,
         # Browsers hold every redirect after a form to this list, the client's own further ones too.
         form_targets=["https:", asked.redirect_uri.partition(":")[0] + ":"],

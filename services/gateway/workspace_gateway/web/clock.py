@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from workspace_gateway.dashboard.language import Language
+from workspace_gateway.web.language import Language
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""Flower, the queue dashboard, for the owner."""

@@ -1,1 +1,0 @@
-"""Named, scoped tokens, kept as hashes."""

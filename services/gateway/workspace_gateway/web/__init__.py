@@ -1,0 +1,1 @@
+"""What stands before and around every page: the guard, rendering, language and cookies, and the consent page."""
