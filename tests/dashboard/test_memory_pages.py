@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 
+from ai_workspace.api.browse import Day
 from tests.dashboard.support import words_of
 from tests.support.hub import fresh
 from workspace_gateway.dashboard.chart import chart
@@ -66,7 +67,7 @@ def test_a_topic_lists_every_handoff_and_who_holds_it(hub):
 def test_the_chart_stacks_the_busiest_agents_and_joins_the_rest():
     days = [str(date(2026, 1, 1) + timedelta(days=step)) for step in range(3)]
     writes = [{"a": 9, "g": 1}, {}, {"a": 1, "b": 6, "c": 5, "d": 4, "e": 3, "f": 2}]
-    drawn = chart([{"day": day, "writes": each} for day, each in zip(days, writes, strict=True)])
+    drawn = chart([Day(day=day, writes=each) for day, each in zip(days, writes, strict=True)])
     assert [(each.agent, each.count) for each in drawn.legend] == [
         *zip("abcde", (10, 6, 5, 4, 3), strict=True),
         (None, 3),

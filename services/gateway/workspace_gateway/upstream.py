@@ -12,7 +12,7 @@ import aiohttp
 import psycopg
 
 from ai_workspace.api.base import compact_json
-from ai_workspace.api.operation import DEFAULT_SECONDS
+from ai_workspace.api.operation import DEFAULT_SECONDS, ReplyT
 from ai_workspace.common.client import Json, read_reply
 from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.app import REQUEST_ID_HEADER, TIME_ZONE_HEADER
@@ -38,6 +38,9 @@ class Answer:
     def body(self) -> Json:
         body: Json = json.loads(self.content)
         return body
+
+    def read(self, model: type[ReplyT]) -> ReplyT:
+        return model.model_validate_json(self.content)
 
 
 @dataclass

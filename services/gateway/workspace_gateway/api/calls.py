@@ -11,10 +11,9 @@ from ai_workspace.api.notes import REMEMBER
 from ai_workspace.api.operation import Operation, ReplyT, RequestT
 from ai_workspace.api.recall import RECALL
 from ai_workspace.api.research import FETCH, SEARCH
-from ai_workspace.common.client import Json
 from workspace_gateway.api import health, memory, reads, research
 from workspace_gateway.api.relay import relay
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.upstream import Answer
 
 OPERATIONS = all_operations()
@@ -41,6 +40,6 @@ async def perform(call: Call, operation: Operation[RequestT, ReplyT], request: R
     return await relay(call, operation, request)
 
 
-async def ask(call: Call, operation: Operation[Any, Any], **fields: Any) -> Json:
+async def ask(call: Call, operation: Operation[Any, ReplyT], **fields: Any) -> ReplyT:
     """For pages, whose fields come from forms."""
-    return (await perform(call, operation, parse(operation.request, fields))).body
+    return (await perform(call, operation, parse(operation.request, fields))).read(operation.reply)

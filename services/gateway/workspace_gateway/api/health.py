@@ -8,7 +8,7 @@ from ai_workspace import __version__
 from ai_workspace.api.base import Request
 from ai_workspace.api.health import Condition, Health, ServiceStatus
 from ai_workspace.common.errors import HubError
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.database import query
 from workspace_gateway.hub import Hub
 from workspace_gateway.upstream import Answer, Upstream
@@ -51,7 +51,7 @@ async def health(hub: Hub) -> Health:
 
 async def _status(upstream: Upstream) -> ServiceStatus | None:
     try:
-        return ServiceStatus(**(await upstream.get("/status", timeout=_TIMEOUT_SECONDS)).body)
+        return (await upstream.get("/status", timeout=_TIMEOUT_SECONDS)).read(ServiceStatus)
     except HubError:
         return None
 

@@ -16,7 +16,7 @@ from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error
 from workspace_gateway.api import prompts
 from workspace_gateway.api.tools import call_tool, listing
 from workspace_gateway.audit.recording import UNKNOWN, record_tool_call
-from workspace_gateway.auth import Call, current_call
+from workspace_gateway.auth.caller import Call, current_call
 from workspace_gateway.upstream import Answer
 from workspace_gateway.web.address import mcp_request
 

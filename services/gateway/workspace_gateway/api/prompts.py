@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mcp import MCPError, types
 
 from ai_workspace.connect.briefing import one_line
-from workspace_gateway.auth import Caller
+from workspace_gateway.auth.caller import Caller
 
 _MAX_ARGUMENT_CHARACTERS = 200
 # Each argument's description, and what stands in the text when it is not given.

@@ -8,7 +8,7 @@ from psycopg.errors import DiskFull
 
 from ai_workspace.api.operation import Operation
 from workspace_gateway.api.relay import relay
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.database import query
 from workspace_gateway.upstream import Answer
 

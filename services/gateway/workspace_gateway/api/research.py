@@ -12,7 +12,7 @@ from ai_workspace.common.errors import HubError, NotFound, Unavailable
 from ai_workspace.connect.briefing import briefing_text
 from workspace_gateway.api import memory, reads
 from workspace_gateway.api.relay import relay
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.upstream import Answer
 from workspace_gateway.web.address import dashboard_address, mcp_request
 

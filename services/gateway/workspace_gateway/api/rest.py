@@ -11,7 +11,7 @@ from ai_workspace.api.base import Request, parse
 from ai_workspace.api.history import DELETE_HISTORY, Deleted, DeleteHistory
 from ai_workspace.api.operation import Operation
 from workspace_gateway.api.calls import OPERATIONS, perform
-from workspace_gateway.auth import Call, needs, needs_owner
+from workspace_gateway.auth.caller import Call, needs, needs_owner
 
 router = APIRouter()
 

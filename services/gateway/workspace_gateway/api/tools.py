@@ -13,7 +13,7 @@ from ai_workspace.common.client import Json
 from ai_workspace.common.errors import InvalidRequest
 from workspace_gateway.api.calls import perform
 from workspace_gateway.api.schema import plain_schema
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.upstream import Answer
 
 

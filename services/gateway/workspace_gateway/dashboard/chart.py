@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ai_workspace.common.client import Json
+from ai_workspace.api.browse import Day
 
 # The stylesheet has one more colour, for all the others together.
 _NAMED_AGENTS = 5
@@ -27,10 +27,10 @@ class Chart:
     peak: int
 
 
-def chart(days: Sequence[Json]) -> Chart:
-    totals = sum((Counter(day["writes"]) for day in days), Counter[str]())
+def chart(days: Sequence[Day]) -> Chart:
+    totals = sum((Counter(day.writes) for day in days), Counter[str]())
     named = sorted(totals, key=lambda agent: (-totals[agent], agent))[:_NAMED_AGENTS]
-    bars = {day["day"]: _stacked(day["writes"], named) for day in days}
+    bars = {day.day.isoformat(): _stacked(day.writes, named) for day in days}
     return Chart(bars, _stacked(totals, named), peak=max((bar[-1].top for bar in bars.values() if bar), default=0))
 
 

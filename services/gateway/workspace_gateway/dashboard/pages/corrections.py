@@ -6,8 +6,7 @@ from fastapi import Request, Response
 
 from ai_workspace.api.base import parse
 from ai_workspace.api.names import topic_key
-from ai_workspace.api.notes import LISTS, REMEMBER, REVISE, Remember
-from ai_workspace.common.client import Json
+from ai_workspace.api.notes import LISTS, REMEMBER, REVISE, Receipt, Remember, Revision
 from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.memory import renew
@@ -48,25 +47,25 @@ async def add_item(request: Request, call: Owner, name: str, form: Fields) -> Re
 @router.post("/items/{item_id}/done")
 async def tick_off(call: Owner, item_id: str, form: Fields) -> Response:
     item = await browse.item(call, item_id)
-    is_open = item["state"] == "current" and item["kind"] in ("todo", "next")
+    is_open = item.state == "current" and item.kind in ("todo", "next")
     if is_open:
-        await ask(call, REMEMBER, topic=item["topic"], done=[item_id])
-    return redirect(form.get("next") or _address(item["topic"]), "done" if is_open else "unchanged")
+        await ask(call, REMEMBER, topic=item.topic, done=[item_id])
+    return redirect(form.get("next") or _address(item.topic), "done" if is_open else "unchanged")
 
 
 @router.post("/items/{item_id}/replace")
 async def replace_item(request: Request, call: Owner, item_id: str, form: Fields) -> Response:
     item = await browse.item(call, item_id)
-    list_name = {"decision": "decisions", "context": "context"}.get(item["kind"])
+    list_name = {"decision": "decisions", "context": "context"}.get(item.kind)
     try:
-        if item["state"] != "current" or not list_name:
+        if item.state != "current" or not list_name:
             raise Conflict("Only a current decision or context can be replaced. Add your text as a new item.")
         note = {
             list_name: [form.get("text")],
-            "evidence": [each["id"] for each in item["evidence"] if each["id"] in form],
+            "evidence": [each.id for each in item.evidence if each.id in form],
         }
-        renewal = parse(Remember, {"topic": item["topic"], "replaces": [item_id], **note})
-        return _saved((await renew(call, renewal)).body)
+        renewal = parse(Remember, {"topic": item.topic, "replaces": [item_id], **note})
+        return _saved((await renew(call, renewal)).read(Receipt))
     except HubError as error:
         return await item_page(request, call, item_id, form, error)
 
@@ -85,7 +84,7 @@ async def forget_item(call: Owner, item_id: str) -> Response:
 async def revise_topic(request: Request, call: Owner, name: str, form: Fields) -> Response:
     topic, action = await browse.topic(call, name), form.get("action")
     try:
-        if action == "forget" and topic_key(form.get("name", "")) != topic["topic"]:
+        if action == "forget" and topic_key(form.get("name", "")) != topic.topic:
             raise InvalidRequest("Type the topic's name to forget it.", field="name")
         revision = await ask(call, REVISE, action=action, topic=name, into=form.get("into"), stage=form.get("stage"))
     except HubError as error:
@@ -93,14 +92,14 @@ async def revise_topic(request: Request, call: Owner, name: str, form: Fields) -
     return _revised(revision, "forgotten" if action == "forget" else "updated")
 
 
-def _saved(receipt: Json) -> Response:
-    return redirect(_address(receipt["topic"]), "similar" if receipt.get("possible_conflicts") else "saved")
+def _saved(receipt: Receipt) -> Response:
+    return redirect(_address(receipt.topic), "similar" if receipt.possible_conflicts else "saved")
 
 
-def _revised(revision: Json, notice: str) -> Response:
+def _revised(revision: Revision, notice: str) -> Response:
     # A topic with nothing left in it has no stage, and no page.
-    address = _address(revision["topic"]) if revision.get("stage") else "/topics"
-    return redirect(address, notice if revision["changed"] else "unchanged")
+    address = _address(revision.topic) if revision.topic and revision.stage else "/topics"
+    return redirect(address, notice if revision.changed else "unchanged")
 
 
 def _address(topic: str) -> str:

@@ -9,11 +9,11 @@ from ai_workspace.api.documents import (
     EXPLAIN_FILE,
     INDEX_STATE,
     SKIPPED_FILES,
+    Explanations,
 )
 from ai_workspace.api.runs import START_RUN
-from ai_workspace.common.client import Json
 from workspace_gateway.api.calls import ask
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.web.browser import Fields, Owner
 from workspace_gateway.web.page import attempt, page_router
@@ -59,5 +59,5 @@ async def accept_root(call: Owner, form: Fields) -> Response:
     return redirect("/documents", "started")
 
 
-async def _explain(call: Call, path: str) -> Json | None:
+async def _explain(call: Call, path: str) -> Explanations | None:
     return await ask(call, EXPLAIN_FILE, path=path) if path else None

@@ -7,12 +7,12 @@ from fastapi import Query, Request, Response
 
 from ai_workspace.api import approvals as owner
 from ai_workspace.api.file_tools import TASKS_LIST
-from ai_workspace.api.jobs import TaskStatus
+from ai_workspace.api.jobs import Diff, JobView, TaskStatus
 from ai_workspace.api.projects import Offset, Uuid
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.web.browser import Fields, Owner
 from workspace_gateway.web.page import attempt, page_router
@@ -36,7 +36,7 @@ async def approvals(request: Request, call: Owner, page: PageNumber = 1) -> Resp
         attempt(ask(call, owner.LIST_JOBS, state="pending", **paging.window)),
         attempt(ask(call, owner.LIST_JOBS, state="active")),
     )
-    listed = [] if isinstance(pending, HubError) else pending["results"]
+    listed = [] if isinstance(pending, HubError) else pending.results
     diffs = await asyncio.gather(*(_diff(call, job) for job in listed))
     return await _page(request, call, "approvals", pending=pending, diffs=diffs, active=active, paging=paging)
 
@@ -84,11 +84,11 @@ async def decide_job(
     request: Request, call: Owner, job_id: Uuid, decision: Literal["approve", "decline", "cancel", "undo"]
 ) -> Response:
     job = await ask(call, _DECISIONS[decision], jobId=job_id)
-    if job["state"] == "declined":
+    if job.state == "declined":
         return redirect(here(request), "declined")
-    if job["state"] == "done":
+    if job.state == "done":
         return redirect(here(request), "undone" if decision == "undo" else "approved")
-    return redirect(f"/files/jobs/{job['id']}")
+    return redirect(f"/files/jobs/{job.id}")
 
 
 @router.post("/files/history/clear")
@@ -110,7 +110,7 @@ async def save_grants(request: Request, call: Owner, project_id: Uuid, form: Fie
         folders = (
             [""] if "whole" in form else [line.strip() for line in form.get("folders", "").split("\n") if line.strip()]
         )
-        fields = {"writable": "writable" in form, "approvalMode": form.get("mode"), "approvedFolders": folders}
+        fields = {"writable": "writable" in form, "approval_mode": form.get("mode"), "approved_folders": folders}
     try:
         await ask(call, owner.GRANT_PROJECT, projectId=project_id, **fields)
     except HubError as error:
@@ -119,10 +119,10 @@ async def save_grants(request: Request, call: Owner, project_id: Uuid, form: Fie
     return redirect("/files/projects", "updated")
 
 
-async def _diff(call: Call, job: Json, offset: int = 0) -> Json | HubError | None:
-    if job["kind"] in ("command", "folder_access"):
+async def _diff(call: Call, job: JobView, offset: int = 0) -> Diff | HubError | None:
+    if job.kind in ("command", "folder_access"):
         return None
-    return await attempt(ask(call, owner.GET_JOB_DIFF, jobId=job["id"], offset=offset))
+    return await attempt(ask(call, owner.GET_JOB_DIFF, jobId=job.id, offset=offset))
 
 
 async def _page(request: Request, call: Call, tab: str, *, error: HubError | None = None, **values: object) -> Response:

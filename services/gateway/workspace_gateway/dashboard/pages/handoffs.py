@@ -4,7 +4,7 @@ from ai_workspace.api.browse import ALL_HANDOFFS
 from ai_workspace.api.handoffs import HANDOFF, INBOX
 from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.web.browser import Fields, Owner
@@ -38,6 +38,6 @@ async def answer_handoff(request: Request, call: Owner, handoff_id: str, form: F
 async def _page(
     request: Request, call: Call, handoff_id: str, typed: dict[str, str], error: HubError | None = None
 ) -> Response:
-    [handoff] = (await ask(call, INBOX, handoff_id=handoff_id))["results"]
-    topic = await browse.topic(call, handoff["topic"])
+    [handoff] = (await ask(call, INBOX, handoff_id=handoff_id)).results
+    topic = await browse.topic(call, handoff.topic)
     return render(request, "topic/handoff.html", topic=topic, handoff=handoff, typed=typed, error=error)

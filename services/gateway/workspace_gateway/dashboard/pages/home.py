@@ -2,15 +2,14 @@ import asyncio
 
 from fastapi import Request, Response
 
-from ai_workspace.api.browse import ACTIVITY, ALL_HANDOFFS
+from ai_workspace.api.browse import ACTIVITY, ALL_HANDOFFS, Handoffs
 from ai_workspace.api.memory import Stage
-from ai_workspace.api.recall import LIST_TOPICS
+from ai_workspace.api.recall import LIST_TOPICS, Topics
 from ai_workspace.api.tokens import OWNER
-from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.health import health
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.chart import chart
 from workspace_gateway.dashboard.paging import PageNumber, Paging
@@ -42,7 +41,7 @@ async def home(request: Request, call: Owner) -> Response:
         "home.html",
         stages=stages,
         health=state,
-        chart=None if isinstance(activity, HubError) else chart(activity["results"]),
+        chart=None if isinstance(activity, HubError) else chart(activity.results),
         shaken=shaken,
         handoffs=handoffs,
         address=own_address(request),
@@ -55,21 +54,19 @@ async def changed_evidence(request: Request, call: Owner, page: PageNumber = 1) 
     return render(request, "evidence.html", found=await browse.changed_evidence(call, None, paging), paging=paging)
 
 
-async def _by_stage(call: Call) -> list[tuple[Stage, Json]]:
+async def _by_stage(call: Call) -> list[tuple[Stage, Topics]]:
     asked = (ask(call, LIST_TOPICS, stage=stage, limit=_TOPICS_OF_A_STAGE) for stage in _STAGES)
-    return [
-        (stage, found) for stage, found in zip(_STAGES, await asyncio.gather(*asked), strict=True) if found["results"]
-    ]
+    return [(stage, found) for stage, found in zip(_STAGES, await asyncio.gather(*asked), strict=True) if found.results]
 
 
-async def _stuck_handoffs(call: Call) -> Json:
+async def _stuck_handoffs(call: Call) -> Handoffs:
     """Agents pass most work on by themselves. The owner hears of what is theirs, blocks, or has waited for a day."""
-    unfinished = (await ask(call, ALL_HANDOFFS, **_MOST_URGENT.window))["results"]
-    mine = [each for each in unfinished if each["to"].casefold() == OWNER]
+    unfinished = (await ask(call, ALL_HANDOFFS, **_MOST_URGENT.window)).results
+    mine = [each for each in unfinished if each.to.casefold() == OWNER]
     stuck = [
         each
         for each in unfinished
-        if each not in mine and (each["priority"] == "BLOCKING" or (each["state"] == "open" and each.get("age_days")))
+        if each not in mine and (each.priority == "BLOCKING" or (each.state == "open" and each.age_days))
     ]
     shown = [*mine, *stuck][: _FEW.size]
-    return {"results": shown, "omitted": len(unfinished) - len(shown)}
+    return Handoffs(results=shown, omitted=len(unfinished) - len(shown))

@@ -4,13 +4,12 @@ import asyncio
 
 from fastapi import Request, Response
 
-from ai_workspace.api.runs import LIST_RUNS, START_RUN
+from ai_workspace.api.runs import LIST_RUNS, START_RUN, RunList
 from ai_workspace.api.sync import BIND_REMOTE, LIST_BACKUPS, RESOLVE_CONFLICTS, SYNC_STATUS, UNBIND_REMOTE
-from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.health import health
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.web.browser import Fields, Owner
 from workspace_gateway.web.page import attempt, page_router
 from workspace_gateway.web.rendering import redirect, render
@@ -75,5 +74,5 @@ async def _page(request: Request, call: Call, typed: dict[str, str], error: HubE
     )
 
 
-async def _recent_runs(call: Call) -> Json | HubError:
+async def _recent_runs(call: Call) -> RunList | HubError:
     return await attempt(ask(call, LIST_RUNS, limit=_RUNS))

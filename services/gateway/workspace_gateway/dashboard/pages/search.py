@@ -9,11 +9,10 @@ from fastapi import Query, Request, Response
 from ai_workspace.api.base import parse
 from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS
 from ai_workspace.api.notes import LISTS
-from ai_workspace.api.recall import RecallRequest
-from ai_workspace.common.client import Json
+from ai_workspace.api.recall import Briefing, Item, Recall, RecallRequest
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard.highlight import highlight, words_matched
 from workspace_gateway.web.browser import Owner
 from workspace_gateway.web.page import attempt, page_router
@@ -44,6 +43,7 @@ async def search(request: Request, call: Owner, q: str = "", folder: str = "", t
         remembered=remembered,
         files=files,
         most_files=_FILES,
+        gist=partial(_gist, query=q),
         highlight=partial(highlight, query=q),
     )
 
@@ -55,7 +55,7 @@ async def reader(
     """`at` is a hit's offset, and is shown with some of the text before it. `offset` is where a page starts."""
     start = max(at - _CHARACTERS_BEFORE_A_HIT, 0) if offset is None else offset
     document = await ask(call, READ_DOCUMENT, artifact_id=artifact_id, offset=start, limit=_PAGE_CHARACTERS)
-    text, split = document["text"], max(at - start, 0)
+    text, split = document.text, max(at - start, 0)
     return render(
         request,
         "reader.html",
@@ -63,18 +63,18 @@ async def reader(
         query=q,
         before=highlight(text[:split], q),
         from_hit=highlight(text[split:], q),
-        previous_offset=max(min(start, document["total_characters"]) - _PAGE_CHARACTERS, 0) if start else None,
+        previous_offset=max(min(start, document.total_characters) - _PAGE_CHARACTERS, 0) if start else None,
     )
 
 
-async def _recall(call: Call, query: str) -> Json:
-    reply = (await memory.recall(call, parse(RecallRequest, {"query": query, "budget": _MEMORY_BYTES}))).body
-    return reply | {"results": [briefing | {"shown": _gist(briefing, query)} for briefing in reply["results"]]}
+async def _recall(call: Call, query: str) -> Recall:
+    return (await memory.recall(call, parse(RecallRequest, {"query": query, "budget": _MEMORY_BYTES}))).read(Recall)
 
 
-def _gist(briefing: Json, query: str) -> list[Json]:
+def _gist(briefing: Briefing, query: str) -> list[tuple[str, Item]]:
     """Recall leaves an answer in its own list, among the rest. A result shows the answers, or else the status."""
-    listed = [item | {"list": name} for name in LISTS for item in briefing.get(name, ())]
-    answers = [*(item for item in listed if words_matched(item["text"], query)), *briefing.get("matches", ())]
-    answers.sort(key=lambda item: -words_matched(item["text"], query))
-    return answers[:_ITEMS_OF_A_TOPIC] or [item for item in listed if item["list"] == "status"]
+    listed = [(name, item) for name in LISTS for item in getattr(briefing, name)]
+    answers = [(name, item) for name, item in listed if words_matched(item.text, query)]
+    answers += [("matches", item) for item in briefing.matches]
+    answers.sort(key=lambda answer: -words_matched(answer[1].text, query))
+    return answers[:_ITEMS_OF_A_TOPIC] or [(name, item) for name, item in listed if name == "status"]

@@ -7,11 +7,11 @@ from itertools import groupby
 from fastapi import Request, Response
 
 from ai_workspace.api.browse import ALL_HANDOFFS, REPLACED, TIMELINE
-from ai_workspace.api.recall import LIST_TOPICS, RecallRequest
+from ai_workspace.api.recall import LIST_TOPICS, Recall, RecallRequest
 from ai_workspace.common.errors import HubError
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
-from workspace_gateway.auth import Call
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.web.browser import Owner
@@ -37,15 +37,15 @@ async def briefing_page(
     request: Request, call: Call, name: str, typed: dict[str, str], error: HubError | None = None
 ) -> Response:
     topic = await browse.topic(call, name)
-    asked = RecallRequest(query=topic["topic"])
+    asked = RecallRequest(query=topic.topic)
     recalled, shaken = await asyncio.gather(
-        memory.recall(call, asked), browse.changed_evidence(call, topic["topic"], Paging(1, size=5))
+        memory.recall(call, asked), browse.changed_evidence(call, topic.topic, Paging(1, size=5))
     )
     return render(
         request,
         "topic/briefing.html",
         topic=topic,
-        briefing=next((each for each in recalled.body["results"] if each["topic"] == topic["topic"]), {}),
+        briefing=next((each for each in recalled.read(Recall).results if each.topic == topic.topic), None),
         as_json=json.dumps(recalled.body, ensure_ascii=False, indent=2),
         budget=asked.budget,
         shaken=shaken,
@@ -57,29 +57,29 @@ async def briefing_page(
 @router.get("/topics/{name}/lists/{list_name}")
 async def whole_list(request: Request, call: Owner, name: str, list_name: str, page: PageNumber = 1) -> Response:
     topic, paging = await browse.topic(call, name), Paging(page)
-    found = await browse.whole_list(call, topic["topic"], list_name, paging)
+    found = await browse.whole_list(call, topic.topic, list_name, paging)
     return render(request, "topic/list.html", topic=topic, list_name=list_name, found=found, paging=paging)
 
 
 @router.get("/topics/{name}/timeline")
 async def timeline(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
     topic, paging = await browse.topic(call, name), Paging(page)
-    found = await ask(call, TIMELINE, topic=topic["topic"], **paging.window)
-    days = [(day, list(moments)) for day, moments in groupby(found["results"], lambda moment: moment["at"][:10])]
+    found = await ask(call, TIMELINE, topic=topic.topic, **paging.window)
+    days = [(day, list(moments)) for day, moments in groupby(found.results, lambda moment: moment.at[:10])]
     return render(request, "topic/timeline.html", topic=topic, found=found, days=days, paging=paging)
 
 
 @router.get("/topics/{name}/replaced")
 async def replaced(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
     topic, paging = await browse.topic(call, name), Paging(page, size=15)
-    found = await ask(call, REPLACED, topic=topic["topic"], **paging.window)
+    found = await ask(call, REPLACED, topic=topic.topic, **paging.window)
     return render(request, "topic/replaced.html", topic=topic, found=found, paging=paging)
 
 
 @router.get("/topics/{name}/handoffs")
 async def topic_handoffs(request: Request, call: Owner, name: str, page: PageNumber = 1) -> Response:
     topic, paging = await browse.topic(call, name), Paging(page)
-    found = await ask(call, ALL_HANDOFFS, topic=topic["topic"], **paging.window)
+    found = await ask(call, ALL_HANDOFFS, topic=topic.topic, **paging.window)
     return render(request, "topic/handoffs.html", topic=topic, found=found, paging=paging)
 
 
@@ -97,5 +97,5 @@ async def item_page(
     request: Request, call: Call, item_id: str, typed: dict[str, str], error: HubError | None = None
 ) -> Response:
     item = await browse.item(call, item_id)
-    topic = await browse.topic(call, item["topic"])
+    topic = await browse.topic(call, item.topic)
     return render(request, "topic/item.html", topic=topic, item=item, typed=typed, error=error)
