@@ -1,40 +1,60 @@
+import json
 import re
 from pathlib import Path
 
+from babel.messages.extract import extract_from_dir
+
 import workspace_gateway
+from tests.dashboard.support import words_of
+from tests.support.hub import fresh
 from workspace_gateway.web.labels import LABELS
 from workspace_gateway.web.language import KOREAN, Language
-from workspace_gateway.web.messages import said, without_pointer
-
-STRING = r"""(?:"([^"]*)"|'([^']*)')"""
-TRANSLATED = re.compile(rf"(?:\b_|language\.text)\({STRING}|(?:\b_n|language\.counted)\(\"[^\"]*\",\s*{STRING}")
+from workspace_gateway.web.messages import said
 
 
 def english_texts():
-    package = Path(workspace_gateway.__file__).parent
-    sources = [*package.rglob("*.html"), *package.rglob("*.py")]
-    found = {"".join(groups) for path in sources for groups in TRANSLATED.findall(path.read_text())}
-    return found | {words for group in LABELS.values() for words in group.values()}
+    methods = [("**.html", "jinja2.ext:babel_extract"), ("web/**.py", "python"), ("dashboard/**.py", "python")]
+    options = {"**.html": {"silent": "false"}}
+    found = extract_from_dir(
+        Path(workspace_gateway.__file__).parent, methods, options, {"_": None, "_n": (1, 2), "text": None}
+    )
+    return {each[2] for each in found} | {words for group in LABELS.values() for words in group.values()}
+
+
+def entry_for(text):
+    if isinstance(text, str):
+        return f'msgid {json.dumps(text, ensure_ascii=False)}\nmsgstr ""'
+    return 'msgid "{}"\nmsgid_plural "{}"\nmsgstr[0] ""'.format(*text)
 
 
 def test_every_text_of_every_page_has_korean():
-    assert len(english_texts()) > 200
-    assert sorted(english_texts() - KOREAN.keys()) == []
+    texts, translated = english_texts(), {message.id for message in KOREAN if message.string}
+    assert len(texts) > 300
+    assert not texts - translated, "Add to korean.po:\n\n" + "\n\n".join(map(entry_for, texts - translated))
 
 
 def test_korean_has_the_same_placeholders():
     def placeholders(text):
-        return sorted(re.findall(r"\{.*?\}", text))
+        return sorted(re.findall(r"\{.*?\}", text if isinstance(text, str) else text[-1]))
 
-    assert [english for english, korean in KOREAN.items() if placeholders(english) != placeholders(korean)] == []
+    assert [each.id for each in KOREAN if each.id and placeholders(each.id) != placeholders(each.string)] == []
 
 
-def test_a_services_message_is_translated_with_its_numbers_and_stays_text():
-    words, address = without_pointer("1 of 3 document roots are offline. `ai-workspace index --status` says why.")
-    assert (said(Language("ko"), words), address) == ("문서 폴더 3개 중 1개가 오프라인입니다.", "/documents")
+def test_a_services_message_stays_text():
     assert said(Language("ko"), "<b>{0} 7 `x` `ai-workspace read <i>`") == (
         "&lt;b&gt;{0} 7 `x` <code>ai-workspace read &lt;i&gt;</code>"
     )
+
+
+def test_a_skipped_file_and_a_refusal_are_explained_in_korean(hub):
+    name = f"{fresh()}.txt"
+    (hub.new_folder() / name).touch()
+    hub.finish("index")
+    korean = {"Accept": "text/html", "Accept-Language": "ko"}
+    assert "파일에 글자가 없습니다" in hub.http.get("/documents", params={"path": name}, headers=korean).text
+    assert "The file is empty" in words_of(hub, f"/documents?path={name}")
+    assert "100자 이내로" in hub.http.post("/topics", data={"topic": "가" * 101, "text": "x"}, headers=korean).text
+    assert "입력한 내용을 확인하세요" in hub.http.post("/topics", data={"topic": "?", "text": "x"}, headers=korean).text
 
 
 def test_what_a_run_counts_has_words(hub):

@@ -4,13 +4,16 @@ from datetime import datetime
 
 import redis
 
-from ai_workspace.api.health import Condition, ServiceStatus
+from ai_workspace.api.health import Condition, ServiceStatus, notice
 from ai_workspace.common.server.queue import broker_url
 from workspace_worker.alerts import service as alerts
 from workspace_worker.runs import store
 from workspace_worker.runs.service import Runs
 from workspace_worker.sync import service as sync
 from workspace_worker.sync import store as sync_store
+
+_CONFLICT = "A conflict has stopped publishing. `ai-workspace sync --status` says what to do."
+_SET_ASIDE = "Files set aside in the Git repository: {count}. `ai-workspace sync --status` lists them."
 
 
 def worker_status(runs: Runs) -> ServiceStatus:
@@ -28,13 +31,15 @@ def worker_status(runs: Runs) -> ServiceStatus:
     # Each trouble is told once: by its incident if it has one, and a sync's only while it stands.
     told = {incident.subject for incident in incidents} | {"restore"}
     told |= {"sync"} if publication.conflicts or not binding else set()
-    warnings = [incident.notice for incident in incidents]
+    warnings = [notice(incident.subject, incident.notice, since=incident.since) for incident in incidents]
     if publication.conflicts:
-        warnings.append("A conflict has stopped publishing. `ai-workspace sync --status` says what to do.")
+        warnings.append(notice("sync_conflict", _CONFLICT))
     if count := len(publication.set_aside):
-        warnings.append(f"Files set aside in the Git repository: {count}. `ai-workspace sync --status` lists them.")
+        warnings.append(notice("set_aside", _SET_ASIDE, count=count))
     failed = (run for run in last if run.state == "failed" and run.kind not in told)
-    warnings += [f"The last {run.kind} run failed (run {run.id})." for run in failed]
+    warnings += [
+        notice("run_failed", "The last {kind} run failed (run {id}).", kind=run.kind, id=run.id) for run in failed
+    ]
     return ServiceStatus(components={"redis": _redis(runs)}, facts=facts, warnings=warnings)
 
 

@@ -135,7 +135,8 @@ def invalid_request(errors: Sequence[Mapping[str, Any]], *, skip: int = 0) -> In
     if positions := [part for part in location if isinstance(part, int)]:
         message = f"Item {positions[-1] + 1}: {message}"
     field = ".".join(_UNSTORABLE.sub("?", part)[:64] for part in location if isinstance(part, str))
-    return InvalidRequest(message, field=field or "body")
+    limit = {"max_characters": error["ctx"]["max_length"]} if error["type"] == "string_too_long" else {}
+    return InvalidRequest(message, field=field or "body", **limit)
 
 
 def parse(model: type[ModelT], data: Any) -> ModelT:

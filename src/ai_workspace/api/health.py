@@ -1,8 +1,10 @@
 """Health, as each service reports it and as the gateway joins it. It holds no paths and no content."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from ai_workspace.api.base import Reply, Request
 from ai_workspace.api.operation import Operation, Tool
@@ -10,12 +12,27 @@ from ai_workspace.api.operation import Operation, Tool
 Condition = Literal["ok", "unavailable"]
 
 
+class Notice(BaseModel):
+    """A warning. The dashboard words it from `code` and `values`, in the owner's language."""
+
+    message: str
+    code: str = ""
+    values: dict[str, int | str] = Field({})
+    service: str = ""
+
+
+def notice(code: str, message: str, **values: int | str) -> Notice:
+    return Notice(code=code, message=message.format(**values), values=values)
+
+
 class ServiceStatus(Reply):
     """What a service answers at /status."""
 
     components: dict[str, Condition] = Field({}, description="What the service depends on, such as meilisearch.")
     facts: dict[str, int | str] = Field({}, description="Counts and times.")
-    warnings: list[str] = Field([], description="What the owner should look at although the service works.")
+    warnings: Sequence[Notice | str] = Field(
+        [], description="What the owner should look at although the service works."
+    )
 
 
 class Health(Reply):
@@ -25,6 +42,7 @@ class Health(Reply):
     services: dict[str, Condition]
     unavailable: list[str]
     warnings: list[str]
+    notices: SkipJsonSchema[list[Notice]] = Field([], exclude=True)
     facts: dict[str, dict[str, int | str]] = Field(description="Counts and times, by service.")
 
 

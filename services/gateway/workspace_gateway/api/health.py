@@ -6,7 +6,7 @@ import psycopg
 
 from ai_workspace import __version__
 from ai_workspace.api.base import Request
-from ai_workspace.api.health import Condition, Health, ServiceStatus
+from ai_workspace.api.health import Condition, Health, Notice, ServiceStatus
 from ai_workspace.common.errors import HubError
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.database import query
@@ -27,16 +27,18 @@ async def health(hub: Hub) -> Health:
         asyncio.gather(*map(_status, upstreams)), _postgres(hub), _flower(hub)
     )
     services: dict[str, Condition] = {"gateway": "ok", "postgres": postgres, "flower": flower}
-    facts, warnings = {}, []
+    facts, notices = {}, []
     for upstream, status in zip(upstreams, statuses, strict=True):
         if upstream is hub.files and not upstream.has_existed:
-            warnings.append(_FILES_NOT_STARTED)
+            notices.append(Notice(message=_FILES_NOT_STARTED))
             continue
         services[upstream.name] = "ok" if status else "unavailable"
         if status:
             services |= {name: state for name, state in status.components.items() if services.get(name, "ok") == "ok"}
             facts[upstream.name] = status.facts
-            warnings += status.warnings
+            for warning in status.warnings:
+                notice = Notice(message=warning) if isinstance(warning, str) else warning
+                notices.append(notice.model_copy(update={"service": upstream.name}))
     unavailable = [name for name, state in services.items() if state != "ok"]
     return Health(
         status="degraded" if unavailable else "ok",
@@ -44,7 +46,8 @@ async def health(hub: Hub) -> Health:
         time=datetime.now(hub.settings.time_zone).isoformat(timespec="seconds"),
         services=services,
         unavailable=unavailable,
-        warnings=warnings,
+        warnings=[notice.message for notice in notices],
+        notices=notices,
         facts=facts,
     )
 

@@ -14,7 +14,8 @@ from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 from workspace_gateway.api.reads import hashes_read
 from workspace_gateway.api.relay import relay
-from workspace_gateway.auth.caller import Call, tokens
+from workspace_gateway.auth import tokens
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.upstream import Answer
 
 _SEARCH_SECONDS_FOR_RECALL = 1.0

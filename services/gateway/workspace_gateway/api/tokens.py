@@ -4,7 +4,8 @@ from fastapi import APIRouter
 
 from ai_workspace.api.base import Id
 from ai_workspace.api.tokens import CreateToken, NewToken, TokenList, TokenReply
-from workspace_gateway.auth.caller import Call, needs, tokens
+from workspace_gateway.auth import tokens
+from workspace_gateway.auth.caller import Call, needs
 
 router = APIRouter(tags=["tokens"])
 Admin = Annotated[Call, needs("admin")]

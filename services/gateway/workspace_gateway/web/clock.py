@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from babel.dates import format_timedelta
+
 from workspace_gateway.web.language import Language
 
 
@@ -25,10 +27,6 @@ class Clock:
         age, language = datetime.now(self.zone) - self.local(instant), self.language
         if abs(age) < timedelta(minutes=1):
             return language.text("just now")
-        if not timedelta() < age < timedelta(days=14):
+        if not timedelta() < age < timedelta(days=7):
             return self.day(instant)
-        if age.days:
-            return language.counted("{count} day ago", "{count} days ago", age.days)
-        if hours := age.seconds // 3600:
-            return language.counted("{count} hour ago", "{count} hours ago", hours)
-        return language.counted("{count} minute ago", "{count} minutes ago", age.seconds // 60)
+        return format_timedelta(-age, threshold=1, add_direction=True, locale=language.code)

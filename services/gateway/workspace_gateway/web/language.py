@@ -1,20 +1,21 @@
-"""Pages are written in English. Each file in korean/ gives the Korean for some of those texts."""
+"""Pages are written in English, and korean.po translates them."""
 
 import re
-import tomllib
 from dataclasses import dataclass
+from gettext import GNUTranslations, NullTranslations
+from io import BytesIO
 from pathlib import Path
 
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
 from starlette.requests import Request
 
-LANGUAGES = {"en": "English", "ko": "한국어"}
 LANGUAGE_COOKIE = "aiw_language"
+KOREAN = read_po(BytesIO(Path(__file__).with_name("korean.po").read_bytes()), "ko", abort_invalid=True)
 
-KOREAN: dict[str, str] = {
-    english: korean
-    for path in sorted(Path(__file__).with_name("korean").glob("*.toml"))
-    for english, korean in tomllib.loads(path.read_text(encoding="utf-8")).items()
-}
+_compiled = BytesIO()
+write_mo(_compiled, KOREAN)
+LANGUAGES = {"en": NullTranslations(), "ko": GNUTranslations(BytesIO(_compiled.getvalue()))}
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,11 @@ class Language:
 
     def text(self, english: str, /, **values: object) -> str:
         """Plain text, which a template escapes like any other. What has no translation stays as it is."""
-        text = KOREAN.get(english, english) if self.code == "ko" else english
+        text = english and LANGUAGES[self.code].gettext(english)
         return text.format(**values) if values else text
 
     def counted(self, one: str, many: str, count: int, /, **values: object) -> str:
-        """Korean has no plural, so only `many` is translated."""
-        return self.text(one if count == 1 and self.code == "en" else many, count=f"{count:,}", **values)
+        return LANGUAGES[self.code].ngettext(one, many, count).format(count=f"{count:,}", **values)
 
 
 def language_of(request: Request) -> Language:

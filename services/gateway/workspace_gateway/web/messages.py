@@ -1,34 +1,40 @@
-"""The services word their messages in English, and for a terminal. This fits them to a page."""
+"""A service sends a code, and a message in English for a terminal. This fits them to a page."""
 
 import re
-from itertools import count
 
 from markupsafe import Markup
 
+from ai_workspace.common.errors import HubError
+from workspace_gateway.web.labels import LABELS
 from workspace_gateway.web.language import Language
 
-_NUMBER = re.compile(r"\d+(?:,\d{3})*")
 _COMMAND = re.compile(r"`(ai-workspace [^`]*)`")
-# Where a command would only show more, a page does that instead.
-_POINTER = re.compile(r" `ai-workspace (\w+)[^`]*` (?:says|lists) [^.]*\.$")
+# Each of these has many causes, and only the message says which.
+_BROAD_CODES = {"excluded", "extraction_failed", "too_large", "unsupported", "failed", "cancelled"}
 
 
-def said(language: Language, message: str) -> Markup:
-    """Translated if we can, and with its commands set as code."""
-    parts = _COMMAND.split(_translated(language, message))
+def said(language: Language, message: str, **values: object) -> Markup:
+    """With its commands set as code."""
+    parts = _COMMAND.split(language.text(message, **values))
     return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
 
 
-def without_pointer(warning: str) -> tuple[str, str]:
-    """A health warning, and the page that says more."""
-    pointer = _POINTER.search(warning)
-    return _POINTER.sub("", warning), "/documents" if pointer and pointer[1] == "index" else "/operations"
+def explained(language: Language, code: str | None, message: str, **values: object) -> Markup:
+    """Why a file, a folder or a job is as it is."""
+    words = LABELS["why"].get(code or "")
+    if language.code == "en" or not words:
+        return said(language, message)
+    return _with_cause(said(language, words, **values), said(language, message) if code in _BROAD_CODES else "")
 
 
-def _translated(language: Language, message: str) -> str:
-    """A message is listed as it is, or with {0}, {1} in place of its numbers."""
-    positions = count()
-    pattern = _NUMBER.sub(lambda _: f"{{{next(positions)}}}", message)
-    if "{" not in message and (translated := language.text(pattern)) != pattern:
-        return translated.format(*_NUMBER.findall(message))
-    return language.text(message)
+def refusal(language: Language, error: HubError) -> Markup:
+    if language.code == "en" or language.text(error.message) != error.message:
+        return said(language, error.message)
+    if limit := error.details.get("max_characters"):
+        return Markup.escape(language.text("Shorten this to at most {limit} characters.", limit=limit))
+    words = LABELS["error"].get(error.code, LABELS["error"][HubError.code])
+    return _with_cause(said(language, words), said(language, error.message))
+
+
+def _with_cause(words: Markup, cause: str) -> Markup:
+    return Markup('{} <span class="hint">{}</span>').format(words, cause) if cause else words

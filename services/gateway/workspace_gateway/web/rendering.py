@@ -20,7 +20,7 @@ from workspace_gateway.web.browser import READING_METHODS, session_of
 from workspace_gateway.web.clock import Clock
 from workspace_gateway.web.labels import LABELS, label
 from workspace_gateway.web.language import language_of
-from workspace_gateway.web.messages import said, without_pointer
+from workspace_gateway.web.messages import explained, refusal, said
 
 THEMES = ("auto", "light", "dark")
 THEME_COOKIE = "aiw_theme"
@@ -45,7 +45,7 @@ _templates = Environment(
 )
 _templates.tests["failure"] = lambda value: isinstance(value, HubError)
 _templates.filters.update(number="{:,}".format, spelt_out=spelt_out, without_colours=without_colours)
-_templates.globals.update(assets=ADDRESSES, version=__version__, labels=LABELS, without_pointer=without_pointer)
+_templates.globals.update(assets=ADDRESSES, version=__version__, labels=LABELS)
 
 
 def render(
@@ -66,7 +66,9 @@ def render(
         "_": language.text,
         "_n": language.counted,
         "said": partial(said, language),
-        "label": lambda group, code: language.text(label(group, code)),
+        "explained": partial(explained, language),
+        "refusal": partial(refusal, language),
+        "label": lambda group, code, **values: language.text(label(group, code), **values),
         "clock": Clock(request.state.hub.settings.time_zone, language),
         "csrf": lambda: csrf_field,
         "language": language.code,

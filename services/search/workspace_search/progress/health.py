@@ -1,9 +1,15 @@
 """The service's part of workspace_health. It names no path and no file."""
 
-from ai_workspace.api.health import ServiceStatus
+from ai_workspace.api.health import ServiceStatus, notice
 from workspace_search.catalogue import indexers
 from workspace_search.context import Context
 from workspace_search.progress import store
+
+_OFFLINE = "{count} of {total} document roots are offline. `ai-workspace index --status` says why."
+_UNREADABLE = "{count} files or folders cannot be read. `ai-workspace index --skipped` lists them."
+_NO_OCR = "{count} scanned documents need OCR. Install tesseract with Korean."
+_NOT_WATCHING = "Folders cannot be watched, so changed documents are found only by the periodic scan."
+_NOT_DISPATCHING = "Changed documents are not being indexed, because Redis does not answer."
 
 
 def service_status(context: Context, *, watching_failed: bool, dispatch_failing: bool) -> ServiceStatus:
@@ -14,11 +20,11 @@ def service_status(context: Context, *, watching_failed: bool, dispatch_failing:
     offline = sum(root.offline is not None for root in roots)
     unreadable, scans = reasons.get("unreadable"), reasons.get("needs_ocr")
     warnings = [
-        offline and f"{offline} of {len(roots)} document roots are offline. `ai-workspace index --status` says why.",
-        unreadable and f"{unreadable} files or folders cannot be read. `ai-workspace index --skipped` lists them.",
-        scans and alive and not can_ocr and f"{scans} scanned documents need OCR. Install tesseract with Korean.",
-        watching_failed and "Folders cannot be watched, so changed documents are found only by the periodic scan.",
-        dispatch_failing and "Changed documents are not being indexed, because Redis does not answer.",
+        offline and notice("roots_offline", _OFFLINE, count=offline, total=len(roots)),
+        unreadable and notice("files_unreadable", _UNREADABLE, count=unreadable),
+        scans and alive and not can_ocr and notice("ocr_missing", _NO_OCR, count=scans),
+        watching_failed and notice("not_watching", _NOT_WATCHING),
+        dispatch_failing and notice("not_dispatching", _NOT_DISPATCHING),
         context.roots.fault,
     ]
     facts: dict[str, int | str] = {

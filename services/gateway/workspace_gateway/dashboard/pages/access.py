@@ -8,7 +8,8 @@ from ai_workspace.api.base import Id, Storable, parse
 from ai_workspace.api.tokens import AGENT_SCOPES, ALL_SCOPES, CreateToken, NewToken
 from ai_workspace.common.errors import HubError, InvalidRequest
 from workspace_gateway.audit import store as audit
-from workspace_gateway.auth.caller import Call, tokens
+from workspace_gateway.auth import tokens
+from workspace_gateway.auth.caller import Call
 from workspace_gateway.auth.oauth import store as grants
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.web.address import own_address

@@ -35,7 +35,7 @@ async def documents(request: Request, call: Owner, reason: str = "", path: str =
         "documents.html",
         index=index,
         skipped=skipped,
-        explained=explained,
+        found=explained,
         reason=reason,
         path=path,
         paging=paging,
