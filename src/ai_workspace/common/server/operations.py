@@ -31,6 +31,6 @@ def serve(
 
 
 def encoded(operation: Operation[Any, Any], reply: BaseModel | Json) -> Response:
-    """The bytes that the caller gets. Memory's replies are counted against budgets, so they hold no nulls."""
-    content = to_json(reply, exclude_none=operation.service == "memory", by_alias=True)
+    """The bytes that the caller gets. What memory tells agents is counted against budgets, so it holds no nulls."""
+    content = to_json(reply, exclude_none=operation.service == "memory" and bool(operation.route), by_alias=True)
     return Response(content, media_type="application/json")
