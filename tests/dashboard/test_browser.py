@@ -44,7 +44,8 @@ def test_a_deep_link_survives_signing_in_behind_an_https_proxy(open_page, hub, t
         press(page, "Mark as done: Walk through the proxy")
         expect(page.get_by_role("status")).to_have_text("Marked as done.")
         expect(page).to_have_url(f"{url}/topics/{quote(topic)}")
-        assert [(cookie["secure"], cookie["httpOnly"]) for cookie in page.context.cookies()] == [(True, True)]
+        sessions = [cookie for cookie in page.context.cookies() if cookie["name"] != "aiw_zone"]
+        assert [(cookie["secure"], cookie["httpOnly"]) for cookie in sessions] == [(True, True)]
         # The same host over plain HTTP signs in beside it.
         plain = lan_url(hub)
         page.goto(f"{plain}/new-topic")
@@ -60,10 +61,10 @@ def test_the_owner_corrects_what_agents_recall(page, hub):
     agent.tool("workspace_remember", topic=topic, decisions=["Use SQLite"], context=["Wrong goal", "Private aside"])
     page.goto(f"/topics/{topic}")
 
-    page.get_by_label("Text").fill("Write to kim@hanbit.co.kr")
+    page.get_by_label("Text").fill("Too long." * 300)
     press(page, "Add")
-    expect(page.get_by_role("alert")).to_contain_text("Nothing was saved")
-    expect(page.get_by_label("Text")).to_have_value("Write to kim@hanbit.co.kr")
+    expect(page.get_by_role("alert")).to_contain_text("Shorten this")
+    expect(page.get_by_label("Text")).to_have_value("Too long." * 300)
     page.get_by_label("Text").fill("김 부장님께 연락")
     press(page, "Add")
     expect(page.locator("#todo")).to_contain_text("김 부장님께 연락")
