@@ -16,7 +16,7 @@ x-service: &service
     provision: {condition: service_completed_successfully}
   healthcheck: &health
     test: curl -fsS --noproxy '*' http://127.0.0.1:8000/livez
-    interval: 10s
+    interval: 30s
     timeout: 10s
     start_period: 2m
 
@@ -92,7 +92,7 @@ services:
     networks: [default]
     cpu_shares: 512 # Agents' calls come first when the processor is busy.
     command: python -m workspace_search.indexer
-    healthcheck: {<<: *health, test: python -m workspace_search.indexer --check, interval: 30s, timeout: 20s}
+    healthcheck: {<<: *health, test: python -m workspace_search.indexer --check, timeout: 20s}
 
   embedder:
     <<: *service
@@ -175,7 +175,8 @@ services:
     # Without nocopy, the empty volume would take the owner of the image's folder, which is root.
     volumes: ["secrets-meilisearch:/run/secrets:ro", "meilisearch-1-53-2:/meili_data:nocopy"]
     depends_on: *after-init
-    healthcheck: {<<: *health, test: "curl -fsS --noproxy '*' http://127.0.0.1:7700/health"}
+    # Its /health opens the database, which writes to a lock file on the disk.
+    healthcheck: {<<: *health, test: "curl -fsS --noproxy '*' http://127.0.0.1:7700/"}
 
   # Only with COMPOSE_PROFILES=files and AIW_PROJECTS: guarded changes to project files. See docs/files.md.
   files:

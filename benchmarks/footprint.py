@@ -1,6 +1,6 @@
-"""The compose stack's start-up time, image sizes, memory when idle and over a soak, and recall during a reindex.
+"""The compose stack's start-up time, image sizes, its costs when idle, memory over a soak, and recall during a reindex.
 
-sudo .venv/bin/python -m benchmarks.footprint [--soak-minutes 20] [--files 2000]
+sudo .venv/bin/python -m benchmarks.footprint [--soak-minutes 20] [--files 2000] [--idle-minutes 11]
 
 It needs root to read the containers' PSS. Run no other copy of the images meanwhile: shared pages would count half.
 """
@@ -10,7 +10,8 @@ import random
 import statistics
 import sys
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -27,6 +28,7 @@ from tests.support.commands import copy_checkout, run
 from tests.support.hub import Hub
 
 _SETTLE_SECONDS = 45
+_QUIET_AFTER_SECONDS = 20 * 60
 _SOAK_CALLS_A_SECOND = 10
 
 
@@ -46,6 +48,41 @@ def pss(stack: ComposeStack) -> dict[str, float]:
 def show(title: str, sizes: dict[str, float]) -> float:
     print(f"{title}: {sum(sizes.values()):.0f} MiB ({', '.join(f'{name} {size:.0f}' for name, size in sizes.items())})")
     return sum(sizes.values())
+
+
+def spent(first_processes: Mapping[str, int]) -> dict[str, Counter[str]]:
+    """What each service's processes have cost so far, their ended children included."""
+    costs = {}
+    for service, pid in first_processes.items():
+        costs[service] = cost = Counter[str]()
+        for process in (first := psutil.Process(pid), *first.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                cost["processor ms"] += round(1000 * sum(process.cpu_times()[:4]))
+                cost["bytes written"] += process.io_counters().write_bytes
+                cost["wake-ups"] += sum(
+                    psutil.Process(each.id).num_ctx_switches().voluntary for each in process.threads()
+                )
+    return costs
+
+
+def idle_costs(first_processes: Mapping[str, int], minutes: float) -> Counter[str]:
+    before = spent(first_processes)
+    time.sleep(60 * minutes)
+    costs = {service: cost - before[service] for service, cost in spent(first_processes).items()}
+    total = sum(costs.values(), Counter[str]())
+    for name in ("processor ms", "wake-ups", "bytes written"):
+        each = ", ".join(f"{service} {cost[name] / minutes:.0f}" for service, cost in costs.items())
+        print(f"idle, {name} a minute: {total[name] / minutes:.0f} ({each})")
+    return total
+
+
+def idleness(stack: ComposeStack, minutes: float) -> list[Target]:
+    """Over more than a tick's interval, once the first tick and the checkpoint after it are past."""
+    time.sleep(_QUIET_AFTER_SECONDS)
+    running = {name: each["State"]["Pid"] for name, each in sorted(stack.containers().items()) if each["State"]["Pid"]}
+    logged = len(stack.compose("logs"))
+    written = idle_costs(running, minutes)["bytes written"]
+    return [Target("idle, bytes written or logged", written + len(stack.compose("logs")) - logged, 0)]
 
 
 def start(stack: ComposeStack) -> Hub:
@@ -127,6 +164,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--soak-minutes", type=int, default=20, help="0 leaves the soak out")
     parser.add_argument("--files", type=int, default=2000, help="0 leaves the reindex out")
+    parser.add_argument("--idle-minutes", type=float, default=11, help="0 leaves idle costs out")
     options, projects = parser.parse_args(), histories(20, seed=1)
     with TemporaryDirectory() as folder:
         stack = ComposeStack(copy_checkout(Path(folder)), base_images())
@@ -136,6 +174,8 @@ def main() -> int:
             owner.finish("tick")
             time.sleep(_SETTLE_SECONDS)
             targets = [Target("idle PSS, MiB", show("idle", pss(stack)), 700)]
+            if options.idle_minutes:
+                targets += idleness(stack, options.idle_minutes)
             if options.soak_minutes:
                 targets += soak(stack, owner, projects, options.soak_minutes)
             if options.files:

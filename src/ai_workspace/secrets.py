@@ -44,7 +44,7 @@ def write_secrets(folder: Path, *, postgres_data: Path, presets: Mapping[str, st
     for service in DATABASE_SERVICES:
         _write(folder / service / "database_password", values[f"{service}_database_password"])
     _write(folder / SETUP / "admin_password", values["postgres_password"])
-    _write(folder / "redis" / "redis.conf", f'requirepass "{values["redis_password"]}"\nsave ""\nappendonly no\n')
+    _write(folder / "redis" / "redis.conf", f'requirepass "{values["redis_password"]}"\nsave ""\nappendonly no\nhz 1\n')
     return values
 
 

@@ -1,5 +1,6 @@
 """Light servers for tests that need several: the real memory service and sync job, in this process."""
 
+import signal
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -192,7 +193,7 @@ def running_server(stack, name, zone, skew):
         with Client(settings.memory_url, settings.internal_secret, unreachable="Memory is down.") as client:
             yield Server(memory, settings, client)
     finally:
-        http.should_exit = True
+        http.handle_exit(signal.SIGTERM, None)
         thread.join(20)
         memory.pool.close()
         provision.remove(url + ("&" if "?" in url else "?") + f"password={setup['postgres_password']}")

@@ -14,6 +14,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from ai_workspace.cli.local.home import Home
 from ai_workspace.cli.local.programs import PROGRAMS
 from ai_workspace.cli.local.stack import Stack
+from ai_workspace.common.server.database import connect
 from ai_workspace.common.server.settings import role_name
 from tests.memory.support import briefing, recall, remember, revise, save, texts
 from tests.support.hub import Hub, eventually, fresh
@@ -21,6 +22,8 @@ from tests.support.stacks import running_hub
 from tests.sync.outside import TOKEN, running_outside
 from tests.sync.servers import Remote
 from tests.transfer.test_history import conversation
+from workspace_worker.runs.idleness import tick_has_work
+from workspace_worker.settings import WorkerSettings
 
 
 class Site:
@@ -113,6 +116,26 @@ def test_the_command_line_binds_and_a_tick_syncs(site):
     assert not [log for log in site.home.logs.iterdir() if TOKEN in log.read_text()]
     assert hub.api("DELETE", "/sync")["state"] == "not_configured"
     assert [path.name for path in (site.home.path / "sync").iterdir() if path.name.startswith(("clone", "token"))] == []
+
+
+def test_a_tick_is_needed_only_when_something_has_changed(site, bound):
+    hub = site.hub
+    program = json.loads((site.home.run / "worker.json").read_text())
+    given = site.settings | program["environment"]
+    names = {name: f"AIW_{name.upper()}" for name in WorkerSettings.model_fields}
+    settings = WorkerSettings(**{name: given[key] for name, key in names.items() if given.get(key)})
+
+    def has_work():
+        with connect(settings.conninfo) as connection:
+            return tick_has_work(settings, connection)
+
+    remember(hub, "atlas", todo=["Fall silent"])
+    assert has_work()
+    for kind in ("backup", "tick", "sync"):
+        hub.finish(kind)
+    eventually(lambda: not has_work())
+    bound.commit({"inbox/a.md": "# atlas\n## TODO\n- Wake up"})
+    assert has_work()
 
 
 def test_a_worker_killed_in_mid_push_finishes_the_run_when_it_is_back(site, bound):

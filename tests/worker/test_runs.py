@@ -56,7 +56,7 @@ def test_a_tick_ends_although_its_scan_does_not(monkeypatch):
     monkeypatch.setattr(jobs, "search_client", peer({"id": "a", "state": "scanning"}))
     monkeypatch.setattr(jobs, "_TICK_SCAN_SECONDS", 0.1)
     with pytest.raises(HubError, match="has not ended"):
-        list(jobs.tick(None))
+        list(jobs.tick(SimpleNamespace(tick_scans=True)))
 
 
 def in_flower(hub, **query):

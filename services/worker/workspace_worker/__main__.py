@@ -12,7 +12,6 @@ from celery.beat import Scheduler, Service
 from celery.bootsteps import StartStopStep
 from celery.worker.consumer import Consumer
 
-from ai_workspace.api.runs import RunKind
 from ai_workspace.common.server.database import open_pool
 from ai_workspace.common.server.main import http_server, run_service
 from ai_workspace.common.server.migrations import migrate
@@ -38,11 +37,11 @@ def start(settings: WorkerSettings) -> None:
     migrate(settings.conninfo, Path(__file__).with_name("migrations"))
     celery = create_celery(settings, queue="worker")
     celery.conf.update(task_publish_retry=True, task_publish_retry_policy={"max_retries": None, "interval_max": 1})
-    celery.conf.beat_schedule = {"tick": {"task": "resume", "args": ["tick"], "schedule": settings.tick_seconds}}
+    celery.conf.beat_schedule = {"tick": {"task": "schedule", "schedule": settings.tick_seconds}}
     celery.steps["consumer"].add(_ResumeOnConnecting)
     runs = Runs(settings, open_pool(settings.conninfo, max_size=4), celery)
     _register_tasks(celery, runs)
-    worker = celery.WorkController(hostname="worker@hub", concurrency=len(JOBS) + 1, **WORKER_OPTIONS)
+    worker = celery.WorkController(hostname="worker@hub", concurrency=len(JOBS) + 3, **WORKER_OPTIONS)
     _in_background(worker.start)
     _in_background(Service(celery, scheduler_cls=Scheduler, remote_control=False).start)
     # A run that is cut off here is taken up again at the next start, so stopping waits for nothing.
@@ -53,15 +52,17 @@ def _register_tasks(celery: Celery, runs: Runs) -> None:
     def perform(task: Task) -> dict[str, int]:
         return runs.perform(task.name, task.request.id)
 
-    def resume(*kinds: RunKind) -> None:
+    def resume() -> None:
         runs.send_waiting()
-        for kind in kinds:
-            runs.start(kind)
+
+    def schedule() -> None:
+        runs.tick_if_needed()
 
     outwaiting_postgres = {"autoretry_for": [psycopg.OperationalError], "max_retries": None, "default_retry_delay": 2}
     for kind in JOBS:
         celery.task(perform, name=kind, bind=True, throws=(RunFailed,), **outwaiting_postgres)
     celery.task(resume, name="resume", send_events=False, **outwaiting_postgres)
+    celery.task(schedule, name="schedule", send_events=False, throws=(psycopg.OperationalError,))
 
 
 def _in_background(part: Callable[[], object]) -> None:

@@ -18,6 +18,8 @@ def start(settings: FlowerSettings) -> None:
         FLOWER_URL_PREFIX="flower",
         FLOWER_BASIC_AUTH=f"owner:{settings.secret('flower_password')}",
         FLOWER_READ_ONLY="true",
+        # The workers send events unasked, and Flower would ask them every five seconds.
+        FLOWER_ENABLE_EVENTS="false",
         FLOWER_MAX_TASKS="2000",
         FLOWER_PURGE_OFFLINE_WORKERS="3600",
     )

@@ -11,6 +11,8 @@ class WorkerSettings(ServiceSettings):
     memory_url: str = "http://memory:8000"
     search_url: str = "http://search:8000"
     tick_seconds: PositiveFloat = 600
+    # Off, only the watcher and `index` runs find changed documents, and their disks can sleep.
+    tick_scans: bool = True
 
     # The clone, the token and the deploy key.
     sync_dir: Path = Path("/sync")

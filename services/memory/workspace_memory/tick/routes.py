@@ -10,3 +10,9 @@ router = APIRouter()
 @router.post("/tick")
 def tick(http: Request) -> Json:
     return {"ok": True, "counts": service.tick(memory_of(http))}
+
+
+@router.get("/tick/due")
+def is_due(http: Request) -> Json:
+    with memory_of(http).reading() as context:
+        return {"ok": True, "due": service.is_due(context)}

@@ -11,16 +11,18 @@ from workspace_memory.tick.promotion import promoted
 IDLE_FOR_ARCHIVE = timedelta(days=90)
 
 
+def is_due(context: Context) -> bool:
+    return bool(_idle_topics(context) or store.unjudged_topics(context.connection))
+
+
 def tick(memory: Memory) -> dict[str, int]:
     """Works a topic at a time, so that agents' writes wait for one topic at most."""
     with memory.reading() as context:
-        idle = context.connection.execute(
-            "SELECT key FROM topics WHERE stage <> 'archive' AND updated < %s", [context.now - IDLE_FOR_ARCHIVE]
-        ).fetchall()
+        idle = _idle_topics(context)
     counts = {"archived": 0, "promoted": 0}
-    for row in idle:
+    for key in idle:
         with memory.writing() as context:
-            counts["archived"] += _archive(context, row["key"])
+            counts["archived"] += _archive(context, key)
     with memory.reading() as context:
         keys, last = store.unjudged_topics(context.connection), events.last_change(context.connection)
     for key in keys:
@@ -34,6 +36,11 @@ def tick(memory: Memory) -> dict[str, int]:
         store.mark_judged(context.connection, last)
     memory.review_wanted.set()
     return counts
+
+
+def _idle_topics(context: Context) -> list[str]:
+    statement = "SELECT key FROM topics WHERE stage <> 'archive' AND updated < %s"
+    return [row["key"] for row in context.connection.execute(statement, [context.now - IDLE_FOR_ARCHIVE])]
 
 
 def _archive(context: Context, key: str) -> bool:

@@ -1,7 +1,6 @@
 """A file whose age tells the container's health check that the indexer's heart beats."""
 
 import os
-import tempfile
 import time
 import zlib
 from pathlib import Path
@@ -10,9 +9,9 @@ _MAX_AGE_SECONDS = 30
 
 
 def _path() -> Path:
-    # Without containers, several stacks share the temporary folder.
+    # In memory, so that a beat is no write to a disk. Without containers, several stacks share the folder.
     stack = zlib.crc32(os.fsencode(os.environ.get("AIW_SECRETS_DIR", "")))
-    return Path(tempfile.gettempdir(), f"aiw-indexer-{os.getuid()}-{stack:08x}")
+    return Path("/dev/shm", f"aiw-indexer-{os.getuid()}-{stack:08x}")
 
 
 def mark_alive() -> None:

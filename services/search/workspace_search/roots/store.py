@@ -1,13 +1,16 @@
 """The roots as the last scan left them."""
 
 import os
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from psycopg.rows import class_row
 
 from ai_workspace.api.documents import OfflineReason
 from ai_workspace.common.server.database import Connection
+
+# By root. It is stored only with news of the root, so that a scan which finds nothing writes nothing.
+_scanned_at: dict[int, datetime] = {}
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,8 @@ class KnownRoot:
 
 
 def known_roots(connection: Connection) -> list[KnownRoot]:
-    return connection.cursor(row_factory=class_row(KnownRoot)).execute("SELECT * FROM roots ORDER BY id").fetchall()
+    stored = connection.cursor(row_factory=class_row(KnownRoot)).execute("SELECT * FROM roots ORDER BY id")
+    return [replace(root, scanned_at=_scanned_at.get(root.id, root.scanned_at)) for root in stored]
 
 
 def add(connection: Connection, label: str, host_path: str) -> None:
@@ -46,9 +50,10 @@ def mark_scanned(connection: Connection, root: KnownRoot, identity: str, rules: 
     connection.execute(
         """UPDATE roots SET offline = NULL, identity = %s, rules = %s, scanned_at = now(),
                accepted = accepted AND NOT %s
-           WHERE id = %s""",
-        [identity, rules, root.accepted, root.id],
+           WHERE id = %s AND (offline, identity, rules, accepted) IS DISTINCT FROM (NULL, %s, %s, false)""",
+        [identity, rules, root.accepted, root.id, identity, rules],
     )
+    _scanned_at[root.id] = datetime.now(UTC)
 
 
 def mark_offline(connection: Connection, root: KnownRoot, reason: OfflineReason) -> None:

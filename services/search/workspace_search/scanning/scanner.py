@@ -33,7 +33,7 @@ class Scanner:
         self._context = context
         self._dispatcher = dispatcher
         self._wake = threading.Event()
-        self._hinted = True
+        self._hinted = self._doubts_index = True
         self._rested_at = 0.0
         self._closing = False
         self._has_grown = False
@@ -49,6 +49,11 @@ class Scanner:
 
     def hint(self) -> None:
         """Something has probably changed. Scans soon."""
+        self._doubts_index = True
+        self.look()
+
+    def look(self) -> None:
+        """Scans soon, with no reason to expect news."""
         self._hinted = True
         self._wake.set()
 
@@ -108,6 +113,7 @@ class Scanner:
         except Exception:
             store.finish_scans(connection, requested, {}, "The scan failed. The log of the search service says where.")
             raise
+        self._doubts_index |= bool(requested)
         self._check_index(connection)
         store.finish_scans(connection, requested, dict(findings.counts), None)
         now = time.monotonic()
@@ -116,5 +122,12 @@ class Scanner:
             self.watcher.follow(findings.folders, renew=findings.remounted or bool(findings.counts["removed"]))
 
     def _check_index(self, connection: Connection) -> None:
-        with suppress(EngineError):
-            check_index(connection, self._context.engine)
+        """Only when in doubt, since every call makes Meilisearch write to its lock file."""
+        if self._doubts_index:
+            with suppress(EngineError):
+                check_index(connection, self._context.engine)
+                self._doubts_index = False
+
+    def offline_roots(self) -> int:
+        with self._context.pool.connection() as connection:
+            return sum(root.offline is not None for root in self._context.allowed_roots(connection))

@@ -45,6 +45,10 @@ def record(connection: Connection, subject: Subject, *, failed: bool) -> None:
         connection.execute("DELETE FROM incidents WHERE subject = %s", [subject])
 
 
+def any_failure(connection: Connection) -> bool:
+    return bool(connection.execute("SELECT FROM incidents").rowcount)
+
+
 def incidents(settings: WorkerSettings, connection: Connection) -> list[Incident]:
     def local(instant: datetime) -> str:
         return instant.astimezone(settings.time_zone).isoformat(timespec="seconds")

@@ -29,7 +29,8 @@ def tick(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
             yield patiently(lambda: memory.post("/tick"))["counts"]
     finally:
         # Documents are kept fresh even while memory is down.
-        yield from _scan(settings, until=("extracting", "done"), seconds=_TICK_SCAN_SECONDS)
+        if settings.tick_scans:
+            yield from _scan(settings, until=("extracting", "done"), seconds=_TICK_SCAN_SECONDS)
 
 
 def index(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:

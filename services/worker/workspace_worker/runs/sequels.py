@@ -22,7 +22,7 @@ def record_outcome(settings: WorkerSettings, connection: Connection, kind: RunKi
     elif kind == "backup":
         alerts.record(connection, "backup", failed=failed)
     elif kind == "tick":
-        alerts.record(connection, "disk", failed=_free_mib(settings) < settings.alert_free_mib)
+        alerts.record(connection, "disk", failed=disk_is_full(settings))
         # While search is down nothing is known of the roots, and health already says that it is.
         with suppress(HubError), search_client(settings, timeout=10) as search:
             alerts.record(connection, "root", failed=bool(search.get("/status")["facts"].get("offline_roots")))
@@ -32,21 +32,24 @@ def due_after(settings: WorkerSettings, connection: Connection, kind: RunKind) -
     if kind != "tick":
         return []
     due: list[RunKind] = ["sync"] if sync_store.get(connection) else []
+    return due + upkeep_due(settings, connection)
+
+
+def upkeep_due(settings: WorkerSettings, connection: Connection) -> list[RunKind]:
     last_run = store.recent(connection, ListRuns(kind="backup", limit=1))
     # The run counts too, since the owner may move dumps elsewhere as they appear.
     made = [backup.created_at for backup in backups_in(settings.backups)]
     last_made = max(made + [run.queued_at for run in last_run if run.state == "done"], default=None)
     last_tried = next((run.queued_at for run in last_run if run.state != "done"), None)
     is_due = retention.is_due(datetime.now(settings.time_zone), settings.backup_hour, last_made, last_tried)
-    if is_due and not contents.database_is_empty(settings):
-        due.append("backup")
+    due: list[RunKind] = ["backup"] if is_due and not contents.database_is_empty(settings) else []
     states = [run.state for run in store.recent(connection, ListRuns(kind="embed", limit=1))]
     if states not in (["queued"], ["running"]) and embedding.is_due(settings, last_failed=states == ["failed"]):
         due.append("embed")
     return due
 
 
-def _free_mib(settings: WorkerSettings) -> int:
+def disk_is_full(settings: WorkerSettings) -> bool:
     """The worker cannot see the database's folder, but its own is beside it: another volume, or in AIW_HOME."""
     folder = next(each for each in (settings.sync_dir, *settings.sync_dir.parents) if each.exists())
-    return shutil.disk_usage(folder).free // 2**20
+    return shutil.disk_usage(folder).free // 2**20 < settings.alert_free_mib

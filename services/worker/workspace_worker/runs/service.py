@@ -10,7 +10,7 @@ from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection, Pool, connect
 from ai_workspace.common.server.logs import request_id
 from workspace_worker.alerts import service as alerts
-from workspace_worker.runs import sequels, store
+from workspace_worker.runs import idleness, sequels, store
 from workspace_worker.runs.jobs import JOBS
 from workspace_worker.settings import WorkerSettings
 
@@ -29,12 +29,22 @@ class Runs:
         self._turns = {kind: Lock() for kind in JOBS}
         # Celery tries to send until Redis is back, and no caller waits for that.
         self._sender = ThreadPoolExecutor(1)
+        self._has_ticked = False
 
     def start(self, kind: RunKind) -> RunReply:
         with self.pool.connection() as connection:
             run = store.enqueue(connection, kind)
         self.send_waiting(kind)
         return run
+
+    def tick_if_needed(self) -> None:
+        """The first is always needed, since an upgrade or a change of settings may have left work."""
+        self.send_waiting()
+        with self.pool.connection() as connection:
+            is_needed = not self._has_ticked or idleness.tick_has_work(self.settings, connection)
+        if is_needed:
+            self.start("tick")
+        self._has_ticked = True
 
     def send_waiting(self, kind: RunKind | None = None) -> None:
         """Sends the next run of each kind that is not at work. Sending one twice does no harm."""

@@ -14,6 +14,7 @@ from typing import IO
 from ai_workspace.common.errors import HubError, SetupError, Unavailable
 
 _TIMEOUT_SECONDS = 900
+_TRUST = b"[safe]\n\tdirectory = *\n"
 _INHERITED = re.compile(r"PATH|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|(?i:(https?|all|no)_proxy)")
 _SETTINGS = {
     "core.hooksPath": os.devnull,
@@ -53,7 +54,8 @@ class Git:
         self.folder, self._lock, self._secret = folder, lock, environment.get("AIW_GIT_TOKEN")
         # Only a global file reaches the git that serves a remote in a folder, which another user may own.
         trust = folder.parent / "gitconfig"
-        trust.write_text("[safe]\n\tdirectory = *\n")
+        if not (trust.exists() and trust.read_bytes() == _TRUST):
+            trust.write_bytes(_TRUST)
         self._environment = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)} | {
             "HOME": str(folder.parent),
             "LC_ALL": "C",
@@ -112,7 +114,7 @@ def locked(folder: Path, wait_seconds: float) -> Iterator[IO[bytes]]:
     """The sole right to the clone. While it is held, any lock file of git's own in there is stale."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     deadline = time.monotonic() + wait_seconds
-    with (folder / "lock").open("wb") as lock:
+    with (folder / "lock").open("ab") as lock:
         while True:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

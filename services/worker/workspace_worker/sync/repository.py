@@ -38,6 +38,12 @@ class Repository:
     def fetch(self) -> str | None:
         """Returns the newest commit of the remote's default branch, if it has one."""
         self._prepare()
+        if (tip := self.remote_tip()) and self._commit_at(_FETCHED) != tip:
+            self._git.run("fetch", "-q", "--no-tags", "--", self._address, f"+{self._branch}:{_FETCHED}")
+        return tip and self._commit_at(_FETCHED)
+
+    def remote_tip(self) -> str | None:
+        """Only asks, and fetches nothing."""
         listing = self._git.attempt("ls-remote", "--symref", "--", self._address, "HEAD", "refs/heads/*")
         if listing.returncode:
             raise RemoteFailed(self._git.explain(listing))
@@ -45,11 +51,7 @@ class Repository:
         heads = {name: value for value, name in lines if not value.startswith("ref: ")}
         default = next((value[5:] for value, name in lines if name == "HEAD" and value.startswith("ref: ")), None)
         self._branch = default or ("refs/heads/main" if heads else self._unborn_branch())
-        if self._branch not in heads:
-            return None
-        if self._commit_at(_FETCHED) != heads[self._branch]:
-            self._git.run("fetch", "-q", "--no-tags", "--", self._address, f"+{self._branch}:{_FETCHED}")
-        return self._commit_at(_FETCHED)
+        return heads.get(self._branch)
 
     def discard(self) -> None:
         shutil.rmtree(self._git.folder, ignore_errors=True)

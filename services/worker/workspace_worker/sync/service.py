@@ -8,11 +8,12 @@ from ai_workspace.common.server.database import Connection
 from workspace_worker.alerts import service as alerts
 from workspace_worker.peers import memory_client
 from workspace_worker.settings import WorkerSettings
-from workspace_worker.sync import store
+from workspace_worker.sync import github, store
 from workspace_worker.sync.credentials import Credentials, Token
 from workspace_worker.sync.exchange import NOT_CONFIGURED, remove_clones
-from workspace_worker.sync.git import locked
+from workspace_worker.sync.git import Git, locked
 from workspace_worker.sync.remote import github_address, read_remote
+from workspace_worker.sync.repository import Repository
 from workspace_worker.sync.store import Binding
 
 # GitHub and GitLab take any user name with a token.
@@ -71,6 +72,23 @@ def status(settings: WorkerSettings, binding: Binding | None) -> SyncStatus:
         conflicts=binding.conflicts,
         set_aside=binding.set_aside,
     )
+
+
+def is_level(settings: WorkerSettings, binding: Binding) -> bool:
+    """Whether a sync would find nothing to do or to report. It writes nothing."""
+    if binding.error or binding.conflicts or binding.set_aside or _waiting(settings, binding) != 0:
+        return False
+    folder, remote = settings.sync_dir.absolute(), read_remote(binding.remote, settings.github_url)
+    credentials = Credentials(folder)
+    with locked(folder, wait_seconds=0) as lock:
+        git = Git(folder / f"clone-{binding.id}", lock, *credentials.for_git(remote))
+        if not binding.verified_commit or Repository(git, remote.address).remote_tip() != binding.verified_commit:
+            return False
+    if remote.github:
+        token = credentials.token_for(remote)
+        secret = token.secret if token else None
+        github.confirm_private(settings.github_api_url, remote.github, secret, confirmed=binding.confirmed)
+    return True
 
 
 def _waiting(settings: WorkerSettings, binding: Binding) -> int | None:

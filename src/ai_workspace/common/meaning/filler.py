@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Mapping
+from selectors import EVENT_READ, DefaultSelector
 from uuid import UUID
 
 import psycopg
@@ -68,8 +69,11 @@ class Filler:
             except HubError:
                 self._stopped.wait(_RETRY_SECONDS)
                 continue
-            if is_idle:
-                list(connection.notifies(stop_after=1))
+            if is_idle and not list(connection.notifies(timeout=0)):
+                # Waiting in `notifies` would wake the thread ten times a second.
+                with DefaultSelector() as selector:
+                    selector.register(connection.fileno(), EVENT_READ)
+                    selector.select()
 
     def _fill_in_turn(self, connection: Connection) -> bool:
         """Replicas take turns, so that none erases or makes a vector that another is busy with."""

@@ -26,7 +26,8 @@ from ai_workspace.common.server.logs import request_id
 MAX_BODY_BYTES = 1024 * 1024
 REQUEST_ID_HEADER = "X-Request-Id"
 TIME_ZONE_HEADER = "X-Time-Zone"
-_PROBES = ("/livez", "/healthz", "/status")
+# An idle server is asked these, and a line in the log would be a write to its disk.
+_PROBES = ("/livez", "/healthz", "/status", "/tick/due", "/scans/hint", "/publication/waiting", "/backlog/")
 
 log = logging.getLogger(__name__)
 
@@ -149,7 +150,7 @@ class RequestScope:
             await self._app(scope, receive, send_with_name)
         except Exception as error:
             await error_response(as_hub_error(error))(scope, receive, send_with_name)
-        if scope["path"] not in _PROBES:
+        if not scope["path"].startswith(_PROBES):
             # The route's name and never the path, which can hold a topic or a query.
             facts = {"action": getattr(scope.get("route"), "name", "unknown"), **scope["state"].get("logged", {})}
             facts |= {"status": status, "ms": round((time.monotonic() - started) * 1000, 1)}

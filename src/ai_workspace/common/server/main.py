@@ -1,9 +1,12 @@
 """How a service's process starts."""
 
+import asyncio
 import gc
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
 from typing import TypeVar
 
 import uvicorn
@@ -16,7 +19,27 @@ from ai_workspace.common.server.settings import ServiceSettings
 
 SettingsT = TypeVar("SettingsT", bound=ServiceSettings)
 
+_REST_SECONDS = 5
+
 log = logging.getLogger(__name__)
+
+
+class _RestingServer(uvicorn.Server):
+    """Uvicorn's own wakes ten times a second to see whether it should stop. This one is woken by the signal."""
+
+    _wake: Callable[[], object] | None = None
+
+    async def main_loop(self) -> None:
+        stopping, loop = asyncio.Event(), asyncio.get_running_loop()
+        self._wake = lambda: loop.call_soon_threadsafe(stopping.set)
+        while not await self.on_tick(0):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stopping.wait(), _REST_SECONDS)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        if self._wake:
+            self._wake()
 
 
 def run_service(settings_type: type[SettingsT], start: Callable[[SettingsT], object]) -> None:
@@ -49,4 +72,4 @@ def http_server(app: FastAPI, settings: ServiceSettings) -> uvicorn.Server:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
-    return uvicorn.Server(config)
+    return _RestingServer(config)

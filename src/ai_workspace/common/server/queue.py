@@ -8,7 +8,7 @@ from psycopg.conninfo import conninfo_to_dict
 from ai_workspace.common.server.settings import ServiceSettings
 
 # The tasks wait, or hand their work to child processes, so threads are enough.
-WORKER_OPTIONS = {"pool_cls": "threads", "without_gossip": True, "without_mingle": True}
+WORKER_OPTIONS = {"pool_cls": "threads", "without_gossip": True, "without_mingle": True, "heartbeat_interval": 30}
 
 
 def broker_url(settings: ServiceSettings) -> str:
@@ -34,6 +34,8 @@ def create_celery(settings: ServiceSettings, queue: str) -> Celery:
             "socket_connect_timeout": 2,
             "socket_timeout": 10,
             "socket_keepalive": True,
+            # How long a worker waits in Redis before it asks again. A task ends the wait at once.
+            "polling_interval": None if settings.service == "flower" else 8,
             # Stacks that share a Redis must not take each other's tasks.
             "global_keyprefix": f"{conninfo_to_dict(settings.database_url)['dbname']}:",
         },
