@@ -117,13 +117,13 @@ services:
       AIW_SEARCH_URL: http://search.hub.invalid.:8000
       AIW_DATABASE_URL: postgresql://postgres.hub.invalid.:5432/workspace
       AIW_BROKER_URL: redis://redis.hub.invalid.:6379/0
-      AIW_BACKUPS_HOST_PATH: ${AIW_BACKUPS:-backups}
+      AIW_BACKUPS_HOST_PATH: ${AIW_BACKUPS:-./backups}
       AIW_BACKUP_HOUR: ${AIW_BACKUP_HOUR:-}
       AIW_BACKUP_KEEP_DAYS: ${AIW_BACKUP_KEEP_DAYS:-}
       AIW_BACKUP_KEEP_MONTHS: ${AIW_BACKUP_KEEP_MONTHS:-}
       AIW_ALERT_WEBHOOK: ${AIW_ALERT_WEBHOOK:-}
       AIW_ALERT_FREE_MIB: ${AIW_ALERT_FREE_MIB:-}
-    volumes: ["secrets-worker:/run/secrets:ro", "sync:/sync", "${AIW_BACKUPS:-backups}:/backups"]
+    volumes: ["secrets-worker:/run/secrets:ro", "sync:/sync", "${AIW_BACKUPS:-./backups}:/backups"]
 
   flower:
     <<: *service
@@ -232,17 +232,24 @@ services:
       gateway: {condition: service_healthy}
     healthcheck: {disable: true}
 
-  # Runs once at each start: generates missing secrets, and hands Meilisearch its volume.
+  # Runs once at each start: generates missing secrets, and hands Meilisearch its volume and the worker its backups.
   init:
     <<: *service
     build: {<<: *build, target: setup}
-    command: [sh, -c, "python -m ai_workspace.secrets /secrets /postgres && chown 1000:1000 /meilisearch"]
+    command:
+      - sh
+      - -c
+      - >-
+        python -m ai_workspace.secrets /secrets /postgres && chown 1000:1000 /meilisearch
+        && python -m workspace_worker.backup.folder /backups /earlier-backups
     user: root
     cap_add: [CHOWN, DAC_OVERRIDE]
     network_mode: none
     environment: *with-token
     volumes:
       - postgres:/postgres:ro
+      - "${AIW_BACKUPS:-./backups}:/backups"
+      - backups:/earlier-backups
       - meilisearch-1-53-2:/meilisearch
       - secrets-setup:/secrets/setup
       - secrets-gateway:/secrets/gateway
@@ -276,7 +283,7 @@ services:
     profiles: [restore]
     build: {<<: *build, target: worker}
     entrypoint: [tini, --, python, -m, workspace_worker.backup.restore]
-    volumes: ["secrets-setup:/run/secrets:ro", "${AIW_BACKUPS:-backups}:/backups:ro"]
+    volumes: ["secrets-setup:/run/secrets:ro", "${AIW_BACKUPS:-./backups}:/backups:ro"]
     restart: "no"
     healthcheck: {disable: true}
 
@@ -287,6 +294,7 @@ networks:
 
 volumes:
   postgres:
+  # Release 0.1.0 kept its dumps here. Init moves them to the backups folder.
   backups:
   # The Git clone, token and deploy key.
   sync:

@@ -104,6 +104,9 @@ class ComposeStack:
         run("docker", "volume", "rm", *names)
 
     def remove(self):
+        if os.geteuid() and (self.folder / "backups").exists():
+            # The folder is the worker's user's, so whoever runs the tests could not remove it.
+            self.attempt("run", "--rm", "-T", "init", "chown", "-R", os.geteuid(), "/backups")
         self.compose("--profile=files", "down", "--volumes", "--remove-orphans", "--rmi=local", "--timeout=1")
 
 

@@ -82,7 +82,7 @@ def test_containers_are_confined(stack):
         assert name == "init" or each["Config"]["User"].split(":")[0] not in ("", "0", "root"), name
         assert all(mount["Name"].startswith(stack.project) for mount in each["Mounts"] if mount["Type"] == "volume")
     binds = {(name, m["RW"]) for name, each in containers.items() for m in each["Mounts"] if m["Type"] == "bind"}
-    assert binds == {("search", False), ("indexer", False)}
+    assert binds == {("search", False), ("indexer", False), ("worker", True), ("init", True)}
 
     inner = f"{stack.project}_default"
     assert run("docker", "network", "inspect", "--format={{.Internal}}", inner) == "true"
@@ -240,3 +240,15 @@ def test_sync_and_a_backup_restored_as_the_docs_say(stack, owner):
     topics = [each["topic"] for each in stack.up().api("GET", "/topics")["results"]]
     assert kept in topics and lost not in topics
     assert decisions(owner, kept) == [DECISION]
+
+
+def test_backups_outlive_the_volumes_and_those_of_the_old_volume_are_kept(stack, owner):
+    topic, earlier = fresh(), "workspace-20200101T000000.000Z.dump"
+    owner.api("POST", "/checkpoints", checkpoint(topic, decisions=[DECISION]))
+    owner.finish("backup")
+    stack.compose("down", "--volumes", "--timeout=1")
+    stack.compose("run", "--rm", "-T", "init", "touch", f"/earlier-backups/{earlier}")
+    assert earlier in [each["name"] for each in stack.up().api("GET", "/backups")["results"]]
+    stack.owner().finish("backup")
+    stack.shell("docker compose stop && docker compose run --rm -T restore latest")
+    assert decisions(stack.up(), topic) == [DECISION]
