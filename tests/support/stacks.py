@@ -3,6 +3,8 @@
 import os
 from contextlib import contextmanager
 
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
 from ai_workspace.cli.local.programs import PROGRAMS
 from ai_workspace.cli.local.throwaway import OWN_SERVERS, throwaway_stack
 from tests.support.hub import Hub
@@ -19,3 +21,9 @@ def running_hub(programs=None, **settings):
     documents = {"placeholder.txt": "Placeholder"}
     with throwaway_stack(documents, {"TZ": "Asia/Seoul"} | own_servers | settings, programs) as stack:
         yield Hub(stack)
+
+
+def admin_conninfo(stack):
+    url = stack.layout.url("postgres")
+    password = (stack.home.secrets / "setup" / "admin_password").read_text()
+    return make_conninfo(url, user=conninfo_to_dict(url).get("user", "postgres"), password=password)

@@ -9,7 +9,6 @@ from threading import Event
 
 import psycopg
 import pytest
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from ai_workspace.cli.local.home import Home
 from ai_workspace.cli.local.programs import PROGRAMS
@@ -18,7 +17,7 @@ from ai_workspace.common.server.database import connect
 from ai_workspace.common.server.settings import role_name
 from tests.memory.support import briefing, recall, remember, revise, save, texts
 from tests.support.hub import Hub, eventually, fresh
-from tests.support.stacks import running_hub
+from tests.support.stacks import admin_conninfo, running_hub
 from tests.sync.outside import TOKEN, running_outside
 from tests.sync.servers import Remote
 from tests.transfer.test_history import conversation
@@ -289,9 +288,3 @@ def test_a_restore_undoes_no_revocation_and_no_forgetting(site):
     with psycopg.connect(admin_conninfo(hub.stack)) as database:
         assert database.execute("SELECT digest FROM gateway.sessions").fetchall() == []
         assert database.execute("SELECT digest FROM gateway.oauth_tokens").fetchall() == [(b"new",)]
-
-
-def admin_conninfo(stack):
-    url = stack.layout.url("postgres")
-    password = (stack.home.secrets / "setup" / "admin_password").read_text()
-    return make_conninfo(url, user=conninfo_to_dict(url).get("user", "postgres"), password=password)

@@ -25,8 +25,8 @@ def settings_for(folder):
 
 
 @contextmanager
-def serving(folder):
-    programs = [name for name in PROGRAMS if name not in ("flower", "runner")]
+def serving(folder, programs=None):
+    programs = programs or [name for name in PROGRAMS if name not in ("flower", "runner")]
     with Stack(Home(folder / "home"), settings_for(folder), programs) as stack:
         yield Hub(stack)
 

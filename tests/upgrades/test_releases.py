@@ -4,11 +4,12 @@ import copy
 import json
 import shutil
 
+import psycopg
 import pytest
 
 from tests.memory.support import recall
 from tests.support.hub import Hub, eventually
-from tests.support.stacks import MEMORY_ONLY, running_hub
+from tests.support.stacks import MEMORY_ONLY, admin_conninfo, running_hub
 from tests.sync.servers import git
 from tests.upgrades.interfaces import breaks, interfaces
 from tests.upgrades.record import RELEASES
@@ -36,15 +37,17 @@ def assert_holds_everything(hub, release, stored):
     assert events(hub) == exported_events(release)
 
 
+def restore(hub, folder):
+    restored = hub.cli("restore", "--backup", "database.dump", AIW_HOME=str(folder / "home"), **settings_for(folder))
+    assert restored.returncode == 0 and "damaged" not in restored.stdout, restored.stderr
+
+
 def test_its_database(hub, release, stored, tmp_path):
     for name in ("documents", "projects"):
         shutil.copytree(release / name, tmp_path / name)
     (tmp_path / "backups").mkdir()
     shutil.copy(release / "database.dump", tmp_path / "backups")
-    restored = hub.cli(
-        "restore", "--backup", "database.dump", AIW_HOME=str(tmp_path / "home"), **settings_for(tmp_path)
-    )
-    assert restored.returncode == 0, restored.stderr
+    restore(hub, tmp_path)
     with serving(tmp_path) as owner:
         agent = Hub(owner.stack, stored["token"])
         assert_holds_everything(owner, release, stored)
@@ -55,6 +58,20 @@ def test_its_database(hub, release, stored, tmp_path):
         assert owner.api("POST", f"/jobs/{stored['job']}/undo")["state"] == "done"
         assert (tmp_path / "projects/website/plan.md").read_text() == "alpha beta beta\n"
         assert owner.finish("verify")["counts"]["topics_repaired"] == 0
+
+        for token in owner.api("GET", "/tokens")["results"]:
+            owner.api("DELETE", f"/tokens/{token['id']}")
+        owner.tool("workspace_revise", action="forget", topic="제안")
+        owner.api("DELETE", "/history", {"everything": True})
+        [project] = owner.api("GET", "/projects")["results"]
+        owner.api("PATCH", f"/projects/{project['id']}", {"approvedFolders": []})
+    restore(hub, tmp_path)
+    with serving(tmp_path, MEMORY_ONLY) as owner, psycopg.connect(admin_conninfo(owner.stack)) as database:
+        assert Hub(owner.stack, stored["token"]).request("GET", "/topics").status_code == 401
+        assert "제안" not in [each["topic"] for each in owner.api("GET", "/topics")["results"]]
+        assert owner.api("GET", "/history/projects")["results"] == []
+        assert project["approvedFolders"] == [""]
+        assert database.execute("SELECT approved_folders FROM files.projects").fetchall() == [([],)]
 
 
 def test_its_export(release, stored):
