@@ -1,5 +1,6 @@
 import os
 
+from workspace_files.blocked import is_blocked
 from workspace_worker.backup.folder import prepare
 
 OLD, NEW = "workspace-20260101T000000.000Z.dump", "workspace-20260102T000000.000Z.dump"
@@ -28,3 +29,7 @@ def test_a_folder_with_other_files_keeps_its_rights_and_the_volume_itself_its_du
     before = rights(tmp_path)
     prepare(tmp_path, tmp_path, *WORKER)
     assert (rights(tmp_path), (tmp_path / OLD).read_text()) == (before, "old")
+
+
+def test_no_grant_to_a_project_opens_a_dump():
+    assert is_blocked(OLD) and not is_blocked("fixtures.dump")

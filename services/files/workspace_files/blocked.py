@@ -12,6 +12,8 @@ _BLOCKED = re.compile(
     r"|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token|s3cfg|boto|my\.cnf)"
     rf"|\.env.*|\.?(?:credentials|secrets)(?:\..*)?|.*\.(?:p8|gpg|tfstate\.backup)|{re.escape(DRAFT_PREFIX)}.*"
     r"|\.?(?:credentials|secrets).*\.(?:json|ya?ml|toml|ini|cfg|conf|properties|env|xml|csv|txt|bak)"
+    # This server's backups, whose folder may lie in a project.
+    r"|workspace-\d{8}t[\d.]{10}z\.dump|\.workspace-draft-.*"
     # Windows shares and FAT disks also know a file by a short name, such as ENV~1.
     r"|[^.]{1,6}~\d+(?:\.[^.]{0,3})?",
     re.DOTALL,
