@@ -1,5 +1,6 @@
 import json
 import struct
+import unicodedata
 from email.message import EmailMessage
 
 import pytest
@@ -38,7 +39,28 @@ def test_an_archive_gives_its_files_but_not_its_secrets(text_of):
     }
     lines = text_of(builders.archive(files), "a.zip").split("\n\n")
     assert lines[:5] == ["[file a/b.docx]", "계약", "[file c.zip]", "[file c.zip, file 단가.csv]", "교육 | 350"]
-    assert [line[:10] for line in lines[5:]] == ["[file d.pd", "[not read:", "[file secr", "[not read:"]
+    assert [line[:10] for line in lines[5:]] == [
+        "[file d.pd",
+        "[not read:",
+        "[file secr",
+        "[not read:",
+        "[file .git",
+        "[not read:",
+    ]
+
+
+def test_the_owners_patterns_hold_for_files_within_files():
+    names = ["Private/a.txt", "private/b.txt", "x/pay.BAK.txt", unicodedata.normalize("NFD", "x/급여.txt"), "x/.env"]
+    inner = builders.archive(dict.fromkeys(names, "9,100") | {"keep.bak.txt": "500"})
+    mail = EmailMessage()
+    mail.add_attachment(inner, "application", "zip", filename="a.zip")
+    for name in ("급여 3월.csv", ".npmrc", "id_rsa", "C:\\private\\c.txt"):
+        mail.add_attachment(b"9,100", "application", "octet-stream", filename=name)
+    with Extractor(Limits(exclude="private/, *.bak.txt, !keep.bak.txt, 급여*")) as extractor:
+        text = extractor.extract(mail.as_bytes(), "a.eml", ocr=False).text
+    assert "9,100" not in text and "b.txt" not in text and "file keep.bak.txt]\n\n500" in text
+    assert "file Private/]\n\n[not read: A pattern in AIW_EXCLUDE matches it.]" in text
+    assert text.count("[not read: ") == 9
 
 
 def test_an_attached_archive_with_names_from_korean_windows(text_of):

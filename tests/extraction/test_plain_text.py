@@ -29,7 +29,14 @@ def test_text_is_the_same_in_any_encoding_and_line_end(text_of, encoding, line_e
     ],
 )
 def test_the_encoding_is_recognised(text_of, text, encoding):
-    assert text_of(text.encode(encoding), "a.txt") == text
+    mark = f"[encoding guessed as {encoding}: if letters look wrong, save the file again as UTF-8]\n\n"
+    assert text_of(text.encode(encoding), "a.txt") == (text if encoding == "cp949" else mark + text)
+
+
+@pytest.mark.parametrize("kind", ["txt", "md", "csv", "json", "html", "xml", "py", "vcf"])
+def test_utf8_with_a_stray_byte_is_marked(text_of, kind):
+    damaged = "<p>NOTE:합계 5,000원".encode() + b"\xa0" + "부가세 포함</p>".encode()
+    assert text_of(damaged, f"a.{kind}").startswith("[encoding guessed as ")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp949"])

@@ -1,5 +1,6 @@
 """The settings of the search API and of the indexers, which must agree."""
 
+from hashlib import sha256
 from pathlib import Path
 
 from psycopg.conninfo import conninfo_to_dict
@@ -37,9 +38,10 @@ class SearchSettings(MeaningSettings):
 
     @property
     def limits(self) -> Limits:
-        return Limits(characters=self.max_text_characters)
+        return Limits(characters=self.max_text_characters, exclude=self.exclude)
 
     @property
     def recipe(self) -> str:
         """Text that was extracted under another recipe is extracted again."""
-        return f"{EXTRACTOR_VERSION}:{self.max_text_characters}"
+        patterns = f":{sha256(self.exclude.encode()).hexdigest()[:16]}" if self.exclude else ""
+        return f"{EXTRACTOR_VERSION}:{self.max_text_characters}{patterns}"

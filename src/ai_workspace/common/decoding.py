@@ -28,12 +28,17 @@ def decoded(data: bytes, label: str | None = None) -> Decoded:
 
 
 def decode(data: bytes, label: str | None = None) -> str:
-    """The text of what has to be a text file."""
-    text = decoded(data, label).text.lstrip("\ufeff")
+    return text_file(data, label).text
+
+
+def text_file(data: bytes, label: str | None = None) -> Decoded:
+    """For what has to be text."""
+    text, encoding = decoded(data, label)
+    text = text.lstrip("\ufeff")
     sample = text[:_SAMPLE].rstrip("\0")
     if len(_CONTROL.findall(sample)) > max(4, len(sample) // 20):
         raise NotText
-    return text
+    return Decoded(text, encoding)
 
 
 def _detected(data: bytes) -> str:

@@ -15,13 +15,14 @@ Reason = Literal["encrypted", "too_large", "empty", "unsupported", "needs_ocr", 
 
 @dataclass(frozen=True)
 class Limits:
-    """What one file may cost. `ocr_seconds` takes the place of `seconds` in a call that allows OCR."""
+    """What one file may cost, and what in it is left out. With OCR, `ocr_seconds` takes the place of `seconds`."""
 
     seconds: float = 120
     ocr_seconds: float = 1800
     memory_bytes: int = 768 * MIB
     unpacked_bytes: int = 512 * MIB
     characters: int = 10_000_000
+    exclude: str = ""  # The owner's patterns, for the files within a file.
 
     def time_allowed(self, *, ocr: bool) -> float:
         return self.ocr_seconds if ocr else self.seconds

@@ -4,11 +4,10 @@ import io
 from collections.abc import Iterable
 from importlib import import_module
 
-from ai_workspace.common.formats import holds_secrets
-
 from ..detection import detect_format
 from ..draft import Draft
 from ..model import explain
+from .excluded import passes_over
 
 _MAX_DEPTH = 5
 FEW_CHARACTERS = 100  # No more than a caption, a page number or a scanner's stamp.
@@ -26,9 +25,6 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
     """Read a file within a file. If it cannot be read the text says so, and the outer file is still read."""
     if draft.depth >= _MAX_DEPTH:
         draft.unread("nested too deeply")
-        return
-    if holds_secrets(filename.rpartition("/")[2]):
-        draft.unread("a kind of file that holds keys or credentials")
         return
     title, outer = draft.title, draft.outer_characters
     draft.outer_characters = draft.text_characters
@@ -48,13 +44,15 @@ def read_enclosed(data: bytes, filename: str, draft: Draft) -> None:
 def read_attachment(data: bytes, name: str, draft: Draft, *, kind: str = "attachment") -> None:
     """A file that follows the text of the one that holds it."""
     with draft.inside(f"{kind} {name}", resume=False):
-        read_enclosed(data, name, draft)
+        if not passes_over(name, draft):
+            read_enclosed(data, name, draft)
 
 
 def read_embedded(data: bytes, name: str, draft: Draft, *, filename: str = "") -> None:
-    """A file in the middle of another's text. `filename` gives its type, if `name` does not."""
+    """A file in the middle of another's text. One that has no name of its own gets its type from `filename`."""
     with draft.inside(f"embedded {name}", resume=True):
-        read_enclosed(data, filename or name, draft)
+        if filename or not passes_over(name, draft):
+            read_enclosed(data, filename or name, draft)
 
 
 def read_picture(data: bytes, draft: Draft) -> None:

@@ -4,11 +4,12 @@ import io
 import zipfile
 
 from ai_workspace.common.decoding import decoded
-from ai_workspace.common.formats import DEPENDENCY_FOLDERS, is_generated, is_worth_opening
+from ai_workspace.common.formats import is_worth_opening
 
 from ..draft import Draft
 from ..model import ExtractionError, explain, password_protected
 from . import read_attachment
+from .excluded import excluded_part
 
 _MOST_FILES = 10_000
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -16,8 +17,8 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 def read(data: bytes, draft: Draft) -> None:
     archive = zipfile.ZipFile(io.BytesIO(data))
-    entries = [(name, entry) for name, entry in _named(archive.infolist()) if _is_wanted(name)]
-    if len(entries) > _MOST_FILES:
+    entries, left_out = _sorted_out(archive, draft)
+    if len(entries) + len(left_out) > _MOST_FILES:
         raise ExtractionError("too_large", f"The archive holds more than {_MOST_FILES:,} files.")
     if entries and all(entry.flag_bits & _ENCRYPTED for _, entry in entries):
         raise password_protected()
@@ -31,6 +32,22 @@ def read(data: bytes, draft: Draft) -> None:
             draft.unread(str(error))
         else:
             read_attachment(content, name, draft, kind="file")
+    for name, why in left_out.items():
+        draft.place(f"file {name}")
+        draft.unread(why)
+
+
+def _sorted_out(archive: zipfile.ZipFile, draft: Draft) -> tuple[list[tuple[str, zipfile.ZipInfo]], dict[str, str]]:
+    """The files to read, and why each other file or folder is left out."""
+    entries, left_out = [], dict[str, str]()
+    for name, entry in _named(archive.infolist()):
+        if not name or name.endswith("/"):
+            continue
+        if excluded := excluded_part(name, draft):
+            left_out.setdefault(*excluded)
+        else:
+            entries.append((name, entry))
+    return entries, left_out
 
 
 def _named(entries: list[zipfile.ZipInfo]) -> list[tuple[str, zipfile.ZipInfo]]:
@@ -39,12 +56,6 @@ def _named(entries: list[zipfile.ZipInfo]) -> list[tuple[str, zipfile.ZipInfo]]:
     encoding = decoded(b"\n".join(stored.values())).encoding
     names = (stored[entry].decode(encoding, "replace") if entry in stored else entry.filename for entry in entries)
     return [(name.replace("\\", "/").removeprefix("./"), entry) for name, entry in zip(names, entries, strict=True)]
-
-
-def _is_wanted(name: str) -> bool:
-    steps = name.lower().split("/")
-    is_clutter = any(step.startswith((".", "~$")) or step in (*DEPENDENCY_FOLDERS, "__macosx") for step in steps)
-    return bool(steps[-1]) and not is_clutter and not is_generated(name)
 
 
 def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, draft: Draft) -> bytes:

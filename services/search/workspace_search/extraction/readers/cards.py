@@ -6,6 +6,7 @@ import re
 from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
+from .text import text_of
 
 _PROPERTY = re.compile(r'(?:[\w-]+\.)?([\w-]+)((?:"[^"]*"|[^:"])*):(.*)')
 _PLUMBING = re.compile(r"VERSION|PRODID|CALSCALE|UID|DTSTAMP|SEQUENCE|TRANSP|CREATED|LAST-MODIFIED|REV|PHOTO|LOGO|KEY")
@@ -17,7 +18,7 @@ _DATED = ("DTSTART", "DTEND", "DUE", "BDAY", "COMPLETED", "EXDATE", "RECURRENCE-
 
 def read(data: bytes, draft: Draft) -> None:
     # Before decoding, since a line can be folded in the middle of a letter.
-    text = re.sub(r"\r\n?", "\n", decode(re.sub(rb"\r?\n[ \t]", b"", data)))
+    text = re.sub(r"\r\n?", "\n", text_of(re.sub(rb"\r?\n[ \t]", b"", data), draft))
     text = _QUOTED_LINE.sub(lambda found: found[0].replace("=\n", ""), re.sub(r"\n[ \t]", "", text))
     for entry in re.split(r"(?im)^(?=BEGIN:V(?!ALARM))", _ZONE_RULES.sub("", text)):
         draft.add("\n".join(filter(None, map(_line, entry.split("\n")))))

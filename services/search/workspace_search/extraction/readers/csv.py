@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from ai_workspace.common.decoding import decode
-
 from ..draft import Draft, clean
 from .grid import Grid
+from .text import text_of
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: commas are common inside the values of the others.
 _SAMPLE_ROWS = 200
@@ -21,7 +20,7 @@ _GROUPED_NUMBER = re.compile(r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 
 def read(data: bytes, draft: Draft) -> None:
     csv.field_size_limit(2**31 - 1)
-    text = clean(decode(data).rstrip("\x1a"))
+    text = clean(text_of(data, draft).rstrip("\x1a"))
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
     else:

@@ -15,7 +15,9 @@ from ai_workspace.common.formats import claimed_format
 from ..draft import Draft
 from ..model import ExtractionError
 from . import read_attachment, read_picture
+from .excluded import passes_over
 from .mail import encrypted_mail, write_headers, write_html
+from .text import text_of
 
 _HEADERS = ("Subject", "From", "To", "Cc", "Bcc", "Date")
 _SIGNATURE = re.compile(r"application/(x-)?(pkcs7|pgp)-signature")
@@ -42,7 +44,9 @@ def read(data: bytes, draft: Draft) -> None:
     for part in parts:
         if not _is_body(part) and not _is_decoration(part, has_body=has_body):
             read_attachment(_content(part), _filename(part), draft)
-        elif part.get_content_maintype() == "image":
+        elif part.get_content_maintype() == "image" and not (
+            part.get_filename() and passes_over(_filename(part), draft)
+        ):
             read_picture(_content(part), draft)
 
 
@@ -86,7 +90,7 @@ def _is_decoration(part: Message, *, has_body: bool) -> bool:
 
 
 def _write_body(part: Message, draft: Draft, sheets: list[str]) -> None:
-    text = decode(_content(part), (part.get_content_charset() or "").replace("us-ascii", ""))
+    text = text_of(_content(part), draft, (part.get_content_charset() or "").replace("us-ascii", ""))
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise encrypted_mail()
     if part.get_content_type() == "text/html":

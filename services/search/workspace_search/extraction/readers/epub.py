@@ -6,6 +6,7 @@ from ..draft import Draft
 from ..model import ExtractionError
 from .html import write_markup
 from .package import Package
+from .text import text_of
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -23,7 +24,7 @@ def read(data: bytes, draft: Draft) -> None:
     sheets = [decode(package.read(name)) for name in package.names if name.endswith(".css")]
     for entry in book.iterfind("{*}spine/{*}itemref"):
         if (name := pages.get(entry.get("idref"))) and name in package:
-            write_markup(decode(package.read(name)), draft, sheets)
+            write_markup(text_of(package.read(name), draft), draft, sheets)
         else:
             draft.unread("a chapter is missing or is a picture")
 

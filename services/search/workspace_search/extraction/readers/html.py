@@ -6,14 +6,13 @@ from lxml import etree
 from unstructured.documents.elements import Text, Title
 from unstructured.partition.html import parser, partition_html
 
-from ai_workspace.common.decoding import decode
-
 from ..draft import Draft
 from ..elements import prose
 from ..marks import joined
 from .html_markup import KEPT, PLACED, letters, parse_markup, plain_text, simplify
 from .html_rows import BLOCKS
 from .package import Node
+from .text import text_of
 
 # As shipped, it drops a paragraph of one character, and takes the sign of "-500,000원" for a bullet.
 vars(parser).update(derive_element_type_from_text=lambda text: Text, clean_bullets=lambda text: text)
@@ -21,7 +20,7 @@ vars(parser).update(derive_element_type_from_text=lambda text: Text, clean_bulle
 
 def read(data: bytes, draft: Draft) -> None:
     # Not by its label, which stays behind when a page is converted.
-    write_markup(decode(data), draft)
+    write_markup(text_of(data, draft), draft)
 
 
 def write_markup(markup: str, draft: Draft, sheets: Sequence[str] = ()) -> None:

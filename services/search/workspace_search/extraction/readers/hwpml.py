@@ -14,10 +14,11 @@ from .flow import Flow
 from .hwp_styles import HangulStyles, Heading, is_line, level
 from .numbering import NumberedList
 from .package import Node, local, parse_file
+from .text import text_of
 
 
 def read(data: bytes, draft: Draft) -> None:
-    document = parse_file(data)
+    document = parse_file(text_of(data, draft))
     draft.title = document.findtext("HEAD/DOCSUMMARY/TITLE") or ""
     draft.extend(_Hwpml(document, draft).blocks(document.iterfind("BODY")))
 

@@ -4,9 +4,8 @@ import json
 import re
 from json.encoder import encode_basestring
 
-from ai_workspace.common.decoding import decode
-
 from ..draft import Draft, clean
+from .text import text_of
 
 _LINE_CHARACTERS = 120
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
@@ -27,7 +26,7 @@ _DECODER = json.JSONDecoder(
 
 
 def read(data: bytes, draft: Draft) -> None:
-    source = decode(data).strip()
+    source = text_of(data, draft).strip()
     # Parsing takes many times the text's size, so a file that cannot fit is turned away first.
     draft.expect((len(source) - sum(map(source.count, " \t\r\n")) - 5 * source.count("\\")) // 3)
     try:

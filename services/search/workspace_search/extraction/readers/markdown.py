@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ai_workspace.common.decoding import decode
-
 from ..draft import Draft, clean
+from .text import text_of
 
 _FENCE_OR_HEADING = re.compile(
     r"^ {0,3}(?:(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}).*|#{1,6}[ \t]+(?P<name>\S.*)|(?P<underlined>\w.*)\n={3,} *)$",
@@ -15,7 +14,7 @@ _FRONT_MATTER = re.compile(r"---\n(.{0,4000}?)\n---\n", re.DOTALL)
 
 
 def read(data: bytes, draft: Draft) -> None:
-    text = clean(decode(data))
+    text = clean(text_of(data, draft))
     front = _FRONT_MATTER.match(text)
     headings = dict(_headings(text, front.end() if front else 0))
     named = re.search(r"^title: *(.+)$", front[1], re.MULTILINE) if front else None

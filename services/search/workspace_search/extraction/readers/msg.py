@@ -14,6 +14,7 @@ from ai_workspace.common.formats import claimed_format
 
 from ..draft import Draft
 from . import eml, read_attachment, read_enclosed, read_picture
+from .excluded import passes_over
 from .mail import encrypted_mail, write_headers, write_html
 from .rtf import wrapped_html
 
@@ -86,9 +87,11 @@ def _write_message(message: _Storage, draft: Draft) -> None:
         name = attachment.text(_FILENAME, _SHORT_FILENAME, _NAME) or "unnamed"
         if inner := attachment.children(_ATTACHED_MESSAGE, 24):
             draft.place(f"attachment {name}")
-            _write_message(inner[0], draft)
+            if not passes_over(f"{name.removesuffix('.msg')}.msg", draft):
+                _write_message(inner[0], draft)
         elif attachment.numbers.get(_INLINE, 0) & 1 and claimed_format(name) in ("image", None):
-            read_picture(attachment.binary(_CONTENT), draft)
+            if not passes_over(name, draft):
+                read_picture(attachment.binary(_CONTENT), draft)
         else:
             read_attachment(attachment.binary(_CONTENT), name, draft)
 

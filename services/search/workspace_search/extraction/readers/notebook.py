@@ -3,15 +3,14 @@
 import json
 from typing import Any
 
-from ai_workspace.common.decoding import decode
-
 from ..draft import Draft
 from ..model import damaged
 from .mail import write_html
+from .text import text_of
 
 
 def read(data: bytes, draft: Draft) -> None:
-    notebook = json.loads(decode(data))
+    notebook = json.loads(text_of(data, draft))
     if "cells" not in notebook:
         raise damaged("it has no cells")
     for cell in notebook["cells"]:

@@ -14,8 +14,6 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from ai_workspace.common.decoding import decode
-
 from ..draft import Draft
 from ..model import damaged, password_protected
 from . import read_pasted_scans
@@ -61,9 +59,9 @@ def parse(data: bytes) -> Node:
         raise _parse_failure(error) from None
 
 
-def parse_file(data: bytes) -> Node:
+def parse_file(text: str) -> Node:
     """XML that is a file by itself, and so may be in another encoding than it declares."""
-    return parse(re.sub(r"^\s*<\?xml.*?\?>", "", decode(data)).encode())
+    return parse(re.sub(r"^\s*<\?xml.*?\?>", "", text).encode())
 
 
 def _parse_failure(error: Any) -> Exception:

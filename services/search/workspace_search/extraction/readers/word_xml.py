@@ -14,12 +14,13 @@ from . import docx, read_picture
 from .docx_styles import Styles, value
 from .flow import distinct, labelled
 from .package import Node, attribute, child, local, parse_file
+from .text import text_of
 
 _NOTES = {"footnote": "footnote", "endnote": "endnote", "Word.Comment": "comment"}
 
 
 def read(data: bytes, draft: Draft) -> None:
-    root = parse_file(data)
+    root = parse_file(text_of(data, draft))
     if local(root.tag) == "package":
         docx.read(_zipped(root), draft)
         return

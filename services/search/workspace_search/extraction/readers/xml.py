@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from ai_workspace.common.decoding import decode
-
 from ..draft import Draft, clean, one_line
 from ..marks import unread
 from ..model import ExtractionError
 from .package import Node, local, parse_file
+from .text import text_of
 
 _SIGNATURE = "{http://www.w3.org/2000/09/xmldsig#}Signature"
 _ENCODED_CHARACTERS = 1000  # A word this long is an encoded file.
@@ -21,10 +20,11 @@ _TAX_INVOICE = {
 
 
 def read(data: bytes, draft: Draft) -> None:
+    text = text_of(data, draft)
     try:
-        root = parse_file(data)
+        root = parse_file(text)
     except ExtractionError:
-        draft.add_verbatim(clean(decode(data)))  # A fragment or a log is still worth finding.
+        draft.add_verbatim(clean(text))  # A fragment or a log is still worth finding.
         return
     draft.add("\n".join(_lines(root, 0, _TAX_INVOICE if local(root.tag) == "TaxInvoice" else {})))
 

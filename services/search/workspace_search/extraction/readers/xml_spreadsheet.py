@@ -9,6 +9,7 @@ from ..marks import joined, lowered, raised, struck, uncalculated
 from .grid import Grid
 from .number_format import format_number
 from .package import Node, attribute, child, local, parse_file
+from .text import text_of
 
 _NAMED_FORMATS = {
     "General Number": "",
@@ -27,7 +28,7 @@ _EPOCH = datetime.fromisoformat("1899-12-30")
 
 
 def read(data: bytes, draft: Draft) -> None:
-    book = parse_file(data)
+    book = parse_file(text_of(data, draft))
     styles = {attribute(each, "ID"): each for each in book.iter("{*}Style")}
     for sheet in book.iterfind("{*}Worksheet"):
         name = attribute(sheet, "Name")
