@@ -35,14 +35,14 @@ def stream(content, entries=""):
     return f"<< {entries} /Filter /FlateDecode /Length {len(packed)} >>\nstream\n".encode() + packed + b"\nendstream"
 
 
-def pdf(*pages, page="", catalog="", resources="", extra=(), image=None):
+def pdf(*pages, page="", catalog="", resources="", fonts="", extra=(), image=None):
     """`extra` are the objects from number 3 on. `page` and `catalog` are further entries of those dictionaries."""
     objects = [f"<< /Type /Catalog /Pages 2 0 R {catalog} >>", "", *extra]
     if image:
         shape = f"/Subtype /Image /Width {image.width} /Height {image.height} /BitsPerComponent 8"
         objects.append(stream(image.convert("L").tobytes(), f"{shape} /ColorSpace /DeviceGray"))
         resources += f" /XObject << /I {len(objects)} 0 R >>"
-    fonts = "".join(
+    fonts += "".join(
         f"/{name[0]} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >> "
         for name in ("Courier", "Helvetica")
     )

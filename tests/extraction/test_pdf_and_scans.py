@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.extraction import builders
+from tests.extraction import builders, drawing, photos
 from tests.support import documents
 from workspace_search.extraction import ExtractionError, Extractor, ocr_available
 
@@ -106,7 +106,7 @@ def test_a_ruled_table_scanned_sideways_keeps_its_rows(extract):
             pen.rectangle((left, top, left + 330, top + 80), outline="black", width=2)
             pen.text((left + 20, top + 20), cell, font=font)
     text = extract(saved(page.rotate(90, expand=True)), "a.png", ocr=True).text
-    assert ["12", "960,000"] in [line.split()[-2:] for line in text.split("\n")]
+    assert " | 12 | 960,000\n" in text
 
 
 @needs_tesseract
@@ -114,3 +114,70 @@ def test_a_picture_without_words_is_said_to_have_none(extract):
     found = extract(documents.pdf("표지", scan("")), "a.pdf", ocr=True)
     assert found.text.endswith("[page 2]\n\n[picture: OCR found no text]")
     assert (found.ocr, found.ocr_pending) == (False, False)
+
+
+@needs_tesseract
+def test_a_scanned_table_keeps_its_empty_cells(extract):
+    rows = [["Payee", "Paid", "Received"], ["Harbour", "1,350", ""], ["Meadow", "", "2,480"], ["Orchard", "700", ""]]
+    page = Image.new("L", (900, 340), "white")
+    for y, row in enumerate(rows):
+        for x, cell in enumerate(row):
+            ImageDraw.Draw(page).text((50 + 300 * x, 40 + 65 * y), cell, font=ImageFont.load_default(36))
+    text = extract(saved(page.rotate(2, Image.Resampling.BICUBIC, fillcolor="white")), "a.png", ocr=True).text
+    assert text.endswith("Payee | Paid | Received\nHarbour | 1,350\nMeadow |  | 2,480\nOrchard | 700")
+
+
+@needs_tesseract
+def test_a_picture_beside_text_is_read_at_its_place(extract):
+    page = [drawing.text(40, 100, "Our offer:"), drawing.picture(40, 120, 360, 72), drawing.text(40, 220, "Regards")]
+    found = extract(drawing.pdf(page, image=scan("The price is 48,600 dollars")), "a.pdf", ocr=True)
+    assert found.text.endswith(
+        "Our offer:\n\n[read by OCR: check digits against the original]\n\nThe price is 48,600 dollars\n\nRegards"
+    )
+
+
+def with_a_wrong_font_map(words):
+    pairs = "".join(f"<{code:02x}> <{code - 15:04x}>\n" for code in range(48, 123))
+    wrong = drawing.stream(f"1 begincodespacerange <00> <ff> endcodespacerange 75 beginbfchar\n{pairs}endbfchar")
+    font = "/B << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 3 0 R >>"
+    return drawing.pdf([drawing.text(40, 100, words, 14, font="B")], extra=[wrong], fonts=font)
+
+
+def test_a_wrong_font_map_is_noticed(extract):
+    found = extract(with_a_wrong_font_map("Amount payable within thirty days is 12450"), "a.pdf")
+    assert found.ocr_pending
+    assert "[a font on this page may be misread: needs OCR]" in found.text
+
+
+@needs_tesseract
+def test_a_wrong_font_map_is_replaced_by_ocr(extract):
+    found = extract(with_a_wrong_font_map("Amount payable within thirty days is 12450"), "a.pdf", ocr=True)
+    assert found.text.endswith("original]\n\nAmount payable within thirty days is 12450")
+
+
+@needs_tesseract
+def test_codes_that_only_look_senseless_are_kept(extract):
+    codes = "Parts BRKTL XPNDR FLTRS GSKTS cost 75"
+    found = extract(drawing.pdf([drawing.text(40, 100, codes, 14, font="H")]), "a.pdf", ocr=True)
+    assert (found.text, found.ocr) == (f"[page 1]\n\n{codes}", False)
+
+
+@needs_tesseract
+def test_a_photographed_receipt_is_read(extract):
+    photo = photos.with_receipt(photos.scene(1, (1200, 900)), tilt=7)
+    assert "Coffee beans | 18.50\nTotal | 23.30" in extract(saved(photo, "JPEG"), "a.jpg", ocr=True).text
+
+
+def test_a_photograph_without_writing_never_reaches_tesseract(monkeypatch, tmp_path):
+    program = tmp_path / "tesseract"
+    program.write_text('#!/bin/sh\n[ "$1" = --list-langs ] && echo kor\n')  # It fails to read anything.
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    scenes = [photos.scene(seed, (1200, 900)) for seed in range(3)]
+    reasons = []
+    with Extractor() as extractor:
+        for photo in [*scenes, photos.with_receipt(scenes[0], letter=18)]:
+            with pytest.raises(ExtractionError) as caught:
+                extractor.extract(saved(photo, "JPEG"), "a.jpg", ocr=True)
+            reasons.append(caught.value.reason)
+    assert reasons == ["empty", "empty", "empty", "extraction_failed"]

@@ -5,8 +5,11 @@ import re
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
+from itertools import groupby
 from typing import NamedTuple
 
+from .layout import Box
 from .model import ExtractionError
 
 # tesseract's page segmentation modes.
@@ -14,12 +17,44 @@ FIND_COLUMNS = 3
 ONE_BLOCK = 6
 
 _SURE = 80  # A word's confidence, out of 100.
-_REPORT_LINE = re.compile(r"^(?:level\t.*|(?:-?\d+\t){10}(?P<confidence>-?[\d.]+)\t(?P<word>.*))\n?", re.MULTILINE)
+_REPORT_LINE = re.compile(
+    r"^(?:level\t.*|(?P<line>(?:\d+\t){5})\d+\t(?P<box>(?:-?\d+\t){4})(?P<confidence>-?[\d.]+)\t(?P<word>.*))\n?",
+    re.MULTILINE,
+)
+
+
+class Word(NamedTuple):
+    """In Korean it may be a syllable, with no space after it."""
+
+    text: str
+    box: Box
+    sure: bool
+    spaced: bool
 
 
 class Reading(NamedTuple):
-    text: str
-    sure_letters: int
+    lines: list[list[Word]]
+
+    @property
+    def letters(self) -> int:
+        return sum(len(word.text) for line in self.lines for word in line)
+
+    @property
+    def sure_letters(self) -> int:
+        return self._count_sure(str.isalnum)
+
+    @property
+    def sure_digits(self) -> int:
+        return self._count_sure(str.isdigit)
+
+    @property
+    def is_level(self) -> bool:
+        """Whether its lines run across the picture. tesseract also reads some that run down."""
+        boxes = [line[0].box.union(line[-1].box) for line in self.lines]
+        return sum(box.width for box in boxes) >= sum(box.height for box in boxes)
+
+    def _count_sure(self, counts: Callable[[str], bool]) -> int:
+        return sum(counts(letter) for line in self.lines for word in line if word.sure for letter in word.text)
 
 
 def ocr_available() -> bool:
@@ -35,10 +70,25 @@ def recognise(image: bytes, layout: int, deadline: float) -> Reading:
     done = _run(image, options, deadline)
     if done.returncode:
         raise ExtractionError("extraction_failed", f"OCR failed: tesseract ended with status {done.returncode}.")
-    # The report has the confidences, but only the text has Korean's spacing.
-    output = done.stdout.decode(errors="replace")
-    words = (line for line in _REPORT_LINE.finditer(output) if line["word"] and float(line["confidence"]) >= _SURE)
-    return Reading(_REPORT_LINE.sub("", output), sum(letter.isalnum() for line in words for letter in line["word"]))
+    return _reading(done.stdout.decode(errors="replace"))
+
+
+def _reading(output: str) -> Reading:
+    """The report has the places and the confidences, but only the text has Korean's spacing."""
+    text, end = _REPORT_LINE.sub("", output), 0
+    reported = (found for found in _REPORT_LINE.finditer(output) if found["word"] and found["word"].strip())
+    lines = []
+    for _, same_line in groupby(reported, lambda found: found["line"]):
+        words = []
+        for found in same_line:
+            word = found["word"].strip()
+            if (start := text.find(word, end)) >= 0:
+                end = start + len(word)
+            left, top, width, height = map(int, found["box"].split())
+            box = Box(left, top, left + width, top + height)
+            words.append(Word(word, box, float(found["confidence"]) >= _SURE, not text[end : end + 1].strip()))
+        lines.append(words)
+    return Reading(lines)
 
 
 def rotation(image: bytes, deadline: float) -> int:

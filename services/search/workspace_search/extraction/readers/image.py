@@ -1,6 +1,7 @@
 """Pictures and scanned pages, read by OCR."""
 
 import contextlib
+import hashlib
 import io
 import subprocess
 import time
@@ -10,7 +11,7 @@ from functools import partial
 from PIL import Image, ImageOps
 
 from ..draft import Draft
-from ..layout import Block, Paragraph
+from ..layout import Block
 from ..model import ExtractionError
 from ..ocr import read_page
 from ..tesseract import ocr_available
@@ -19,6 +20,9 @@ from .blocks import write_block
 OCR_REMARK = "read by OCR: check digits against the original"
 MAX_PIXELS = 16_000_000  # A3 at nearly 300 dpi. More only costs time and memory.
 _TIME_TO_FINISH = 0.1  # The share of the time limit that is kept for the rest of the file.
+_REMEMBERED = 32
+
+_read_lately: dict[tuple[tuple[int, int], bytes], list[Block]] = {}
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -53,9 +57,18 @@ def scanned_blocks(render: Callable[[], Image.Image], draft: Draft) -> list[Bloc
     deadline = draft.deadline - _TIME_TO_FINISH * draft.limits.ocr_seconds
     if draft.ocr_allowed and time.monotonic() < deadline and ocr_available():
         with contextlib.suppress(subprocess.TimeoutExpired):  # The pages read so far are still worth returning.
-            text = read_page(render().convert("L"), deadline)
-            return [Paragraph(text)] if text.strip() else []
+            return _read_once(render().convert("L"), deadline)
     return None
+
+
+def _read_once(picture: Image.Image, deadline: float) -> list[Block]:
+    """A letterhead is on every page, and in every letter."""
+    key = picture.size, hashlib.sha256(picture.tobytes()).digest()
+    blocks = _read_lately.pop(key) if key in _read_lately else read_page(picture, deadline)
+    _read_lately[key] = blocks
+    if len(_read_lately) > _REMEMBERED:
+        del _read_lately[next(iter(_read_lately))]
+    return blocks
 
 
 def _page(picture: Image.Image, index: int) -> Image.Image:
