@@ -14,7 +14,7 @@ _LEVEL = 0.3
 _INK_SAMPLE = 20_000
 _WHITE = 280  # Past 255, so that the grain of the paper goes too.
 _COARSE = 6  # Pixels.
-_EVEN = 10  # Levels of grey.
+_EVEN = 12  # Levels of grey.
 
 
 def without_rules(page: Image.Image) -> Image.Image:
@@ -44,7 +44,8 @@ def _paper(ground: Image.Image, writing: Image.Image) -> Mask:
     coarse = ground.reduce(_COARSE)
     roughness = ImageChops.difference(*(coarse.filter(pick(3)) for pick in (ImageFilter.MaxFilter, ImageFilter.MinFilter)))
     even = np.asarray(roughness) <= _EVEN
-    paper = np.pad(_spread(np.asarray(writing.reduce(_COARSE)) > 0, even), 1)
+    written = np.asarray(writing.reduce(_COARSE)) > 0
+    paper = np.pad(_spread(written, even) | written, 1)
     border = np.pad(np.zeros(even.shape, bool), 1, constant_values=True)
     return _widened(~_spread(border, ~paper)[1:-1, 1:-1])
 
