@@ -253,3 +253,21 @@ def test_the_groups_of_a_typed_number_are_not_cells(read):
 def test_cells_that_are_drawn_in_one_piece_are_still_cells(read):
     rows = "BT /H 10 Tf 13 TL 40 700 Td [(Rent ) -9000 (450)] TJ T* [(Fuel ) -9170 (300)] TJ ET"
     assert read(rows) == "Rent | 450\nFuel | 300"
+
+
+def test_the_edge_of_a_covered_digit_does_not_join_the_correction(read):
+    assert read(text(40, 100, "Total 640"), patch(79.5, 90, 30, 14), text(80.5, 100, "515")) == "Total | 515"
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+def test_a_column_that_is_empty_on_the_next_page_keeps_its_place(text_of, ruled):
+    def page(*rows):
+        grid = [rule(x, 90, x, 116) for x in range(35, 436, 100)] + [rule(35, y, 435, y) for y in (90, 103, 116)]
+        return [
+            *(grid if ruled else ()),
+            *(cell for x, column in enumerate(zip(*rows, strict=True)) for cell in lines(40 + 100 * x, 100, column)),
+        ]
+
+    first = page(["Payee", "Out", "In", "Balance"], ["Rent", "900", "", "100"])
+    second = page(["Sale", "", "20", "120"], ["Gift", "", "30", "150"])
+    assert text_of(pdf(first, second), "a.pdf").endswith("Sale |  | 20 | 120\nGift |  | 30 | 150")

@@ -1,23 +1,32 @@
 """The columns of a table that has no grid, from how its phrases stand under each other."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from .lines import as_one
-from .model import Line, Phrase
+from .model import Column, Line, Phrase
 
 _SAMPLE_LINES = 300
-
-
-class Column(NamedTuple):
-    left: float
-    right: float
 
 
 def columns_of(lines: list[Line]) -> list[Column]:
     rows = [line for line in lines if len(line) > 1 or line[0].is_value][:_SAMPLE_LINES]
     return _with_headings_placed(_divide(rows), rows) if rows else []
+
+
+def continued(lines: list[Line], earlier: Sequence[Column]) -> list[Column]:
+    """Their columns, with those of the page before that are empty here, if they go on with its table."""
+    own = columns_of(lines)
+    under = [
+        [index for index, above in enumerate(earlier) if above.left < each.right and each.left < above.right]
+        for each in own
+    ]
+    matched = {indexes[0]: each for indexes, each in zip(under, own, strict=True) if len(indexes) == 1}
+    has_headings = len(lines[0]) == len(own) and not any(phrase.is_value for phrase in lines[0])
+    if len(matched) < len(own) or has_headings:
+        return own
+    return [matched.get(index, above) for index, above in enumerate(earlier)]
 
 
 def cells_of(line: Line, columns: list[Column]) -> dict[int, Phrase]:

@@ -1,7 +1,7 @@
 """Tables whose cells are drawn."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from .rules import TOLERANCE, between, crosses
 from .wrapping import cell_text
 
 _NARROWEST = 4  # Points, for a row or a column.
+_NARROWEST_EMPTY = 24
 _MOST_CELLS = 20_000
 
 
@@ -87,6 +88,7 @@ def _contents(grid: Grid, phrases: list[Phrase], rules: Rules) -> dict[Span, lis
         drawn.setdefault(spans[square], []).append(phrase)
     baselines = [phrase.baseline for span, content in drawn.items() if span.top == span.bottom for phrase in content]
     cells: dict[Span, list[Phrase]] = {}
+    by_corner: dict[tuple[int, int], Span] = {}
     # A rule that is left out does not always merge two cells.
     for span, content in drawn.items():
         by_row = span.bottom > span.top and _has_a_line_in_each_row(content, squares, baselines)
@@ -95,7 +97,9 @@ def _contents(grid: Grid, phrases: list[Phrase], rules: Rules) -> dict[Span, lis
             row, column = squares[phrase]
             own = span._replace(top=row, bottom=row) if by_row else span
             column = column if phrase.is_value else grid.square_at(phrase.left + 1, 0)[1]
-            cells.setdefault(own._replace(left=column, right=column) if by_column else own, []).append(phrase)
+            own = own._replace(left=column, right=column) if by_column else own
+            # A cell that is no rectangle has more than one span.
+            cells.setdefault(by_corner.setdefault((own.top, own.left), own), []).append(phrase)
     return cells
 
 
@@ -147,7 +151,7 @@ def _table(grid: Grid, contents: dict[Span, list[Phrase]]) -> Table | None:
     cells = {span: lines_of(content, []) for span, content in contents.items()}
     if not _is_table(cells):
         return None
-    lefts = sorted({span.left for span in cells})
+    lefts = sorted({span.left for span in cells} | _empty_columns(grid, cells))
     tops = sorted({span.top for span in cells})
     rows: list[list[str]] = []
     first_rows = {}
@@ -165,6 +169,13 @@ def _table(grid: Grid, contents: dict[Span, list[Phrase]]) -> Table | None:
         if ends[span.top] - merged.top == 1 and (last_top > span.top or right > merged.left):
             spans.append(merged)
     return Table(rows, tuple(spans))
+
+
+def _empty_columns(grid: Grid, spans: Iterable[Span]) -> set[int]:
+    """A page that continues a table has no headings to keep such a column open."""
+    used = {column for span in spans for column in range(span.left, span.right + 1)}
+    wide = {column for column, (left, right) in enumerate(pairwise(grid.xs)) if right - left > _NARROWEST_EMPTY}
+    return {column for column in wide - used if column > min(used)}
 
 
 def _is_table(cells: dict[Span, list[Line]]) -> bool:

@@ -1,6 +1,7 @@
 """What stands on a page. x grows to the right and y downwards. An em is the size of the letters at hand."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -68,9 +69,15 @@ class Span(NamedTuple):
     right: int
 
 
+class Column(NamedTuple):
+    left: float
+    right: float
+
+
 class Table(NamedTuple):
     rows: list[list[str]]
     spans: tuple[Span, ...] = ()
+    columns: Sequence[Column] = ()  # Of a table without a grid.
 
 
 # A box is the place of a picture.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from .columns import Column, cells_of, columns_of, spans
-from .model import Line, Phrase, Rules, Table, pitch
+from .columns import cells_of, columns_of, spans
+from .model import Column, Line, Phrase, Rules, Table, pitch
 from .rows import TableLine, rows_of
 from .rules import between, divides
 from .wrapping import LIST_MARK, cell_text
@@ -44,7 +44,7 @@ def read_table(lines: list[Line], rules: Rules, columns: list[Column]) -> Table:
         found = between(rules.horizontal, low, high) + between(rules.shades, low, high)
         lower.ruled_above = any(min(rule.end, right) - max(rule.start, left) > 0.6 * (right - left) for rule in found)
     rows = rows_of(table_lines)
-    return Table([[cell_text(row.get(column, [])) for column in range(len(columns))] for row in rows])
+    return Table([[cell_text(row.get(column, [])) for column in range(len(columns))] for row in rows], columns=columns)
 
 
 def _is_tabular(lines: list[Line], index: int, rules: Rules) -> bool:
@@ -79,11 +79,29 @@ def _runs(lines: list[Line], tabular: list[int]) -> Iterator[range]:
     for before, index in pairwise(tabular):
         others = lines[before + 1 : index]
         spread = any(pitch(*pair) > widest for pair in pairwise(lines[before : index + 1]))
-        if spread or len(others) > 3 or any(_runs_across(line, lines[before], lines[index]) for line in others):
+        widens = (
+            _is_heading(lines[index])
+            and index - start > 2
+            and all(len(line) < len(lines[index]) for line in lines[start:index])
+        )
+        if (
+            spread
+            or widens
+            or len(others) > 3
+            or any(_runs_across(line, lines[before], lines[index]) for line in others)
+        ):
             yield range(start, before + 1)
             start = index
     if tabular:
         yield range(start, tabular[-1] + 1)
+
+
+def _is_heading(line: Line) -> bool:
+    return len(line) > 2 and not _has_values([line])
+
+
+def _has_values(lines: list[Line]) -> bool:
+    return any(phrase.is_value for line in lines for phrase in line)
 
 
 def _runs_across(line: Line, *rows: Line) -> bool:
@@ -100,8 +118,7 @@ def _belong_together(lines: list[Line], first: range, second: range) -> bool:
         return False
     upper = lines[first.start : first.stop][:_LINES_COMPARED]
     lower = lines[second.start : second.stop][:_LINES_COMPARED]
-    has_own_heading = not any(phrase.is_value for phrase in lower[0]) and any(p.is_value for p in lower[-1])
-    if has_own_heading and len(lower[0]) > 2 and any(phrase.is_value for line in upper for phrase in line):
+    if _is_heading(lower[0]) and _has_values(lower[-1:]) and (len(upper) > 2 or _has_values(upper)):
         return False
     above, below, both = columns_of(upper), columns_of(lower), columns_of(upper + lower)
     crossing = sum(spans(phrase, both) for line in upper + lower for phrase in line if phrase.is_value)

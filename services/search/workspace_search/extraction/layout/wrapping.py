@@ -8,7 +8,7 @@ from .model import Phrase
 LIST_MARK = re.compile(
     r"[^\w\s]|[oㅇ]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[가나다라마바사아자차카타파하])[.)]|[①-⑳]"
 )
-_NEW_ITEM = re.compile(r"[가나다라마바사아자차카타파하][.)] |제 ?\d+ ?[조항장절]|[가-힣 ]{1,10}:")
+_NEW_ITEM = re.compile(r"[가나다라마바사아자차카타파하][.)] |제 ?\d+ ?[조항장절]|[가-힣 ]{1,10}:|[후및등때] ")
 # Korean is broken between any two syllables, and the space at a line's end is seldom drawn. These tell which it was.
 _WORD_END = re.compile(
     r"(?:[가-힣)\d](?:[은는을를의에와과며]|에서|에게|으로|부터|까지|[하되이]고|하여|[하되]면|[한된있없니]다)"
@@ -39,6 +39,8 @@ def mended(upper: Phrase, lower: Phrase, *, full: bool) -> str | None:
 
 def cell_text(phrases: list[Phrase], room: float = float("inf")) -> str:
     """The lines of one cell as one. `room` is the width that the cell gives them, if that is known."""
+    if all(len(phrase.text) == 1 and "가" <= phrase.text <= "힣" for phrase in phrases):
+        return "".join(phrase.text for phrase in phrases)  # A label that runs down a narrow cell.
     parts = []
     for upper, lower in pairwise(phrases):
         if re.search(r"\d,$", upper.text) and re.match(r"\d{3}\b", lower.text) and upper.is_value:

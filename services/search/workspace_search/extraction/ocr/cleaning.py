@@ -31,7 +31,9 @@ def as_if_scanned(photo: Image.Image) -> Image.Image | None:
     """The paper in a photograph, without its shadows and surroundings. None if it has no dark writing."""
     small = reduced(photo)
     ground = Image.fromarray(ground_of(np.asarray(small), doublings=4))
-    area = Image.fromarray(_paper(ground, dark_writing(small))).convert("L").resize(photo.size, Image.Resampling.NEAREST)
+    area = (
+        Image.fromarray(_paper(ground, dark_writing(small))).convert("L").resize(photo.size, Image.Resampling.NEAREST)
+    )
     if (box := area.getbbox()) is None:
         return None
     light = np.asarray(ground.resize(photo.size).crop(box)).clip(min=1)
@@ -42,7 +44,9 @@ def as_if_scanned(photo: Image.Image) -> Image.Image | None:
 def _paper(ground: Image.Image, writing: Image.Image) -> Mask:
     """The even ground that the writing is on, as far as it reaches, with whatever that surrounds."""
     coarse = ground.reduce(_COARSE)
-    roughness = ImageChops.difference(*(coarse.filter(pick(3)) for pick in (ImageFilter.MaxFilter, ImageFilter.MinFilter)))
+    roughness = ImageChops.difference(
+        *(coarse.filter(pick(3)) for pick in (ImageFilter.MaxFilter, ImageFilter.MinFilter))
+    )
     even = np.asarray(roughness) <= _EVEN
     written = np.asarray(writing.reduce(_COARSE)) > 0
     paper = np.pad(_spread(written, even) | written, 1)

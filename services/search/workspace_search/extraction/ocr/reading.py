@@ -22,16 +22,16 @@ def read_page(page: Image.Image, deadline: float) -> list[Block]:
     if not may_hold_writing(page):
         return []
     if is_on_plain_paper(page) or (paper := as_if_scanned(page)) is None:
-        best = _upright_reading(levelled(page), deadline)
+        best = upright_reading(levelled(page), deadline)
     else:
         # Only the picture as it is shows any light letters on a dark ground.
-        readings = _upright_reading(levelled(paper), deadline), recognise(_bitmap(page), FIND_COLUMNS, deadline)
+        readings = upright_reading(levelled(paper), deadline), recognise(_bitmap(page), FIND_COLUMNS, deadline)
         best = max(readings, key=lambda reading: reading.sure_letters)
     # In a photograph, tesseract finds letters that it is not sure of.
     return blocks_of(best.lines, Box(0, 0, page.width, page.height)) if best.sure_letters > 1 else []
 
 
-def _upright_reading(page: Image.Image, deadline: float) -> Reading:
+def upright_reading(page: Image.Image, deadline: float) -> Reading:
     as_it_lies = _best_reading(page, deadline)
     if as_it_lies.sure_letters > _PLAINLY_UPRIGHT * max(as_it_lies.letters, 10) and as_it_lies.is_level:
         return as_it_lies

@@ -6,6 +6,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from ...draft import Draft
+from ...layout import Block
 from ...model import ExtractionError, damaged, password_protected
 from .annotations import annotations_of
 from .attachments import attachments_of, is_protected_content, write_attachment
@@ -21,7 +22,7 @@ def read(data: bytes, draft: Draft) -> None:
             raise ExtractionError("encrypted", "The file is protected by rights management. Save an unprotected copy.")
         document.init_forms()
         draft.title = string(raw.FPDF_GetMetaText, document, b"Title\0")
-        unreadable, field_values = 0, set[str]()
+        unreadable, field_values, blocks = 0, set[str](), list[Block]()
         for index in range(len(document)):
             draft.place(f"page {index + 1}")
             try:
@@ -29,7 +30,7 @@ def read(data: bytes, draft: Draft) -> None:
                     annotations = annotations_of(page)
                     attachments += annotations.files
                     field_values |= {entry.text for entry in annotations.entries}
-                    write_page(page, annotations, draft)
+                    blocks = write_page(page, annotations, blocks, draft)
             except pdfium.PdfiumError:
                 unreadable += 1
                 draft.unread("the page is damaged")

@@ -26,7 +26,13 @@ def main_direction(letters: Letters, otherwise: int) -> int:
 
 
 def arrange(
-    letters: Letters, main: int, shapes: Shapes, annotations: Annotations, pictures: list[Box], paper: Box
+    letters: Letters,
+    main: int,
+    shapes: Shapes,
+    annotations: Annotations,
+    pictures: list[Box],
+    paper: Box,
+    before: list[Block],
 ) -> list[Block]:
     """`main` is the direction in which most of the text runs. Pictures come back turned as it is."""
     rules = shapes.rules(main)
@@ -46,7 +52,8 @@ def arrange(
         asides += read_layout(loose, shapes.rules(direction), turned_box(paper, direction))
     if (oblique := letters.directions == OBLIQUE).any():
         asides.append(Paragraph(letters.take(oblique).text()))
-    return read_layout(pieces, rules, turned_box(paper, main), [turned_box(box, main) for box in pictures]) + asides
+    upright_pictures = [turned_box(box, main) for box in pictures]
+    return read_layout(pieces, rules, turned_box(paper, main), upright_pictures, before) + asides
 
 
 def runs_another_way(letters: Letters) -> bool:

@@ -29,13 +29,14 @@ _MOSTLY = 0.3  # The share of unknown letters at which the rest are not believed
 _FEW_UNKNOWN = 3
 
 
-def write_page(page: Any, annotations: Annotations, draft: Draft) -> None:
+def write_page(page: Any, annotations: Annotations, before: list[Block], draft: Draft) -> list[Block]:
+    """Returns its blocks, which the next page is given as `before`."""
     objects = objects_of(page)
     if annotations == Annotations() and (lines := plain_lines(page, objects)):
         for block in read_layout(lines, Rules(), paper_of(page)):
             write_block(block, draft)
-    else:
-        _Page(page, objects, annotations, draft).write()
+        return []
+    return _Page(page, objects, annotations, draft).write(before)
 
 
 class _Page:
@@ -49,30 +50,33 @@ class _Page:
         self._seen = sort_letters(page, self._objects, self._shapes.fills, annotations.patches)
         self._direction = main_direction(self._seen.shown, shown_turned)
 
-    def write(self) -> None:
+    def write(self, before: list[Block]) -> list[Block]:
         letters, draft = self._seen.shown, self._draft
         unknown = unknown_letters(letters)
         letters.codes[unknown] = UNKNOWN
         if self._seen.recognised:
             draft.used_ocr = True
             draft.remark(OCR_REMARK)
-        if unknown.sum() > max(_MOSTLY * len(unknown), _FEW_UNKNOWN):
+        is_unreadable = unknown.sum() > max(_MOSTLY * len(unknown), _FEW_UNKNOWN)
+        blocks = [] if is_unreadable else self._blocks(before)
+        if is_unreadable:
             read_scan(self._whole, draft)
         elif (unknown[1:] & unknown[:-1]).sum() >= _FEW_UNKNOWN - 1:
-            self._write_doubted([])
+            self._write_doubted(blocks, [])
         elif not self._seen.recognised and (doubted := doubtful_words(letters, self._objects)):
-            self._write_doubted(doubted)
+            self._write_doubted(blocks, doubted)
         else:
-            self._write(self._blocks())
+            self._write(blocks)
         draft.add("\n".join(filter(None, [marks.hidden(self._seen.hidden.text()), *self._annotations.notes])))
+        return blocks
 
-    def _blocks(self) -> list[Block]:
+    def _blocks(self, before: list[Block]) -> list[Block]:
         letters = self._seen.shown
         pictures = pictures_of(
             self._objects, self._shapes, self._seen.recognised, self._annotations.stamps, self._paper
         )
         if not runs_another_way(letters):
-            return arrange(letters, self._direction, self._shapes, self._annotations, pictures, self._paper)
+            return arrange(letters, self._direction, self._shapes, self._annotations, pictures, self._paper, before)
         with closing(self._page.get_textpage()) as layer:
             lines = [layer.get_text_range(), *(f"[field {e.name}] {e.text}" for e in self._annotations.entries)]
         return [Paragraph("\n".join(lines)), *(turned_box(box, self._direction) for box in pictures)]
@@ -84,9 +88,9 @@ class _Page:
             else:
                 write_block(block, self._draft)
 
-    def _write_doubted(self, doubted: list[str]) -> None:
+    def _write_doubted(self, blocks: list[Block], doubted: list[str]) -> None:
         """OCR replaces a text whose `doubted` words it does not see, and follows one that only has gaps."""
-        draft, blocks = self._draft, self._blocks()
+        draft = self._draft
         scanned = scanned_blocks(self._whole, draft)
         if scanned is None:
             draft.ocr_pending = True

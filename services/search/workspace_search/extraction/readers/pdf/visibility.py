@@ -38,7 +38,7 @@ class Seen(NamedTuple):
 def sort_letters(page: Any, objects: Objects, fills: list[int], patches: list[Box]) -> Seen:
     """`patches` are the annotations that may lie over text. What is covered is in neither result."""
     texts = objects.of_kind(raw.FPDF_PAGEOBJ_TEXT)
-    layers = _layers(objects, texts, fills[:_MOST_FILLS], patches, paper_of(page))
+    layers, covers = _layers(objects, texts, fills[:_MOST_FILLS], patches, paper_of(page))
     shown, hidden = [], []
     recognised: list[int] = []
     for layer in sorted(set(layers.tolist())) or [_PLAIN]:
@@ -48,6 +48,7 @@ def sort_letters(page: Any, objects: Objects, fills: list[int], patches: list[Bo
         is_shown = ~is_hidden
         if layer >= _FAINT and len(letters.codes):
             unseen, dark = _unseen(page, objects, texts[layers == layer], letters)
+            unseen |= _cut_into(letters, unseen, covers)
             letters.codes[unseen & dark] = BLACKED_OUT
             is_shown &= ~unseen | dark
             is_hidden |= unseen & ~dark & (layer == _FAINT)
@@ -73,7 +74,8 @@ def _without_copies(hidden: Letters, shown: Letters) -> Letters:
     return hidden.take(np.array([place not in seen for place in places(hidden)], bool))
 
 
-def _layers(objects: Objects, texts: Ints, fills: list[int], patches: list[Box], paper: Box) -> Ints:
+def _layers(objects: Objects, texts: Ints, fills: list[int], patches: list[Box], paper: Box) -> tuple[Ints, list[Box]]:
+    """The layer of each text object, and the areas that lie over some."""
     boxes, colours = objects.boxes[texts], objects.fill_colours(texts)
     modes = native.each("FPDFTextObj_GetTextRenderMode", objects.handles_at(texts))
     inkless = (modes == raw.FPDF_TEXTRENDERMODE_INVISIBLE) | (
@@ -103,7 +105,9 @@ def _layers(objects: Objects, texts: Ints, fills: list[int], patches: list[Box],
     faint = (abs(colours[:, :3] - backdrops).max(axis=1) < _SAME_COLOUR) | objects.optional[texts]
     depths = np.unique(np.append(covers, 0), return_inverse=True)[1][:-1].clip(max=_MOST_COVERED_LAYERS)
     tests = [off_paper | objects.clipped[texts], on_scan, inkless, np.isin(covers, scans), covers > 0, faint]
-    return np.select(tests, [_HIDDEN, _ON_SCAN, _HIDDEN, _UNDER_SCAN, _COVERED + depths, _FAINT], _PLAIN)
+    layers = np.select(tests, [_HIDDEN, _ON_SCAN, _HIDDEN, _UNDER_SCAN, _COVERED + depths, _FAINT], _PLAIN)
+    over = np.unique(covers[(covers > 0) & (covers < len(objects.kinds))])
+    return layers, [*patches, *(Box(*box) for box in objects.boxes[over].tolist())]
 
 
 def _reaches(area: Box, boxes: native.Floats) -> Flags:
@@ -147,6 +151,18 @@ def _unseen(page: Any, objects: Objects, layer: Ints, letters: Letters) -> tuple
     unseen &= ~slight | np.append(False, unseen[:-1]) | np.append(unseen[1:], False)
     inkless = [owner for owner in np.unique(letters.owners[unseen]).tolist() if not _has_ink(page, objects, owner)]
     return unseen & ~np.isin(letters.owners, inkless), dark
+
+
+def _cut_into(letters: Letters, unseen: Flags, covers: list[Box]) -> Flags:
+    """What sticks out from under a patch is the edge of a letter. It must not join the digits on the patch."""
+    joined_on = ~letters.parted[:-1]
+    at_edge = np.append(unseen[1:] & joined_on, False) | np.append(False, unseen[:-1] & joined_on)
+    cut = np.zeros(len(unseen), bool)
+    for index in np.flatnonzero(at_edge & ~unseen).tolist():
+        letter = Box(*letters.boxes[index].tolist())
+        parts = (common(letter, cover) for cover in covers)
+        cut[index] = any(part.width > 0.3 * letter.width and part.height > 0.4 * letter.height for part in parts)
+    return cut
 
 
 def _has_ink(page: Any, objects: Objects, index: int) -> bool:
