@@ -181,3 +181,9 @@ def test_a_photograph_without_writing_never_reaches_tesseract(monkeypatch, tmp_p
                 extractor.extract(saved(photo, "JPEG"), "a.jpg", ocr=True)
             reasons.append(caught.value.reason)
     assert reasons == ["empty", "empty", "empty", "extraction_failed"]
+
+
+@needs_tesseract
+def test_a_phones_heic_picture_is_read(extract):
+    picture = (Path(__file__).parent / "samples/receipt.heic").read_bytes()
+    assert "Parking fee 12.50" in extract(picture, "a.heic", ocr=True).text

@@ -27,7 +27,7 @@ _BUILT_FOLDERS = frozenset({"dist", "build", "target", "obj", "vendor", "coverag
 # Any other file is opened, to see whether it is text.
 _NEVER_TEXT = re.compile(
     r"7z|aac|ai|alz|apk|avi|avif|bak|bin|blend|bz2|cab|class|cr2|crdownload|db|deb|dll|dmg|dng|dwg|dxf|egg|eps|exe|flac"
-    r"|gguf|gif|gz|heic|heif|ico|img|indd|iso|jar|m4[av]|mkv|mov|mp[34g]|msi|nef|npy|obj|ogg|onnx|otf|parquet|part|pkl|ps|psd"
+    r"|gguf|gif|gz|ico|img|indd|iso|jar|m4[av]|mkv|mov|mp[34g]|msi|nef|npy|obj|ogg|onnx|otf|parquet|part|pkl|ps|psd"
     r"|pst|pt|pyc|rar|raw|safetensors|so|sqlite3?|step|stl|stp|svg|tar|tgz|tmp|ttf|vmdk|wav|webm|wmv|woff2?|xz|zst|[ao]"
 )
 _EXTENSIONS = {
@@ -43,7 +43,7 @@ _EXTENSIONS = {
     "html": "html htm xhtml",
     "hwp": "hwp hml",
     "hwpx": "hwpx",
-    "image": "png jpg jpeg tif tiff bmp webp",
+    "image": "png jpg jpeg tif tiff bmp webp heic heif",
     "json": "json jsonl ndjson",
     "markdown": "md markdown",
     "mbox": "mbox",

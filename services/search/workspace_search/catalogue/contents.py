@@ -100,3 +100,15 @@ def analyse_again(connection: Connection, content_id: int) -> None:
 
 def purge_unused(connection: Connection) -> None:
     connection.execute("DELETE FROM contents WHERE NOT EXISTS (SELECT FROM files WHERE content_id = contents.id)")
+    connection.execute("DELETE FROM blanks WHERE NOT EXISTS (SELECT FROM files WHERE files.sha256 = blanks.sha256)")
+
+
+def note_blank(connection: Connection, key: ContentKey) -> None:
+    connection.execute(
+        "INSERT INTO blanks VALUES (%s, %s, %s) ON CONFLICT (sha256, type) DO UPDATE SET recipe = excluded.recipe", key
+    )
+
+
+def is_blank(connection: Connection, key: ContentKey) -> bool:
+    query = "SELECT FROM blanks WHERE (sha256, type, recipe) = (%s, %s, %s)"
+    return connection.execute(query, key).fetchone() is not None

@@ -84,7 +84,7 @@ def record(
     content = contents.find(connection, key)
     if content is None and outcome is None:
         return None
-    skipped = outcome if isinstance(outcome, Skipped) else None
+    skipped = _remembering_blanks(connection, key, outcome) if isinstance(outcome, Skipped) else None
     if content and not skipped and content.ocr_pending:
         skipped = Skipped("needs_ocr", PAGES_NEED_OCR)
     if ocr_next and skipped and skipped.reason == "needs_ocr":
@@ -109,6 +109,15 @@ def record(
     if not snapshot.settled:
         jobs.enqueue(connection, "extract", [file.key])
     return replace(saved, revision=file.revision + 1)
+
+
+def _remembering_blanks(connection: Connection, key: ContentKey, skipped: Skipped) -> Skipped:
+    """A picture in which OCR found nothing is not queued for it again."""
+    if skipped.reason == "empty":
+        contents.note_blank(connection, key)
+    elif skipped.reason == "needs_ocr" and contents.is_blank(connection, key):
+        return Skipped("empty", "The file holds no text.")
+    return skipped
 
 
 def _recognised_before(connection: Connection, file: File, snapshot: Snapshot) -> Content | None:

@@ -21,6 +21,7 @@ _SAVED_AS_TEXT = {
     "msg": "eml",
 }
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL)
+_HEIC = re.compile(rb"....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)", re.DOTALL)
 _DRM = re.compile(rb"SCDSA\d|.{0,4}DRMONE|<DOCUMENT SAFER|<## NASCA DRM", re.DOTALL)
 _HTML = re.compile(r"<(!doctype html|html|head|body|table|meta|div|style|p)[\s>]", re.IGNORECASE | re.ASCII)
 _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
@@ -64,7 +65,7 @@ def _by_signature(data: bytes, claimed: str) -> str | None:
         return _ole_format(data)
     if data.startswith(b"%PDF-") or (claimed == "pdf" and b"%PDF-" in data[:1024]):
         return "pdf"
-    if _IMAGE.match(data):
+    if _IMAGE.match(data) or _HEIC.match(data):
         return "image"
     if _DRM.match(data):
         raise ExtractionError("encrypted", "The file is locked by document security software (DRM).")

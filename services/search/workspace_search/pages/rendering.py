@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 from workspace_search.extraction import Limits
 from workspace_search.extraction.detection import detect_format
 from workspace_search.extraction.model import damaged
+from workspace_search.extraction.picture_files import open_picture
 from workspace_search.pages.covering import boxes_to_cover
 
 # Models scale a larger image down themselves.
@@ -51,7 +52,7 @@ def _pdf_page(data: bytes, number: int, allowed: str | None) -> tuple[int, Image
 
 
 def _picture(data: bytes, number: int, allowed: str | None) -> tuple[int, Image.Image | None, bool]:
-    picture = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF"))
+    picture = open_picture(data)
     pages = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
     if number > pages or allowed is not None:
         return pages, None, False

@@ -14,6 +14,7 @@ _LEVEL = 0.3
 _INK_SAMPLE = 20_000
 _WHITE = 280  # Past 255, so that the grain of the paper goes too.
 _COARSE = 6  # Pixels.
+_DARKEST_PAPER = 0.75  # Of the paper under its writing.
 _EVEN = 12  # Levels of grey.
 
 
@@ -49,6 +50,9 @@ def _paper(ground: Image.Image, writing: Image.Image) -> Mask:
     )
     even = np.asarray(roughness) <= _EVEN
     written = np.asarray(writing.reduce(_COARSE)) > 0
+    levels = np.asarray(coarse)
+    if written.any():  # A smooth table top is darker than the paper on it.
+        even &= levels > _DARKEST_PAPER * np.percentile(levels[written], 20)
     paper = np.pad(_spread(written, even) | written, 1)
     border = np.pad(np.zeros(even.shape, bool), 1, constant_values=True)
     return _widened(~_spread(border, ~paper)[1:-1, 1:-1])
@@ -68,8 +72,9 @@ def _widened(mask: Mask) -> Mask:
 
 def levelled(page: Image.Image) -> Image.Image:
     """Turned by the small angle at which its ink falls most sharply into lines."""
-    pixels = np.asarray(reduced(page))
-    ys, xs = np.nonzero(ground_of(pixels) - pixels > 50)
+    small = reduced(page)
+    pixels = np.asarray(small)
+    ys, xs = np.nonzero((ground_of(pixels) - pixels > 50) & (np.asarray(dark_writing(small)) > 0))
     if len(xs) < 500:
         return page
     sample = np.random.default_rng(0).integers(len(xs), size=_INK_SAMPLE)

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import io
 import subprocess
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from ..draft import Draft
 from ..layout import Block
 from ..model import ExtractionError
 from ..ocr import read_page
+from ..picture_files import open_picture
 from ..tesseract import ocr_available
 from .blocks import write_block
 
@@ -27,7 +27,7 @@ _read_lately: dict[tuple[tuple[int, int], bytes], list[Block]] = {}
 
 def read(data: bytes, draft: Draft) -> None:
     try:
-        picture = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF"))
+        picture = open_picture(data)
     except Image.DecompressionBombError:
         raise ExtractionError("too_large", "The picture has too many pixels.") from None
     pages = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
