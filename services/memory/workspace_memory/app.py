@@ -11,15 +11,16 @@ from ai_workspace.common.meaning.status import backlog_routes, with_meaning
 from ai_workspace.common.server.app import create_internal_app
 from ai_workspace.common.server.database import one, open_pool
 from ai_workspace.common.server.migrations import migrate
+from workspace_memory.briefings import routes as briefings
 from workspace_memory.browse import routes as browse
 from workspace_memory.context import Memory
 from workspace_memory.handoffs import routes as handoffs
+from workspace_memory.hints import routes as hints
 from workspace_memory.history import routes as history
 from workspace_memory.history.service import reindex_if_outdated
 from workspace_memory.meaning.store import ITEMS, MESSAGES
 from workspace_memory.notes import routes as notes
 from workspace_memory.publication import routes as publication
-from workspace_memory.recall import routes as recall
 from workspace_memory.review import backlog
 from workspace_memory.revisions import routes as revisions
 from workspace_memory.settings import MemorySettings
@@ -28,6 +29,7 @@ from workspace_memory.tick import routes as tick
 from workspace_memory.topics import routes as topics
 from workspace_memory.transfer import routes as transfer
 from workspace_memory.transfer.carried import forget_again
+from workspace_memory.unsaved import routes as unsaved
 from workspace_memory.verification import routes as verification
 
 # Memory's queries walk indexes for a few rows, and planning one takes longer than running it. So each is planned
@@ -59,7 +61,7 @@ def create_memory_api(memory: Memory) -> FastAPI:
     app = create_internal_app("memory", secret, lambda: _status(memory), **options)
     app.state.memory = memory
     for feature in (
-        recall,
+        briefings,
         browse,
         notes,
         revisions,
@@ -70,6 +72,8 @@ def create_memory_api(memory: Memory) -> FastAPI:
         verification,
         history,
         transfer,
+        unsaved,
+        hints,
     ):
         app.include_router(feature.router)
     app.include_router(backlog_routes(memory.pool, memory.meaning.embedder, ITEMS, MESSAGES))

@@ -109,6 +109,26 @@ class Period(BaseModel):
     decisions: list[str] | None = Field(None, description="The period's newest decisions that still hold.")
 
 
+class Unsaved(BaseModel):
+    """What Git showed on one branch after the last save."""
+
+    by: str
+    branch: str
+    at: str
+    commits: list[str]
+    files: list[str]
+    omitted: dict[str, int] | None = None
+
+
+class UnsavedChat(BaseModel):
+    """The last exchange of a chat that went on after the last save."""
+
+    by: str
+    at: str
+    asked: str | None = None
+    answered: str | None = None
+
+
 class Briefing(BaseModel):
     """One topic. Empty lists are left out."""
 
@@ -130,6 +150,8 @@ class Briefing(BaseModel):
     context: list[Item] = unless_empty()
     status: list[Item] = unless_empty()
     parallel: list[Parallel] = unless_empty()
+    unsaved: list[Unsaved] = unless_empty()
+    unsaved_chat: UnsavedChat | None = Field(None, description="Only for a token with history:read.")
     decisions: list[Item] = unless_empty()
     todo: list[Item] = unless_empty()
     finished: list[Item] = unless_empty(
@@ -160,6 +182,7 @@ class Recall(Reply):
     layer: Layer
     results: list[Briefing]
     preferences: list[Preference] = unless_empty("How the user wants things done everywhere.")
+    excerpts: list[Excerpt] = unless_empty("Old chats that answer the query too. Only for a token with history:read.")
     suggestions: list[str] | None = None
     documents: list[DocumentLead] = unless_empty("When memory has nothing: documents that match the query.")
     notice: str | None = Field(None, description="Says when only words were searched.")

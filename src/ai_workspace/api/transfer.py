@@ -21,7 +21,7 @@ GENERATED_MARK = "<!-- Exported from AI Workspace Hub. -->"
 EventId = Annotated[str, Matching("[0-9a-f]{24}", "Use 24 hex digits.")]
 Digest = Annotated[str, Matching("[0-9a-f]{32,64}", "Use hex digits.")]
 Texts = Annotated[list[Annotated[str, Field(max_length=100_000), Composed, Storable, NotBlank]], Field(max_length=500)]
-ListName = Literal["context", "status", "decisions", "todo", "failed_approaches", "links", "next"]
+ListName = Literal["context", "status", "decisions", "todo", "failed_approaches", "links", "next", "rules"]
 
 
 class EntryHandoff(Request):

@@ -5,6 +5,7 @@ from typing import Any
 
 from ai_workspace.api.base import parse
 from ai_workspace.api.catalogue import all_operations
+from ai_workspace.api.checkouts import LOCATE
 from ai_workspace.api.handoffs import HANDOFF
 from ai_workspace.api.health import HEALTH
 from ai_workspace.api.notes import REMEMBER
@@ -23,6 +24,7 @@ _JOINS: dict[Operation[Any, Any], Callable[[Call, Any], Awaitable[Answer]]] = {
     RECALL: memory.recall_or_history,
     REMEMBER: memory.remember,
     HANDOFF: memory.handoff,
+    LOCATE: memory.locate,
     SEARCH: research.search,
     FETCH: research.fetch,
     HEALTH: health.answer,

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 
 from ai_workspace.api.base import compact_json
+from ai_workspace.api.checkouts import LOCATE, Locate
 from ai_workspace.api.documents import SEARCH_DOCUMENTS, SearchDocuments
 from ai_workspace.api.handoffs import AGENT_OF_MODEL, HANDOFF, HandoffRequest, ModelName
 from ai_workspace.api.notes import REMEMBER, Remember
@@ -25,23 +26,24 @@ _LEADS = 3
 _PERSON = ("user", "사용자")
 
 
-async def recall(call: Call, request: RecallRequest) -> Answer:
-    answer = await relay(call, RECALL, request)
+async def recall(call: Call, request: RecallRequest, *, with_chats: bool = False) -> Answer:
+    operation = RECALL_HISTORY if with_chats else RECALL
+    answer = await relay(call, operation, request)
     if not (ids := answer.body.pop("evidence_ids", None)):
         return answer
     # File names take room, so memory lays the reply out again once they are known.
     if documents := await fingerprints(call, ids, _SEARCH_SECONDS_FOR_RECALL):
-        return await relay(call, RECALL, request, documents=documents)
+        return await relay(call, operation, request, documents=documents)
     return Answer.of(answer.body)
 
 
 async def recall_or_history(call: Call, request: RecallRequest) -> Answer:
-    answer = await recall(call, request)
-    if answer.body["layer"] == "none" and call.caller.may(RECALL_HISTORY):
-        cold = await relay(call, RECALL_HISTORY, request)
-        if cold.body["results"]:
-            return cold
+    answer = await recall(call, request, with_chats=call.caller.may(RECALL_HISTORY))
     return await _with_leads(call, request, answer) if answer.body["layer"] == "none" else answer
+
+
+async def locate(call: Call, request: Locate) -> Answer:
+    return await relay(call, LOCATE, request.model_copy(update={"may_tie": "memory:write" in call.caller.scopes}))
 
 
 async def remember(call: Call, request: Remember) -> Answer:

@@ -18,8 +18,6 @@ from ai_workspace.api.history import (
     Stored,
 )
 from ai_workspace.api.memory import Acting
-from ai_workspace.api.recall import RECALL_HISTORY, RecallRequest
-from ai_workspace.common.client import Json
 from ai_workspace.common.server.operations import serve
 from workspace_memory.context import memory_of
 from workspace_memory.history import finding, service, store
@@ -44,13 +42,6 @@ def search(call: Acting[SearchHistory], http: Request) -> Excerpts:
     with memory_of(http).reading() as context:
         service.require_cold(context.settings)
         return finding.search(context, memory_of(http).meaning.embedder, call.request)
-
-
-@serve(router, RECALL_HISTORY)
-def recall(call: Acting[RecallRequest], http: Request) -> Json:
-    with memory_of(http).reading() as context:
-        found = context.settings.cold and finding.recall(context, memory_of(http).meaning.embedder, call.request)
-        return found or {"ok": True, "results": []}
 
 
 # These two work while history is off, so that what was imported earlier can still be removed.

@@ -23,6 +23,7 @@ from workspace_memory.publication.service import publish_tombstone
 from workspace_memory.revisions import forgetting, naming
 from workspace_memory.revisions.mentions import mentions
 from workspace_memory.store import derived, events, ledger
+from workspace_memory.unsaved import service as unsaved
 
 _COPIES_REMAIN = "Erased from this server's memory. Backups made earlier still hold it."
 _HISTORY_REMAINS = (
@@ -63,6 +64,7 @@ def _revise(context: Context, actor: Actor, request: Revise, erased: list[str]) 
     ledger.append(connection, event)
     warnings = []
     if isinstance(body, Forget):
+        unsaved.forget(connection, topic.key, whole_topic=body.whole_topic)
         warnings = [_COPIES_REMAIN, _HISTORY_REMAINS] if publish_tombstone(context, event) else [_COPIES_REMAIN]
     after = derived.topic_keyed(connection, key) or topic
     return Revision(

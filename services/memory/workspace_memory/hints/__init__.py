@@ -1,0 +1,1 @@
+"""The stored items that bear on what a user has just typed."""

@@ -1,0 +1,1 @@
+"""Which topic is which repository's."""
