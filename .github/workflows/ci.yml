@@ -23,3 +23,20 @@ jobs:
       - run: bash .ci/run
         env:
           AIW_TEST_IMAGES: official
+
+  laptop:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python -m pip install -c requirements.lock . pytest pytest-timeout
+      - run: python -m pytest --noconftest tests/laptop

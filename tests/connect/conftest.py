@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from ai_workspace.cli.local.programs import free_ports
@@ -8,6 +10,16 @@ from tests.support.stacks import MEMORY_ONLY, running_hub
 @pytest.fixture
 def machine(tmp_path):
     return Machine(tmp_path / "home of 민수")
+
+
+@pytest.fixture
+def agent(hub):
+    return hub.agent()
+
+
+@pytest.fixture
+def hook(machine, agent):
+    return partial(machine.hook, agent)
 
 
 @pytest.fixture

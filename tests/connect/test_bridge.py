@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 import threading
 from contextlib import contextmanager
@@ -22,6 +23,12 @@ def converse(machine, server, *lines, wait="20"):
     done = attempt(*command, "--timeout", wait, input=sent, env=machine.environment, timeout=60)
     assert (done.returncode, done.stderr) == (0, "")
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def start_bridge(machine, server, wait="0"):
+    command = [sys.executable, "-m", "ai_workspace.connect", "mcp", "--credentials", machine.credentials(*server)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([*command, "--timeout", wait], env=machine.environment, text=True, **pipes)
 
 
 @contextmanager

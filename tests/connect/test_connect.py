@@ -4,6 +4,8 @@ import tomllib
 import pytest
 from mcp import Client, StdioServerParameters
 
+from ai_workspace.connect import instructions
+from tests.support.commands import CHECKOUT
 from tests.support.hub import Hub, fresh
 
 CODEX = """\
@@ -87,7 +89,7 @@ def test_claude_code_gets_hooks_that_run_as_written(owners, hub):
 
     (project / "json.py").unlink()
     owners.cli("connect", "claude", "--undo")
-    assert {name: content for name, content in owners.files().items() if "sessions" not in name} == before
+    assert owners.files() == before
 
 
 def test_new_scopes_replace_the_token_and_a_shared_block_stays_for_the_other_client(owners, hub):
@@ -104,6 +106,51 @@ def test_new_scopes_replace_the_token_and_a_shared_block_stays_for_the_other_cli
     owners.cli("connect", "cursor", "--undo")
     assert "`고객 제안서`" in (project / "AGENTS.md").read_text()
     assert not list((owners.home / ".cursor").iterdir())
+
+
+def test_gemini_gets_its_server_and_hooks_in_one_file_and_a_block_that_is_no_namesakes(owners, hub, hook):
+    name = fresh("p")
+    hook("start", owners.repository(name, "larkspur"))
+    project = owners.repository(name, "quillon")
+    owners.write(".gemini/settings.json", '{\n  "theme": "dark"\n}\n')
+    before = owners.files()
+
+    owners.cli("connect", "gemini", "--name", fresh(), "--hooks", "--instructions", cwd=project)
+    settings = owners.read_json(".gemini/settings.json")
+    assert settings["mcpServers"]["ai-workspace"].keys() == {"command", "args"}
+    assert list(settings["hooks"]) == ["SessionStart", "BeforeAgent", "AfterAgent"]
+    [start] = settings["hooks"]["SessionStart"][0]["hooks"]
+    topic = instructions.topic_in((project / "GEMINI.md").read_text())
+    assert start["timeout"] == 5000 and topic.startswith(f"{name}-")
+    assert f'the topic \\"{topic}\\"' in owners.shell(f"{start['command']} --timeout 30", project)
+
+    owners.cli("connect", "gemini", "--undo")
+    assert owners.files() == before
+
+
+@pytest.mark.parametrize(
+    ("client", "file", "enabling"),
+    [
+        ("claude", ".claude/settings.json", '{"enabledPlugins": {"ai-workspace@ai-workspace-hub": true}}'),
+        ("codex", ".codex/config.toml", '[plugins."ai-workspace@ai-workspace-hub"]\nenabled = true\n'),
+    ],
+)
+def test_a_plugin_needs_only_a_token_and_its_commands_run_as_written(owners, hub, client, file, enabling):
+    project, plugin = owners.repository(fresh("p")), CHECKOUT / "plugins/ai-workspace"
+    hub.tool("workspace_remember", topic=project.name, next="Ship it")
+    owners.write(file, enabling)
+    assert owners.cli("connect", client, "--name", fresh(), "--hooks")["changes"] == []
+
+    manifest = json.loads((plugin / f".{client}-plugin/plugin.json").read_text())
+    server = json.loads((plugin / manifest["mcpServers"]).read_text())["mcpServers"]["ai-workspace"]
+    listing = """echo '{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}' | """
+    assert "workspace_recall" in owners.shell(listing + " ".join([server["command"], *server["args"]]), project)
+    [start] = json.loads((plugin / manifest["hooks"]).read_text())["hooks"]["SessionStart"][0]["hooks"]
+    assert "Next: Ship it" in owners.shell(f"{start['command']} --timeout 30", project)
+
+    own_hooks = ".claude/settings.json" if client == "claude" else ".codex/hooks.json"
+    owners.write(own_hooks, '{"hooks": {"Stop": [{"command": "python -P -m ai_workspace.connect stop"}]}}')
+    assert owners.shell(start["command"], project) == ""
 
 
 def test_a_file_that_cannot_be_edited_stops_everything(owners, hub):

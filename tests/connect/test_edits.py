@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ai_workspace.common.errors import SetupError
 from ai_workspace.connect import instructions
-from ai_workspace.connect.clients import AgentClient
+from ai_workspace.connect.clients import AgentClient, windows_line
 
 CODEX = AgentClient("codex", "Codex", "codex", "openai")
 CLAUDE = AgentClient("claude", "Claude Code", "claude-code", "anthropic")
@@ -142,3 +142,19 @@ def test_a_repeat_keeps_the_servers_timeout(tmp_path):
     path.write_text(edited := path.read_text().replace('.json"]', '.json", "--timeout", "60"]'))
     set_server(CODEX, path, True)
     assert path.read_text() == edited and "60" in edited
+
+
+def test_a_repeat_adds_the_prompt_hook_to_those_of_an_earlier_release(tmp_path):
+    path = tmp_path / "settings.json"
+    set_hooks(path, True)
+    whole = json.loads(path.read_text())
+    path.write_text(json.dumps({"hooks": {event: whole["hooks"][event] for event in ("SessionStart", "Stop")}}))
+    set_hooks(path, True)
+    assert json.loads(path.read_text()) == whole and "UserPromptSubmit" in whole["hooks"]
+
+
+def test_a_command_for_windows_means_the_same_in_each_of_its_shells():
+    command = [r"C:\Users\KIMMIN~1\python.exe", "--credentials", r"C:\Users\Kim Min\a.json", r"D:\R&D(1)\민수"]
+    assert (
+        windows_line(command) == 'C:/Users/KIMMIN~1/python.exe --credentials "C:/Users/Kim Min/a.json" "D:/R&D(1)/민수"'
+    )

@@ -68,9 +68,10 @@ def test_secrets_are_masked_before_they_are_stored(hub):
 
 
 @pytest.mark.parametrize("budget", [1000, 4000])
-def test_recall_falls_back_only_with_the_scope_and_only_when_memory_has_nothing(hub, budget):
+def test_chats_stand_in_for_memory_only_with_the_scope_and_only_when_it_has_nothing(hub, budget):
     project, word = fresh(), fresh("w")
     long = "다른 이야기입니다. " * 300
+    remember(hub, fresh(), status=["Something else"])
     for _ in range(8):
         hub.api("POST", "/history", conversation(project, long, f"{long}We picked {word} for the logo. {long}", long))
     cold = recall(hub, f"예전에 {word} 얘기한 것 찾아봐", budget=budget)

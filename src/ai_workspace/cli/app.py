@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -60,6 +61,10 @@ def _root(
 
 
 def main() -> None:
+    # On Windows a pipe gets the local code page, which may have no Korean.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         app()
     except HubError as error:

@@ -2,7 +2,7 @@
 
 from ai_workspace.cli.output import console, quote, say, stored
 from ai_workspace.common.client import Json
-from ai_workspace.connect.briefing import work_text
+from ai_workspace.connect.briefing import due_text, work_text
 
 _HEADINGS = {
     "rules": "Rules",
@@ -12,6 +12,7 @@ _HEADINGS = {
     "parallel": "Other work in flight",
     "decisions": "Decisions",
     "todo": "TODO",
+    "finished": "Finished since the status",
     "failed_approaches": "Failed approaches",
     "links": "Links",
     "matches": "Also matching",
@@ -36,6 +37,13 @@ def show_recall(reply: Json) -> None:
             show_excerpts(briefing["excerpts"])
         else:
             _show_briefing(briefing)
+    if reply.get("excerpts"):
+        say("\nFrom old chats:", "yellow")
+        show_excerpts(reply["excerpts"])
+    for document in reply.get("documents", ()):
+        quote(f"A document matches: {document['filename']} ({document['id']})")
+    if "notice" in reply:
+        say(reply["notice"], "dim")
     if more := reply.get("omitted", {}).get("results"):
         say(f"\n{more} more topics did not fit. Raise --budget.", "dim")
 
@@ -86,10 +94,20 @@ def _show_briefing(briefing: Json) -> None:
         say("No topic has that name. This one's is similar.", "yellow")
     if active := _listed("Writing now: ", briefing.get("active_agents")):
         quote(active, "yellow")
+    if twins := _listed("May be the same topic as: ", briefing.get("twins")):
+        quote(twins, "yellow")
+    if "branch" in briefing:
+        quote(f"Branch: {briefing['branch']}")
     if "next" in briefing:
         quote(f"Next: {briefing['next']}", "bold")
+    if "earlier_next" in briefing:
+        _show_list("next", "The next step was", [briefing["earlier_next"]], None)
     for name, heading in _HEADINGS.items():
-        _show_list(name, heading, briefing.get(name, []), briefing["omitted"].get(name))
+        _show_list(name, heading, briefing.get(name, []), briefing.get("omitted", {}).get(name))
+    if chat := briefing.get("unsaved_chat"):
+        quote(f"A chat that was not saved ({chat['by']}, {short_time(chat['at'])})", "bold")
+        for name in filter(chat.get, ("asked", "answered")):
+            quote(f"  {name}: {chat[name]}", indent=4)
 
 
 def _show_list(name: str, heading: str, entries: list[Json], left_out: int | None) -> None:
@@ -120,8 +138,8 @@ def _line(section: str, entry: Json) -> tuple[str, str]:
     if section in ("unsaved", "parallel"):
         return work_text(entry), f"{entry['by']}, {short_time(entry['at'])}"
     label = f"[{entry['state']} {entry['kind']}] " if section == "matches" else ""
-    due = f" (due {entry['due']})" if "due" in entry else ""
-    return label + entry["text"] + due, f"{entry['by']}, {entry['at']}, {entry['id']}"
+    due = f" ({due_text(entry)})" if "due" in entry else ""
+    return label + entry["text"] + due, ", ".join(entry[name] for name in ("by", "at", "id") if name in entry)
 
 
 def _listed(lead: str, names: list[str] | None) -> str:

@@ -17,7 +17,7 @@ from ai_workspace.common.errors import InvalidRequest, SetupError, Unauthorized
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
 
-ClientName = Literal["codex", "claude", "cursor", "aside", "chatgpt"]
+ClientName = Literal["codex", "claude", "cursor", "gemini", "aside", "chatgpt"]
 AsAgent = Annotated[ClientName | None, typer.Option("--client", help="Use the token that `connect` made for it.")]
 Many = list[str] | None
 
@@ -57,10 +57,8 @@ def _tell_time_zone(client: Client) -> None:
 
 def connect(
     client: Annotated[ClientName, typer.Argument(help="claude is Claude Code.")],
-    hooks: Annotated[bool | None, typer.Option(help="Brief each session, and ask it once to save.")] = None,
-    instructions: Annotated[
-        bool | None, typer.Option(help="Add a block to this project's AGENTS.md or CLAUDE.md.")
-    ] = None,
+    hooks: Annotated[bool | None, typer.Option(help="Brief each session, and ask it to save its work.")] = None,
+    instructions: Annotated[bool | None, typer.Option(help="Add a block to this project's instructions file.")] = None,
     topic: Annotated[str | None, typer.Option(help="The topic in that block. Default: the repository's name.")] = None,
     name: Annotated[str | None, typer.Option(help="Shown on what the agent writes. Default: the client's.")] = None,
     scope: Annotated[Many, typer.Option(help="Repeatable. Default: memory and reading documents.")] = None,
@@ -94,7 +92,7 @@ def connect(
     if topic and instructions is None:
         instructions = True
     if target.config and not (saved or dry_run) and sys.stdin.isatty() and sys.stdout.isatty():
-        hooks, instructions = _offer(hooks, instructions, target.instructions)
+        hooks, instructions = _offer(target.has_plugin() or hooks, instructions, target.instructions)
     wishes = setup.Wishes(name, vendor, scope or (), capability or (), hooks, instructions, topic)
     report = setup.connect(target, url, partial(connection.gateway, url), wishes, dry_run=dry_run)
     return show(report, partial(_show_connected, offers_hooks=bool(target.hooks) and hooks is None))
@@ -115,12 +113,12 @@ def mcp(
 
 
 def hook(
-    moment: Annotated[Literal["start", "stop"], typer.Argument()],
+    moment: Annotated[Literal["start", "prompt", "stop"], typer.Argument()],
     client: AsAgent = None,
     timeout: Annotated[float | None, typer.Option(help="Seconds after which to give up. Default: 1.5.")] = None,
 ) -> None:
-    """Print this project's briefing (start), or a request to save if nothing was saved (stop). Always exits with 0."""
-    from ai_workspace.connect.hooks import run_hook
+    """Print the briefing (start), what bears on a prompt (prompt), or a request to save (stop). Exits with 0."""
+    from ai_workspace.connect.hooks.runner import run_hook
 
     run_hook(moment, client or "", _agent(client), timeout)
 
@@ -133,7 +131,7 @@ def _offer(hooks: bool | None, instructions: bool | None, file_name: str | None)
     from ai_workspace.connect.project import find_project
 
     if hooks is None:
-        hooks = typer.confirm("Brief each session when it starts, and ask it once to save before it stops?", True)
+        hooks = typer.confirm("Brief each session when it starts, and ask it to save its work?", True)
     if instructions is None and (project := find_project(Path.cwd())).is_certain:
         instructions = typer.confirm(f"Add a short block about work memory to {project.root / str(file_name)}?", True)
     return hooks, bool(instructions)
@@ -147,6 +145,8 @@ def _show_connected(report: Json, *, offers_hooks: bool) -> None:
         say(f"{'Kept the' if report['token'] == 'kept' else 'Made a'} {token}.")
     for change in report["changes"]:
         say(f"{'Would update' if report['dry_run'] else 'Updated'} the {change['what']} in {change['path']}")
+    if report["plugin"]:
+        say("The plugin brings the server and the hooks, so the client's own settings get neither.")
     if not report["dry_run"]:
         say(f"A test call to {report['url']} worked: {report['tools']} tools.", "green")
     _show_steps(report)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ai_workspace.cli.briefings import show_recall, show_receipt
 from ai_workspace.cli.output import errors, say
 from ai_workspace.cli.runs import finish_run
-from ai_workspace.cli.serve import stopped_by_signals
+from ai_workspace.cli.serve import refuse_on_windows, stopped_by_signals
 from ai_workspace.common.client import Client, Json
 from ai_workspace.common.errors import HubError
 
@@ -30,6 +30,8 @@ _DOCUMENTS = {
 
 def demo() -> None:
     """Show the main job on a throwaway stack: save, recall, search and read."""
+    refuse_on_windows()
+
     from ai_workspace.cli.local.throwaway import OWN_SERVERS, throwaway_stack
 
     settings = {name: os.environ[name] for name in OWN_SERVERS if os.environ.get(name)}

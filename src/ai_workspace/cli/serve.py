@@ -12,6 +12,8 @@ from ai_workspace.common.errors import SetupError
 
 def serve() -> None:
     """Run the whole stack as local processes, in the foreground. Ctrl-C stops it."""
+    refuse_on_windows()
+
     from ai_workspace.cli.local.home import Home
     from ai_workspace.cli.local.stack import Stack
 
@@ -23,6 +25,11 @@ def serve() -> None:
         while stack.supervisor.is_running:
             time.sleep(1)
         raise SetupError(f"The supervisor ended. See {home.logs / 'supervisord.log'}.")
+
+
+def refuse_on_windows() -> None:
+    if os.name == "nt":
+        raise SetupError("The server does not run on Windows itself. Use Docker or WSL.")
 
 
 def owner_settings() -> Mapping[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -55,7 +56,17 @@ def _replace(target: Path, parts: Iterable[bytes], mode: int, keep_mode: bool) -
         if before and sys.platform != "win32":
             with suppress(OSError):
                 os.chown(draft, before.st_uid, before.st_gid)
-        draft.replace(target)
+        _move(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _move(draft: Path, target: Path) -> None:
+    # Windows refuses while another program, such as a virus scanner, has either file open.
+    for pause in (0.01, 0.03, 0.1, 0.3) if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)

@@ -13,6 +13,7 @@ _LISTS = {
     "parallel": "Other work in flight",
     "decisions": "Decisions",
     "todo": "Open work",
+    "finished": "Finished since the status",
     "failed_approaches": "Failed approaches",
     "links": "Links",
     "matches": "Other matching items",
@@ -51,11 +52,16 @@ def handoff_lines(handoffs: Sequence[Json]) -> list[str]:
 
 
 def item_line(item: Json) -> str:
-    notes = [item["by"], item["at"], *([item["state"]] if "state" in item else [])]
-    notes += [f"due {item['due']}"] if "due" in item else []
+    notes = [item[name] for name in ("by", "at", "state") if name in item]
+    notes += [due_text(item)] if "due" in item else []
     notes += [f"evidence {each.get('filename') or each['id']}: {each['state']}" for each in item.get("evidence") or ()]
     notes += [f"newer version: {each['newer']['filename']}" for each in item.get("evidence") or () if each.get("newer")]
-    return one_line(f"- [{item['id']}] {item['text']} ({', '.join(notes)}){doubt_about(item)}")
+    about = f" ({', '.join(notes)})" if notes else ""
+    return one_line(f"- [{item['id']}] {item['text']}{about}{doubt_about(item)}")
+
+
+def due_text(item: Json) -> str:
+    return f"{'overdue since' if item.get('overdue') else 'due'} {item['due']}"
 
 
 def doubt_about(item: Json) -> str:
@@ -72,20 +78,32 @@ def work_text(work: Json) -> str:
             entries = value if isinstance(value, list) else [value]
             listed = ", ".join(each["text"] if isinstance(each, Mapping) else each for each in entries)
             parts.append(f"{name}: {listed}" + (f" and {more[name]} more" if name in more else ""))
-    parts += [f"{said['speaker']} said: {said['text']}" for said in work.get("last_exchange", ())]
     return " | ".join(parts)
 
 
-def _briefing_lines(briefing: Json) -> Iterator[str]:
+def _opening_lines(briefing: Json) -> Iterator[str]:
     yield f"# {briefing.get('name') or briefing['topic']} (updated {briefing['updated']})"
+    if briefing.get("branch"):
+        yield f"The status and the next step are those of the branch {briefing['branch']}."
     if briefing.get("next"):
         yield f"Next: {briefing['next']}"
+    if earlier := briefing.get("earlier_next"):
+        yield f"The next step was: {earlier['text']}{doubt_about(earlier)}"
+    if briefing.get("twins"):
+        yield f"Topics that may be this one under another name: {', '.join(briefing['twins'])}"
     if briefing.get("active_agents"):
         yield f"Also working on this now: {', '.join(briefing['active_agents'])}"
+
+
+def _briefing_lines(briefing: Json) -> Iterator[str]:
+    yield from _opening_lines(briefing)
     for name, heading in _LISTS.items():
         if briefing.get(name):
             yield f"## {heading}"
             yield from map(_work_line if name in ("unsaved", "parallel") else item_line, briefing[name])
+    if chat := briefing.get("unsaved_chat"):
+        yield f"## The last exchange of a chat that was not saved ({chat['by']}, {chat['at']})"
+        yield from (f"- {name.capitalize()}: {chat[name]}" for name in ("asked", "answered") if name in chat)
     if briefing.get("handoffs"):
         yield "## Open handoffs"
         yield from handoff_lines(briefing["handoffs"])

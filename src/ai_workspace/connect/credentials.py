@@ -4,8 +4,11 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from platformdirs import user_config_path
+
 from ai_workspace.common.errors import SetupError
 from ai_workspace.common.paths import write_whole
+from ai_workspace.connect.state import digest
 
 
 class Credentials(NamedTuple):
@@ -15,11 +18,16 @@ class Credentials(NamedTuple):
     token_id: str = ""
     created_files: tuple[str, ...] = ()
     instruction_files: tuple[str, ...] = ()
+    # The client that it was saved for.
+    client: str = ""
+
+    @property
+    def holder(self) -> str:
+        """Stays the same when `connect` replaces a client's token."""
+        return digest(self.url, self.client or self.token)
 
 
 def folder() -> Path:
-    from platformdirs import user_config_path
-
     return user_config_path("ai-workspace", appauthor=False)
 
 
@@ -34,8 +42,10 @@ def agent_file(client: str) -> Path:
 def load(path: Path) -> Credentials | None:
     try:
         saved = json.loads(path.read_bytes())
-        lists = (tuple(saved.get(name, ())) for name in ("created_files", "instruction_files"))
-        return Credentials(str(saved["url"]), str(saved["token"]), saved.get("token_id", ""), *lists)
+        created, blocks = (tuple(saved.get(name, ())) for name in ("created_files", "instruction_files"))
+        return Credentials(
+            str(saved["url"]), str(saved["token"]), saved.get("token_id", ""), created, blocks, path.stem
+        )
     except FileNotFoundError:
         return None
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
@@ -45,8 +55,9 @@ def load(path: Path) -> Credentials | None:
 def require(path: Path) -> Credentials:
     if saved := load(path):
         return saved
-    raise SetupError("This agent's token is no longer on this machine. Run `ai-workspace connect` for it again.")
+    raise SetupError(f"This agent has no token on this machine. Run `ai-workspace connect {path.stem}`.")
 
 
 def save(path: Path, credentials: Credentials) -> None:
-    write_whole(path, json.dumps(credentials._asdict(), indent=2).encode() + b"\n")
+    saved = {name: value for name, value in credentials._asdict().items() if name != "client"}
+    write_whole(path, json.dumps(saved, indent=2).encode() + b"\n")

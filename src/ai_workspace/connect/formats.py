@@ -10,9 +10,9 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from ai_workspace.common.errors import SetupError
+from ai_workspace.connect.homes import MODULE
 
 SERVER_NAME = "ai-workspace"
-MODULE = "ai_workspace.connect"
 
 _WORD = r"""(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&])+"""
 # The parts of a hook's command that change when the installation moves.

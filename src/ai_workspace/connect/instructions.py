@@ -4,7 +4,7 @@ import re
 
 from ai_workspace.common.errors import SetupError
 
-FILE_NAMES = ("AGENTS.md", "CLAUDE.md")
+FILE_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 _BEGIN, _END = "<!-- ai-workspace:begin -->", "<!-- ai-workspace:end -->"
 _BLOCK = re.compile(f"{_BEGIN}.*?{_END}", re.DOTALL)

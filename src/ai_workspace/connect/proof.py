@@ -25,7 +25,7 @@ def prove(command: list[str], scopes: list[str]) -> int:
     lines = [json.dumps({"jsonrpc": "2.0", "id": name, "method": name, "params": p}) for name, p in calls.items()]
     try:
         done = subprocess.run(
-            [*command, "--timeout", "3"], input="\n".join(lines), capture_output=True, text=True, timeout=_SECONDS
+            [*command, "--timeout", "3"], input="\n".join(lines).encode(), capture_output=True, timeout=_SECONDS
         )
         replies = {reply["id"]: reply for reply in map(json.loads, done.stdout.splitlines())}
         failures = [replies[name]["error"] for name in calls if "error" in replies[name]]

@@ -1,43 +1,54 @@
-"""What the hooks keep between the start of a client's session and its stops: a time and a flag, never any text."""
+"""What the hooks know of one chat in one checkout: times, counts and ids, and never what was said."""
 
-import json
-import time
-from contextlib import suppress
-from hashlib import sha256
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from platformdirs import user_state_path
+from ai_workspace.connect import state
 
-from ai_workspace.common.paths import write_whole
-
-_KEPT_SECONDS = 30 * 24 * 3600
+_LOOKED_AT = 40
 
 
 class Session(NamedTuple):
-    started: str
-    # It has saved something, or was asked to.
-    is_settled: bool = False
+    key: str
+    url: str
+    # Which token's hooks run in it.
+    holder: str
+    folder: str
+    # Times are this machine's, in seconds.
+    started: float
+    # Work up to here was saved, or was asked about.
+    settled: float
+    last_stop: float = 0
+    # What the server's clock is ahead by.
+    skew: float = 0
+    topic: str = ""
+    transcript: str = ""
+    # The items that the model has been shown, and where in the transcript its present context begins.
+    given: Sequence[str] = ()
+    context_start: int = 0
+    was_prompted: bool = False
+    # Turns since `settled`.
+    talks: int = 0
+    edits: int = 0
+
+    def settle(self, at: float) -> "Session":
+        return self._replace(settled=at, talks=0, edits=0, was_prompted=False)
+
+    def save(self) -> bool:
+        return state.write("sessions", self.key, self._asdict())
 
 
 def load(key: str) -> Session | None:
+    return _session(state.read("sessions", key))
+
+
+def active_since(since: float) -> list[Session]:
+    """Newest first."""
+    return [session for record in state.written_since("sessions", since, _LOOKED_AT) if (session := _session(record))]
+
+
+def _session(record: dict[str, Any]) -> Session | None:
     try:
-        return Session(**json.loads(_path(key).read_bytes()))
-    except (OSError, ValueError, TypeError):
+        return Session(**record)
+    except TypeError:
         return None
-
-
-def save(key: str, session: Session) -> None:
-    write_whole(_path(key), json.dumps(session._asdict()).encode())
-
-
-def drop_old() -> None:
-    with suppress(OSError):
-        for path in _path("").parent.iterdir():
-            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                path.unlink()
-
-
-def _path(key: str) -> Path:
-    name = sha256(key.encode(errors="replace")).hexdigest()[:32]
-    return user_state_path("ai-workspace", appauthor=False) / "sessions" / name

@@ -16,7 +16,7 @@ from ai_workspace.connect import credentials, instructions, steps, wire
 from ai_workspace.connect.clients import AgentClient, agent_clients
 from ai_workspace.connect.credentials import Credentials
 from ai_workspace.connect.edits import Edit
-from ai_workspace.connect.project import find_project
+from ai_workspace.connect.project import Project, find_project
 from ai_workspace.connect.proof import prove
 
 _READ_ONLY = ("memory:read", "documents:read")
@@ -41,14 +41,16 @@ def connect(client: AgentClient, url: str, admin: Callable[[], Client], wishes: 
     path = credentials.agent_file(client.key)
     old = credentials.load(path)
     has_hooks = client.has_hooks() if wishes.hooks is None else wishes.hooks
-    block = _block_edit(client, wishes)
-    wanted = [*client.server_edit(present=True), *client.hooks_edit(present=has_hooks), *block]
-    edits = [edit for edit in wanted if edit.is_needed()]
+    has_plugin = client.has_plugin()
     current = _identity(old) if old and old.url == url else {}
+    block = _block_edit(client, wishes, partial(_topic_of, old if current else None, admin, dry_run=dry_run))
+    wanted = [*client.server_edit(present=not has_plugin), *client.hooks_edit(present=has_hooks and not has_plugin)]
+    edits = [edit for edit in (*wanted, *block) if edit.is_needed()]
     request = _token_request(client, wishes, current)
     is_kept = all(current.get(name) == value for name, value in request.items())
     report = {"ok": True, "client": client.key, "url": url, **request, "token": "kept" if is_kept else "new"}
-    report |= {"dry_run": dry_run, "hooks": has_hooks, "changes": _listed(edits), "steps": [], "warnings": []}
+    report |= {"dry_run": dry_run, "hooks": has_hooks or has_plugin, "plugin": has_plugin}
+    report |= {"changes": _listed(edits), "steps": [], "warnings": []}
     if dry_run:
         return report
 
@@ -71,7 +73,7 @@ def connect(client: AgentClient, url: str, admin: Callable[[], Client], wishes: 
         report["warnings"] = _revoke(admin, old)
     for edit in edits:
         edit.apply(delete_if_empty=str(edit.path) in saved.created_files)
-    return report | {"steps": steps.remaining_steps(client, url, saved.token, has_hooks=has_hooks)}
+    return report | {"steps": steps.remaining_steps(client, url, saved.token, has_hooks=has_hooks or has_plugin)}
 
 
 def disconnect(client: AgentClient, admin: Callable[[], Client], *, dry_run: bool) -> Json:
@@ -114,20 +116,29 @@ def offer_oauth(client: AgentClient, public_url: str) -> Json:
     return report | {"steps": steps.oauth_steps(public_url), "warnings": warnings}
 
 
-def _block_edit(client: AgentClient, wishes: Wishes) -> list[Edit]:
+def _block_edit(client: AgentClient, wishes: Wishes, topic_of: Callable[[Project], str]) -> list[Edit]:
     if not (wishes.instructions and client.instructions):
         return []
     project = find_project(Path.cwd())
-    if not wishes.topic and not (project.is_certain and project.names):
+    if not wishes.topic and not project.is_certain:
         raise SetupError("This folder is not in a Git repository. Run this in the project, or name its --topic.")
     path = project.root / client.instructions
-    change = partial(instructions.with_block, topic=wishes.topic or project.names[0])
+    change = partial(instructions.with_block, topic=wishes.topic or topic_of(project))
     return [Edit(path.resolve(), "instructions", change, mode=0o644)]
+
+
+def _topic_of(agent: Credentials | None, admin: Callable[[], Client], project: Project, *, dry_run: bool) -> str:
+    """The server's word, since a namesake may have the repository's name."""
+    request = project.described() | {"dry_run": dry_run}
+    if agent:
+        return str(wire.Api(agent, _SECONDS).post("/checkouts/topic", request)["name"])
+    with admin() as owner:
+        return str(owner.post("/checkouts/topic", request)["name"])
 
 
 def _identity(saved: Credentials) -> Json:
     try:
-        return wire.get(saved, "/whoami", _SECONDS)
+        return wire.Api(saved, _SECONDS).get("/whoami")
     except Unauthorized:
         return {}
 

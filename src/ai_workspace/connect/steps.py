@@ -20,7 +20,7 @@ def remaining_steps(client: AgentClient, url: str, token: str, *, has_hooks: boo
             f"{shell_line(client.command('mcp'))}",
             f"If it asks for an address instead, give {url}/mcp and the header:\nAuthorization: Bearer {token}",
         ]
-    trust = ["In Codex, open /hooks and trust the two new hooks."] if client.key == "codex" and has_hooks else []
+    trust = ["In Codex, open /hooks and trust the three new hooks."] if client.key == "codex" and has_hooks else []
     return [f"Start a new {client.title} session.", *trust]
 
 

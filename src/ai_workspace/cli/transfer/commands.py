@@ -4,6 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -26,10 +27,10 @@ _SHOWN_REMARKS = 20
 
 
 def import_(
-    sources: Annotated[list[str], typer.Argument(help="Files, folders, - for standard input, or codex or claude.")],
+    sources: Annotated[list[str], typer.Argument(help="Files, folders, - for stdin, codex, claude or claude-memory.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what would happen, and store nothing.")] = False,
-    topic: Annotated[str | None, typer.Option(help="For an AIMemory folder. Default: its project's name.")] = None,
-    project: Annotated[str | None, typer.Option(help="For chats. Default: the folder that they were held in.")] = None,
+    topic: Annotated[str | None, typer.Option(help="For a folder of memory. Default: its project's.")] = None,
+    project: Annotated[str | None, typer.Option(help="For chats. Default: their repository's topic.")] = None,
     time_zone: Annotated[str | None, typer.Option(help="Of an AIMemory log's times. Default: the server's.")] = None,
     agent: Annotated[
         list[str] | None, typer.Option(metavar="MODEL=NAME", help="Repeatable. Who a model in a log is here.")
@@ -38,6 +39,7 @@ def import_(
     _: JsonOption = False,
 ) -> None:
     """Import chats, a Kit repository, an AIMemory folder or an export. Doing it again adds only what is new."""
+    from ai_workspace.cli.transfer.projects import topic_of
     from ai_workspace.cli.transfer.sources import Reader, paths_for
 
     if not all("=" in each for each in agent or ()):
@@ -49,6 +51,8 @@ def import_(
         progress = held.enter_context(Progress(console=errors, transient=True, disable=not errors.is_terminal))
         bar, finished = progress.add_task("Importing", total=len(paths)), 0
 
+        topics = cache(partial(topic_of, client, dry_run))
+
         def is_known(revision: str) -> bool:
             return bool(client.post("/history/known", {"revisions": [revision]})["known"]) and not undelete
 
@@ -58,7 +62,7 @@ def import_(
         def records() -> Iterator[Located]:
             nonlocal finished
             for path in paths:
-                yield from Reader(report, is_known, advance, topic, project, agents).records(path)
+                yield from Reader(report, is_known, advance, topic, project, agents, topics).records(path)
                 finished += 1
                 advance(0)
 

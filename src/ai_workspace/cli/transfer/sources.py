@@ -14,7 +14,7 @@ from typing import IO
 import zstandard
 
 from ai_workspace.api.transfer import EXPORT_FORMAT, EXPORT_VERSION
-from ai_workspace.cli.transfer import kit
+from ai_workspace.cli.transfer import claude_memory, kit
 from ai_workspace.cli.transfer.aimemory.folder import Folder, is_aimemory
 from ai_workspace.cli.transfer.entries import Located
 from ai_workspace.cli.transfer.reading import json_array, json_lines
@@ -24,11 +24,12 @@ from ai_workspace.common.decoding import decoded
 from ai_workspace.common.errors import InvalidRequest, NotFound
 from ai_workspace.common.paths import expanded
 from ai_workspace.connect.chats import chatgpt, claude_ai, claude_code, codex
-from ai_workspace.connect.chats.chat import Chat, revision_of
+from ai_workspace.connect.chats.chat import Chat, folder_name, revision_of
 
 _HOMES = {
     "codex": ("CODEX_HOME", ".codex", ("sessions", "archived_sessions")),
     "claude": ("CLAUDE_CONFIG_DIR", ".claude", ("projects",)),
+    "claude-memory": ("CLAUDE_CONFIG_DIR", ".claude", ()),
 }
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ARRAY = re.compile(r"\s*\[(?!.*]\s*\n\{)")
@@ -39,7 +40,7 @@ _UNKNOWN = "This is not a Codex or Claude Code transcript, or an export of ChatG
 
 
 def paths_for(given: str) -> list[Path]:
-    """`codex` and `claude` stand for where those programs keep their sessions."""
+    """`codex` and `claude` stand for all that those programs keep, and `claude-memory` for Claude Code's notes."""
     path = expanded(given)
     if given in _HOMES:
         variable, usual, _ = _HOMES[given]
@@ -48,13 +49,14 @@ def paths_for(given: str) -> list[Path]:
         raise NotFound(f"There is nothing at {path}.")
     if (path / "AIMemory").is_dir():
         return [*([path] if kit.is_kit(path) else []), path / "AIMemory"]
-    if not path.is_dir() or is_aimemory(path) or kit.is_kit(path):
+    if not path.is_dir() or claude_memory.is_memory_folder(path) or is_aimemory(path) or kit.is_kit(path):
         return [path]
     # A program's own folder also holds logs and lists of prompts.
-    inner = [path / name for _, usual, names in _HOMES.values() for name in names if (path / name).is_dir()]
+    homes = [_HOMES[given]] if given in _HOMES else list(_HOMES.values())
+    inner = [path / name for _, _, names in homes for name in names if (path / name).is_dir()]
     is_home = given in _HOMES or path.name in (".codex", ".claude")
     files = (each for folder in (inner if is_home else [path]) for each in folder.rglob("*"))
-    found = sorted(
+    found = claude_memory.folders_in(path) + sorted(
         each for each in files if each.name.endswith((".jsonl", ".jsonl.zst")) or chatgpt.FILE_NAME.fullmatch(each.name)
     )
     if not found:
@@ -72,6 +74,8 @@ class Reader:
     topic: str | None = None
     project: str | None = None
     agents: Mapping[str, str] = field(default_factory=dict)
+    # Of the folder that a chat was held in.
+    topic_of: Callable[[str], str] = folder_name
 
     def records(self, path: Path) -> Iterator[Located]:
         try:
@@ -82,6 +86,8 @@ class Reader:
             self.report.skip(path.name, "It is damaged or cut off. What came before that was read.")
 
     def _folder(self, path: Path) -> list[Located]:
+        if claude_memory.is_memory_folder(path):
+            return list(claude_memory.records(path, self.topic, self.topic_of, self.report))
         is_kit = kit.is_kit(path)
         found = list(kit.records(path, self.report)) if is_kit else []
         if is_aimemory(path) or not is_kit:
@@ -166,7 +172,10 @@ class Reader:
         if self.is_known(revision):
             self.report.counts["unchanged_sources"] += 1
             return
-        yield from (Located(where, record) for record in chat.records(messages, revision, self.project))
+        # By its first message, a transcript has said where it was held.
+        first = list(islice(messages, 1))
+        project = self.project or (self.topic_of(chat.folder) if chat.folder and first else None)
+        yield from (Located(where, record) for record in chat.records(chain(first, messages), revision, project))
 
     def _export(self, lines: Iterator[tuple[str, Json]], name: str) -> Iterator[Located]:
         is_whole = False

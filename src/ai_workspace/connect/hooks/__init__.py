@@ -1,0 +1,1 @@
+"""What runs when a chat starts, when the user types, and when the agent stops."""
