@@ -172,7 +172,7 @@ def _answering(call: Call, work: Callable[[], None]) -> None:
         work()
     except OSError as error:
         call.answer(error.errno or errno.EIO)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, IndexError):  # Bad arguments, or a caller that was killed meanwhile.
         call.answer(errno.EINVAL)
 
 

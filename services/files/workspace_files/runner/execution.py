@@ -94,6 +94,8 @@ def _start(
 
     if confinement.is_switched_off:
         return shell()
+    # The project may be another user's. Whatever its settings make Git run is confined too.
+    Path(scratch, ".gitconfig").write_text("[safe]\ndirectory = *\n")
     folders = [os.open(scratch, os.O_PATH)]
     for folder in order.folders:
         with suppress(OSError):  # It is gone, or has become a link.
