@@ -34,6 +34,15 @@ def test_each_mode_asks_for_what_it_says(hub, mode, states):
     assert [job["state"] for job in jobs] == states.split()
 
 
+def test_a_waiting_job_links_to_its_approval_page(hub, reviewed):
+    job = reviewed.patch()
+    page = str(hub.http.base_url.join(f"/files/jobs/{job['id']}"))
+    assert (
+        job["approvalUrl"] == reviewed.agent.api("POST", "/files/job_get", {"jobId": job["id"]})["approvalUrl"] == page
+    )
+    assert "omega" in hub.http.get(page).text and reviewed.decide(job)["approvalUrl"] is None
+
+
 def test_no_agent_token_grants_or_approves_even_with_every_scope(hub, reviewed):
     job, admin = reviewed.patch(), hub.agent(scopes=ALL_SCOPES)
     attempts = [("POST", f"/jobs/{job['id']}/{decision}", {}) for decision in ("approve", "decline", "undo", "cancel")]

@@ -21,7 +21,7 @@ from workspace_files.store import jobs, projects
 from workspace_files.tasks.service import deliver
 from workspace_files.text.documents import Documents
 
-_UNCONFINED = "Commands cannot be confined on this server, so each one needs the owner's approval."
+_UNCONFINED = "Commands are set to run unconfined, so each one needs the owner's approval."
 
 
 def create_files_app(settings: FilesSettings) -> FastAPI:

@@ -8,7 +8,7 @@ from ai_workspace.api.office import EditDocument
 from ai_workspace.api.operation import Operation, ReplyT, RequestT, Tool
 from ai_workspace.api.tokens import Scope
 
-_JOB = " Gives a job: only `done` is success, and `pending` waits for the owner."
+_JOB = " Gives a job: only `done` is success, and `pending` waits for the owner: show them its approvalUrl."
 
 
 def _tool(

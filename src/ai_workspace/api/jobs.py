@@ -100,7 +100,7 @@ class JobView(Camel):
 
 
 class JobReply(JobView, Reply):
-    pass
+    approval_url: str | None = Field(None, description="While it is pending: the page on which the owner decides.")
 
 
 class ListJobs(CamelRequest):

@@ -8,6 +8,7 @@ from ai_workspace.api.catalogue import all_operations
 from ai_workspace.api.checkouts import LOCATE
 from ai_workspace.api.handoffs import HANDOFF
 from ai_workspace.api.health import HEALTH
+from ai_workspace.api.jobs import JobReply
 from ai_workspace.api.notes import REMEMBER
 from ai_workspace.api.operation import Operation, ReplyT, RequestT
 from ai_workspace.api.recall import RECALL
@@ -16,6 +17,7 @@ from workspace_gateway.api import health, memory, reads, research
 from workspace_gateway.api.relay import relay
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.upstream import Answer
+from workspace_gateway.web.address import dashboard_address
 
 OPERATIONS = all_operations()
 
@@ -39,7 +41,11 @@ async def perform(call: Call, operation: Operation[RequestT, ReplyT], request: R
         return await join(call, request)
     if "artifact_id" in operation.request.model_fields:
         return await reads.read(call, operation, request)
-    return await relay(call, operation, request)
+    answer = await relay(call, operation, request)
+    if operation.reply is JobReply and answer.body["state"] == "pending":
+        page = f"{dashboard_address(call.request)}/files/jobs/{answer.body['id']}"
+        return Answer.of(answer.body | {"approvalUrl": page})
+    return answer
 
 
 async def ask(call: Call, operation: Operation[Any, ReplyT], **fields: Any) -> ReplyT:

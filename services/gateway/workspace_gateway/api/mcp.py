@@ -18,7 +18,6 @@ from workspace_gateway.api.tools import call_tool, listing
 from workspace_gateway.audit.recording import UNKNOWN, record_tool_call
 from workspace_gateway.auth.caller import Call, current_call
 from workspace_gateway.upstream import Answer
-from workspace_gateway.web.address import mcp_request
 
 # Some clients keep only the first 512 characters, so the first paragraph stands alone.
 INSTRUCTIONS = """\
@@ -44,7 +43,6 @@ def create_mcp(tools: Sequence[Operation[Any, Any]]) -> StreamableHTTPSessionMan
 
     async def answer(context: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
         assert context.request is not None
-        mcp_request.set(context.request)
         try:
             if asked.name not in by_name:
                 raise NotFound("There is no such tool. List the tools again.", field="name")

@@ -14,7 +14,7 @@ from workspace_gateway.api import memory, reads
 from workspace_gateway.api.relay import relay
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.upstream import Answer
-from workspace_gateway.web.address import dashboard_address, mcp_request
+from workspace_gateway.web.address import dashboard_address
 
 _DOCUMENTS_FOUND = 8
 _SEARCH_BUDGET, _FETCH_BUDGET = 6000, 24_000
@@ -53,7 +53,7 @@ async def fetch(call: Call, request: Fetch) -> Answer:
 
 async def _find_topics(call: Call, query: str) -> tuple[list[Json], list[str]]:
     recalled = (await memory.recall(call, RecallRequest(query=query, budget=_SEARCH_BUDGET))).body
-    return [{"id": f"memory:{each['topic']}", **_topic_citation(each)} for each in recalled["results"]], []
+    return [{"id": f"memory:{each['topic']}", **_topic_citation(call, each)} for each in recalled["results"]], []
 
 
 async def _find_documents(call: Call, query: str) -> tuple[list[Json], list[str]]:
@@ -61,7 +61,7 @@ async def _find_documents(call: Call, query: str) -> tuple[list[Json], list[str]
         is_in_first_part = hit["offset"] <= _PART_CHARACTERS - _LEAD_CHARACTERS
         offset = 0 if is_in_first_part else hit["offset"] - _LEAD_CHARACTERS
         part_id = f"document:{hit['id']}" + (f":{offset}" if offset else "")
-        return {"id": part_id, **_document_citation(hit, offset), "text": hit["snippet"]}
+        return {"id": part_id, **_document_citation(call, hit, offset), "text": hit["snippet"]}
 
     found = (await relay(call, SEARCH_DOCUMENTS, SearchDocuments(query=query, limit=_DOCUMENTS_FOUND))).body
     return [result(hit) for hit in found["results"]], found.get("notices", [])
@@ -80,7 +80,7 @@ async def _fetch_topic(call: Call, topic: str) -> Json:
         raise NotFound("No topic has this name now. Search again.", field="id")
     briefing = exact[0]
     metadata = {"source": "memory", "updated": briefing["updated"], "trust": recalled["trust"]}
-    return {**_topic_citation(briefing), "text": briefing_text(briefing), "metadata": metadata}
+    return {**_topic_citation(call, briefing), "text": briefing_text(briefing), "metadata": metadata}
 
 
 async def _fetch_document(call: Call, artifact_id: str, offset: int) -> Json:
@@ -93,18 +93,14 @@ async def _fetch_document(call: Call, artifact_id: str, offset: int) -> Json:
         metadata["first_id"] = f"document:{read['id']}"
     if read["next_offset"] is not None:
         metadata["next_id"] = f"document:{read['id']}:{read['next_offset']}"
-    return {**_document_citation(read, offset), "text": read["text"], "metadata": metadata}
+    return {**_document_citation(call, read, offset), "text": read["text"], "metadata": metadata}
 
 
-def _topic_citation(briefing: Json) -> Json:
+def _topic_citation(call: Call, briefing: Json) -> Json:
     title = f"Work memory: {briefing.get('name') or briefing['topic']}"
-    return {"title": title, "url": _link(f"/topics/{quote(briefing['topic'])}")}
+    return {"title": title, "url": f"{dashboard_address(call.request)}/topics/{quote(briefing['topic'])}"}
 
 
-def _document_citation(document: Json, offset: int) -> Json:
+def _document_citation(call: Call, document: Json, offset: int) -> Json:
     path = f"/documents/{document['id']}" + (f"?offset={offset}" if offset else "")
-    return {"title": document["filename"], "url": _link(path)}
-
-
-def _link(path: str) -> str:
-    return dashboard_address(mcp_request.get()) + path
+    return {"title": document["filename"], "url": dashboard_address(call.request) + path}

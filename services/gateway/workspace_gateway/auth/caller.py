@@ -48,13 +48,14 @@ class Call:
 
     hub: Hub
     caller: Caller
+    request: Request
 
 
 def current_call(request: Request) -> Call:
     """The caller by token. A session is not enough here: pages take `Owner` from `browser`."""
     if not hasattr(request.state, "caller"):
         raise Unauthorized("Send a valid token as `Authorization: Bearer <token>`. The owner can make one.")
-    return Call(request.state.hub, request.state.caller)
+    return Call(request.state.hub, request.state.caller, request)
 
 
 # Only puts the scheme in the API reference.

@@ -1,14 +1,10 @@
 """The address at which a caller reached the gateway, for links that it can open."""
 
 import re
-from contextvars import ContextVar
 
 from starlette.requests import Request
 
 from workspace_gateway.auth.origins import first_value
-
-# Set by the MCP endpoint, whose tools are not handed the request.
-mcp_request: ContextVar[Request] = ContextVar("mcp_request")
 
 _HOST = re.compile(r"(?:[A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])(?::\d{1,5})?")
 

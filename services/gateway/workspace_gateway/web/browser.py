@@ -20,7 +20,7 @@ def session_of(request: Request) -> Session | None:
 
 def owner_call(request: Request) -> Call:
     """The owner, by session or by token. It makes no CSRF check."""
-    call = Call(request.state.hub, THE_OWNER) if session_of(request) else current_call(request)
+    call = Call(request.state.hub, THE_OWNER, request) if session_of(request) else current_call(request)
     if not call.caller.is_owner:
         raise NotAllowed("This page is for the owner only. Use the owner token.")
     return call
