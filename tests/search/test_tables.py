@@ -4,8 +4,9 @@ from decimal import Decimal
 import pytest
 from xlsxwriter import Workbook
 
+from tests.search.opens import files_opened
 from tests.search.sheets import sheet
-from tests.support.documents import docx, xlsx
+from tests.support.documents import docx, pdf, xlsx
 from workspace_search.extraction import Limits
 from workspace_search.tables import engine
 from workspace_search.tables.preparing import prepare
@@ -86,6 +87,14 @@ def test_what_cannot_be_read_for_certain_is_said(cells, said):
             ",2025,,2026,\nitem,in,out,in,out\nx,1,2,3,5\n",
             [(["item", "2025 in", "2025 out", "2026 in", "2026 out"], 1)],
         ),
+        (
+            "품목,단위,입고,,출고,\n,,n,pay,n,pay\nx,EA,1,2,4,9\n",
+            [(["품목", "단위", "입고 n", "입고 pay", "출고 n", "출고 pay"], 1)],
+        ),
+        (
+            "CHF,,H1 2026\nzone,a,b\nx,1,5\ny,2,7\n\nCHF,,H1 2025\nzone,a,b\nx,9,4\n",
+            [(["zone", "a", "b"], 2), (["zone", "a", "b"], 1)],
+        ),
         ("a,A,_row\n1,2,3\n", [(["a", "A_2", "_row_2"], 1)]),
         ("Date,2026-01-05\nBy,Kim\nitem,n,sum\nx,1,5\ny,2,7\n", [(["item", "n", "sum"], 2)]),
         ("item,n\nx,1\ny,2\nz,4\n\nStaff\nname,age,pay\nKim,30,9\n", [(["item", "n"], 3), (["name", "age", "pay"], 1)]),
@@ -138,6 +147,18 @@ def test_hidden_rows_and_merged_amounts_are_not_counted_unseen():
     assert ask(file.getvalue(), "SELECT sum(pay) FROM Q1_all", "file.xlsx")["rows"] == [[430]]
 
 
+def test_a_table_that_runs_over_two_pages_is_one():
+    def page(*rows):
+        return "\n".join(f"{item:<20}{count:<20}{price}" for item, count, price in [("Item", "Count", "Price"), *rows])
+
+    content = pdf(
+        page(("desk", 1, 100), ("lamp", 2, 20), ("mat", 9, 7)), page(("pen", 3, 3), ("ink", 4, 4), ("cup", 8, 1))
+    )
+    assert [(table["location"], table["row_count"]) for table in ask(content, name="file.pdf")] == [
+        ("page 1 to page 2", 6)
+    ]
+
+
 def test_a_query_that_runs_too_long_is_stopped(monkeypatch):
     monkeypatch.setattr(engine, "SQL_SECONDS", 0.1)
     assert "took more than" in ask(SALES, "SELECT sum(hash(range)) FROM range(100000000000000)")["problem"]
@@ -154,6 +175,14 @@ def test_tables_are_listed_and_queried_by_tool_route_and_command(library, sales)
     assert "1249700" in library.hub.cli("table", artifact_id, "SELECT sum(금액) FROM table1").stdout
     long = query(library, artifact_id, "SELECT * FROM range(100000)")
     assert long["truncated"] and len(long["rows"]) == 500 and "first 500" in long["notices"][0]
+
+
+def test_a_second_query_does_not_open_the_file(library, sales):
+    artifact_id, folder = sales
+    query(library, artifact_id)
+    with files_opened(folder) as opened:
+        assert query(library, artifact_id, "SELECT max(금액) FROM table1")["rows"] == [[1250000]]
+    assert not opened
 
 
 def test_sql_changes_nothing_and_reaches_nothing_else(library, sales):

@@ -16,7 +16,7 @@ _SAMPLE_ROWS = 60
 _PREAMBLE_ROWS = 8
 _HEADER_ROWS = 3
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-./]\d\d?){0,2}")
-_REMARK = re.compile(r"단위|\bunits?\b|:|：", re.IGNORECASE)
+_REMARK = re.compile(r"[:：]|^\((?:단위|unit)", re.IGNORECASE)
 
 
 @dataclass
@@ -83,8 +83,11 @@ def _opens_a_table(rows: list[Row], at: int, table_start: int, values_at: int) -
     cells, above = rows[at].cells, rows[at - 1].cells
     if filled(cells) < 2 or at + 1 == len(rows) or (values_at - at > _PREAMBLE_ROWS and values_at < len(rows)):
         return False
-    if any(repeats(cells, row.cells) for row in rows[table_start : min(at, table_start + _SAMPLE_ROWS)]):
-        return False  # The same header again.
+    known = rows[table_start : min(at - 1, table_start + _SAMPLE_ROWS)]
+    if any(repeats(cells, row.cells) for row in known):
+        # The same header again, unless a line above it names another period or subject.
+        is_headed = filled(above) > 1 and not _has_values(rows[at - 1]) and _follows_a_gap(rows, at - 1)
+        return is_headed and not any(repeats(above, row.cells) for row in known)
     ends_preamble = at - table_start <= _PREAMBLE_ROWS and filled(cells) > filled(above)
     if not (_follows_a_gap(rows, at) or filled(above) == 1 or ends_preamble or any(map(is_total_label, above))):
         return False
