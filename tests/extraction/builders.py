@@ -90,9 +90,15 @@ def hwp(records, flags=0):
     return compound({"FileHeader": header.ljust(256, b"\0"), "BodyText": {"Section0": zlib.compress(records)[2:-4]}})
 
 
+def _size(tree):
+    return sum(_size(each) if isinstance(each, dict) else len(each) for each in tree.values())
+
+
 def compound(tree):
-    """An OLE file from `{name: bytes or a dict}`. Each stream is under 4,096 bytes, and the whole under 60,000."""
-    entries, small, small_table = [], bytearray(), []
+    """An OLE file from `{name: bytes or a dict}`."""
+    entries, small, small_table, large = [], bytearray(), [], bytearray()
+    table_sectors = _size(tree) // 60_000 + 1
+    table = [_FAT] * table_sectors
 
     def chain(table, size, unit):
         start, count = len(table), -(-size // unit)
@@ -108,6 +114,9 @@ def compound(tree):
             for key in sorted(content, key=lambda key: (len(key), key.upper()), reverse=True):
                 kid = add(key, content[key])
                 entries[kid]["next"], entry["child"] = entry["child"], kid
+        elif len(content) >= 4096:
+            entry.update(start=chain(table, len(content), 512), size=len(content))
+            large.extend(sectors(content))
         else:
             entry.update(start=chain(small_table, len(content), 64), size=len(content))
             small.extend(content + bytes(-len(content) % 64))
@@ -117,7 +126,6 @@ def compound(tree):
         return bytes(data) + filler * (-len(data) % 512)
 
     add("Root Entry", tree)
-    table = [_FAT]
     entries[0].update(kind=5, start=chain(table, len(small), 512), size=len(small))
     small_start = chain(table, 4 * len(small_table), 512)
     directory_start = chain(table, 128 * len(entries), 512)
@@ -127,6 +135,10 @@ def compound(tree):
         for each in entries
     )
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack("<16x5H10x", 0x3E, 3, 0xFFFE, 9, 6)
-    header += struct.pack("<9I", 1, directory_start, 0, 4096, small_start, -(-len(small_table) // 128), _END, 0, 0)
+    header += struct.pack(
+        "<8I", table_sectors, directory_start, 0, 4096, small_start, -(-len(small_table) // 128), _END, 0
+    )
+    header += struct.pack(f"<{table_sectors}I", *range(table_sectors))
+    table += [_FREE] * (128 * table_sectors - len(table))
     tables = [sectors(struct.pack(f"<{len(each)}I", *each), b"\xff") for each in (table, small_table)]
-    return sectors(header, b"\xff") + tables[0] + sectors(small) + tables[1] + sectors(directory)
+    return sectors(header, b"\xff") + tables[0] + bytes(large) + sectors(small) + tables[1] + sectors(directory)

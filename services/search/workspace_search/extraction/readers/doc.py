@@ -23,8 +23,22 @@ _FAST_SAVED, _ENCRYPTED, _SECOND_TABLE, _WIDE = 0x4, 0x100, 0x200, 0x1000
 _FIELD_CODE = re.compile(rb"\x13[^\x13\x14\x15]*[\x14\x15]")
 
 # dochan knows neither hidden text, nor a double strike, nor lists. Its version is pinned for these.
-doc_binary._BOOL_SPRMS |= {0x083C: "deleted", 0x2A53: "strikeout"}
+doc_binary._BOOL_SPRMS |= {0x083C: "hidden", 0x2A53: "double_strike"}
 doc_binary._VALUE_SPRMS |= {0x460B: "list", 0x260A: "list_depth"}
+
+
+_stored_look = doc_binary.DocBinary.char_props
+
+
+def _look(*arguments: Any) -> Any:
+    """Each has a name of its own until here, or "not hidden" would bring deleted text back."""
+    look = _stored_look(*arguments)
+    return look | {
+        known: True for own, known in (("hidden", "deleted"), ("double_strike", "strikeout")) if look.get(own)
+    }
+
+
+doc_binary.DocBinary.char_props = _look
 
 
 class _Numbering(doc_structure.StructureRenderer):  # type: ignore[misc]

@@ -7,13 +7,16 @@ from unstructured.documents.elements import Element
 
 from ..draft import Draft
 from ..elements import prose
-from ..marks import lowered, raised, struck
+from ..marks import blended, lowered, raised, struck
 from . import read_enclosed
-from .docx_styles import Styles, is_on, value
+from .colours import UNTOLD, blends
+from .docx_colours import fills_behind, highlight, paper_of
+from .docx_styles import Styles, ink_of, is_on, value
+from .docx_tables import TableStyle
 from .drawing import graphics
 from .embedded import OFFICE_ENCLOSURES, Enclosures
-from .flow import Flow, distinct, labelled
-from .package import Node, Package, attribute, child, link_id, local
+from .flow import Flow, Position, distinct, labelled
+from .package import Node, Package, attribute, child, link_id, local, parse
 
 _NOTES = {"footnotes": "footnote", "endnotes": "endnote", "comments": "comment"}
 _LIFTED_HALF_POINTS = 4
@@ -27,11 +30,13 @@ def read(data: bytes, draft: Draft) -> None:
     links = package.links(main)
     styles, numbering = (next(map(package.read, package.linked(links, kind)), b"") for kind in ("styles", "numbering"))
     flow = Word(Styles(styles, numbering))
+    stored = {part: package.read(part) for part in (main, *package.linked(links, "header", "footer"))}
+    flow.paper = paper_of(stored.values())
     draft.title = package.title()
 
     def opened(part: str) -> Node:
         flow.enclosures = Enclosures(package, part)
-        return package.xml(part)
+        return parse(stored.pop(part)) if part in stored else package.xml(part)
 
     def margins(kind: str) -> Iterable[Element]:
         found = (labelled(kind, flow.blocks(opened(part))) for part in package.linked(links, kind))
@@ -68,6 +73,10 @@ class Word(Flow):
     def __init__(self, styles: Styles) -> None:
         self._styles = styles
         self._paragraph_style = ""
+        self.paper = UNTOLD
+        self._tables: list[TableStyle] = []  # Those being read, the innermost last.
+        self._cells: dict[Node, tuple[Node, ...]] = {}  # The same for cells, with their layers of table style.
+        self._table_styles: tuple[Node, ...] = ()  # Of the paragraph being read.
         self.enclosures: Enclosures | None = None
         self._note_numbers: dict[str, dict[str, int]] = {label: {} for label in _NOTES.values()}
 
@@ -99,14 +108,28 @@ class Word(Flow):
         return self.enclosures.of(node) if self.enclosures else []
 
     def paragraph(self, node: Node) -> Iterator[Element]:
-        outer, self._paragraph_style = self._paragraph_style, value(node, "pPr", "pStyle")
+        outer = self._paragraph_style, self._table_styles
+        holder = next(node.iterancestors("{*}tc", "{*}txbxContent"), None) if self._cells else None
+        self._paragraph_style, self._table_styles = value(node, "pPr", "pStyle"), self._cells.get(holder, ())
         blocks = list(super().paragraph(node))
-        self._paragraph_style = outer
+        self._paragraph_style, self._table_styles = outer
         yield from blocks
+
+    def table(self, node: Node) -> Iterator[Element]:
+        self._tables.append(TableStyle(node, self._styles))
+        blocks = list(super().table(node))
+        self._tables.pop()
+        yield from blocks
+
+    def cell(self, node: Node, position: Position) -> list[Element]:
+        self._cells[node] = self._tables[-1].layers(position)
+        blocks = super().cell(node, position)
+        del self._cells[node]
+        return blocks
 
     def _run(self, run: Node, anchored: list[Element]) -> str:
         own = run[0] if len(run) and local(run[0].tag) == "rPr" else None
-        look = self._styles.look(self._paragraph_style, own)
+        look = self._styles.look(self._table_styles, self._paragraph_style, own)
         if is_on(look.get("vanish")):
             return ""
         text = self.text(run, anchored)
@@ -116,7 +139,15 @@ class Word(Flow):
             text = raised(text)
         elif look.get("vertAlign") == "subscript":
             text = lowered(text)
-        return struck(text) if is_on(look.get("strike")) or is_on(look.get("dstrike")) else text
+        if is_on(look.get("strike")) or is_on(look.get("dstrike")):
+            text = struck(text)
+        return blended(text) if "color" in look and blends(ink_of(look), self._behind(run, look)) else text
+
+    def _behind(self, run: Node, look: dict[str, str]) -> Iterator[str]:
+        yield highlight(look.get("highlight", "none"))
+        yield look.get("shd", "")
+        yield from fills_behind(run, list(self._styles.ancestry(self._paragraph_style)), self._cells)
+        yield self.paper
 
     def styled(self, node: Node, text: str) -> Element:
         properties = child(node, "pPr")

@@ -3,12 +3,16 @@
 import functools
 import re
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from .colours import UNTOLD, rgb
+from .docx_colours import shade
 from .numbering import spell_number
 from .package import Node, attribute, child, local, parse
 
-_LOOKS = ("{*}strike", "{*}dstrike", "{*}vanish", "{*}vertAlign", "{*}position")
+_LOOKS = ("{*}strike", "{*}dstrike", "{*}vanish", "{*}vertAlign", "{*}position", "{*}color", "{*}highlight", "{*}shd")
+# These show letters of any colour.
+_EFFECTS = ("{*}outline", "{*}shadow", "{*}emboss", "{*}imprint", "{*}textOutline", "{*}textFill", "{*}glow")
 _HEADING = re.compile(r"heading \d|title", re.IGNORECASE | re.ASCII)
 
 
@@ -21,8 +25,16 @@ def is_on(setting: str | None) -> bool:
 
 
 def _look(properties: Node | None) -> dict[str, str]:
-    settings = () if properties is None else properties.iterchildren(*_LOOKS)
-    return {local(setting.tag): attribute(setting, "val") for setting in settings}
+    settings = () if properties is None else properties.iterchildren(*_LOOKS, *_EFFECTS)
+    return {local(each.tag): shade(each) if local(each.tag) == "shd" else attribute(each, "val") for each in settings}
+
+
+def _look_of(styles: Iterable[Node]) -> dict[str, str]:
+    return dict(ChainMap(*(_look(child(style, "rPr")) for style in styles)))
+
+
+def ink_of(look: dict[str, str]) -> str:
+    return UNTOLD if any(is_on(look.get(local(tag))) for tag in _EFFECTS) else rgb(look["color"])
 
 
 def _by_id(parent: Node | None, tag: str, key: str) -> dict[str, Node]:
@@ -41,7 +53,7 @@ class Styles:
         self._lists = _definitions(numbering, "num", "numId")
         self._schemes = _definitions(numbering, "abstractNum", "abstractNumId")
         self._inherited: dict[str, tuple[str, str, bool]] = {}
-        self._looks: dict[tuple[str, str], dict[str, str]] = {}
+        self._looks: dict[tuple[tuple[Node, ...], str, str], dict[str, str]] = {}
         self._levels: dict[str, dict[int, Node]] = {}
         self._counters: dict[str, dict[int, int]] = {}
 
@@ -56,22 +68,19 @@ class Styles:
             heading = outline != "9"
         return self._label(list_id, int(level or 0)) if list_id in self._lists else "", heading
 
-    def look(self, paragraph_style: str, properties: Node | None) -> dict[str, str]:
-        """A run's strike, hiding and position, from its styles and its own properties."""
-        styles = paragraph_style, value(properties, "rStyle")
-        if styles not in self._looks:
-            outer, inner = map(self._look_of_style, styles)
-            # Set by both styles, these cancel out.
-            undone = {name: "0" for name in ("strike", "vanish") if is_on(outer.get(name)) and is_on(inner.get(name))}
-            self._looks[styles] = outer | inner | undone
-        return self._looks[styles] | _look(properties)
-
-    def _look_of_style(self, name: str) -> dict[str, str]:
-        return dict(ChainMap(*(_look(child(style, "rPr")) for style in self._ancestry(name))))
+    def look(self, table_styles: tuple[Node, ...], paragraph_style: str, properties: Node | None) -> dict[str, str]:
+        """A run's strike, hiding, position and colours, from its styles and its own properties."""
+        key = table_styles, paragraph_style, value(properties, "rStyle")
+        if key not in self._looks:
+            levels = [_look_of(self.ancestry(key[2])), _look_of(self.ancestry(paragraph_style)), _look_of(table_styles)]
+            look = self._looks[key] = dict(ChainMap(*levels))
+            for name in {"strike", "vanish"} & look.keys():  # Set by two styles, these cancel out.
+                look[name] = str(sum(is_on(level.get(name)) for level in levels) % 2)
+        return self._looks[key] | _look(properties)
 
     def _style(self, name: str) -> tuple[str, str, bool]:
         if name not in self._inherited:
-            chain = list(self._ancestry(name))
+            chain = list(self.ancestry(name))
 
             def setting(*path: str) -> str:
                 return next(filter(None, (value(style, "pPr", *path) for style in chain)), "")
@@ -81,7 +90,7 @@ class Styles:
             self._inherited[name] = setting("numPr", "numId"), setting("numPr", "ilvl"), heading
         return self._inherited[name]
 
-    def _ancestry(self, name: str) -> Iterator[Node]:
+    def ancestry(self, name: str) -> Iterator[Node]:
         seen = set()
         while name in self._styles and name not in seen:
             seen.add(name)

@@ -1,18 +1,19 @@
 """Shapes, charts and SmartArt, which Word, PowerPoint and Excel share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
 from unstructured.documents.elements import Element
 
 from ..draft import one_line
 from ..elements import prose, row_text
-from ..marks import hidden, lowered, raised, struck
+from ..marks import blended, hidden, lowered, raised, struck
 from .embedded import Enclosures
 from .flow import Flow, labelled
 from .number_format import format_number
 from .numbering import spell_number
 from .package import Link, Node, Package, attribute, child
+from .pptx_looks import SlideLooks
 
 # How PowerPoint names a list's numerals and what stands around them, such as alphaLcParenR.
 _NUMERALS = {
@@ -28,9 +29,8 @@ class Shapes(Flow):
     SYMBOLS: ClassVar = {"br": "\n"}
     ENCLOSING = frozenset({"blip", "oleObj"})
 
-    def __init__(self, enclosures: Enclosures | None = None, layouts: Sequence[Node] = ()) -> None:
-        """`layouts` have the boxes from which a slide's take their styles."""
-        self._enclosures, self._layouts = enclosures, layouts
+    def __init__(self, enclosures: Enclosures | None = None, slide: SlideLooks | None = None) -> None:
+        self._enclosures, self._slide = enclosures, slide
         self._list_styles: list[Node] = []
         self._counts: dict[int, tuple[str, int]] = {}
 
@@ -39,10 +39,7 @@ class Shapes(Flow):
 
     def container(self, node: Node, name: str) -> Iterable[Element]:
         if name == "txBody":
-            bodies = [node, *(child(box, "txBody") for box in self._placeholders(node.getparent()))]
-            self._list_styles = [
-                style for body in bodies if (style := child(body, "lstStyle")) is not None and len(style)
-            ]
+            self._list_styles = self._slide.list_styles(node) if self._slide else node.findall("{*}lstStyle")
             self._counts = {}
         blocks = super().container(node, name)
         if name in ("sp", "grpSp", "graphicFrame") and attribute(node.find("*/{*}cNvPr"), "hidden") in _ON:
@@ -59,7 +56,8 @@ class Shapes(Flow):
         )
         if baseline[:1] not in ("", "0"):
             text = lowered(text) if baseline[0] == "-" else raised(text)
-        return struck(text) if line not in ("", "noStrike") else text
+        text = struck(text) if line not in ("", "noStrike") else text
+        return blended(text) if self._slide and self._slide.is_unseen(node, styles) else text
 
     def styled(self, node: Node, text: str) -> Element:
         return prose(text and f"{self._number(node)} {text}".lstrip())
@@ -72,14 +70,6 @@ class Shapes(Flow):
 
     def height(self, cell: Node) -> int:
         return 1 if self.is_covered(cell) else int(cell.get("rowSpan", 1))
-
-    def _placeholders(self, shape: Node) -> Iterator[Node]:
-        if (own := child(shape, "nvSpPr", "nvPr", "ph")) is not None:
-            for layout in self._layouts:
-                boxes = layout.iterfind("{*}cSld/{*}spTree/{*}sp/{*}nvSpPr/{*}nvPr/{*}ph")
-                yield from (
-                    box.getparent().getparent().getparent() for box in boxes if box.get("idx") == own.get("idx")
-                )
 
     def _inherited(self, paragraph: Node) -> list[Node | None]:
         return [child(style, f"lvl{_depth(paragraph) + 1}pPr") for style in self._list_styles]

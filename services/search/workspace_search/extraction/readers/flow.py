@@ -4,7 +4,7 @@ The walk enters every element that it was not told to skip, so text in an unknow
 """
 
 from collections.abc import Iterable, Iterator
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from unstructured.documents.elements import Element, Table
 
@@ -38,6 +38,15 @@ def enclosed_in(blocks: Iterable[Element]) -> list[Element]:
 def distinct(blocks: Iterable[Element]) -> list[Element]:
     """Each section repeats its header and footer."""
     return list({block.text or id(block): block for block in blocks}.values())
+
+
+class Position(NamedTuple):
+    """Of a cell in its table, counted from 0."""
+
+    row: int
+    column: int
+    is_in_last_row: bool
+    is_last_in_row: bool
 
 
 class Flow:
@@ -103,11 +112,14 @@ class Flow:
         merges: dict[tuple[int, int], Merge] = {}
         tops: dict[int, int] = {}  # For each column, the row of the last cell that began in it.
         contents: list[Element] = []
-        for number, row in enumerate(filter(self.is_shown, self.find(node, {self.ROW})), 1):
-            cells = [""] * self.indent(row)
-            for cell in self.find(row, self.CELLS):
+        shown = list(filter(self.is_shown, self.find(node, {self.ROW})))
+        for number, row in enumerate(shown, 1):
+            cells, stored = [""] * self.indent(row), list(self.find(row, self.CELLS))
+            for cell in stored:
                 cells += [""] * (self.column(cell) - len(cells))
-                left, blocks = len(cells), [] if self.is_covered(cell) else list(self.blocks(cell))
+                left = len(cells)
+                position = Position(number - 1, left, number == len(shown), cell is stored[-1])
+                blocks = [] if self.is_covered(cell) else self.cell(cell, position)
                 cells += [cell_text(blocks)] + [""] * (self.span(cell) - 1)
                 contents += blocks
                 if not self.continues_above(cell):
@@ -123,6 +135,9 @@ class Flow:
         if (found := table(rows, list(merges.values()))).text:
             yield found
         yield from enclosed_in(contents)
+
+    def cell(self, node: Node, position: Position) -> list[Element]:
+        return list(self.blocks(node))
 
     def is_shown(self, row: Node) -> bool:
         return True

@@ -21,6 +21,8 @@ class Grid:
         self._rows: list[tuple[int, _Layout, str, str]] = []
         self._layouts: dict[_Layout, _Layout] = {}
         self._hidden_rows: set[int] = set()
+        self._blending: dict[int, dict[int, str]] = {}
+        self.painted: list[Merge] = []  # Where rules or styles may give cells other colours than their own.
         self._characters = self._number = 0
 
     def add_row(
@@ -30,13 +32,19 @@ class Grid:
         number: int = 0,
         hidden: bool = False,
         stored: dict[int, str] | None = None,
+        blending: dict[int, str] | None = None,
     ) -> None:
-        """Cells as (column, text). Without a number, it is the next row. `stored` has the unrounded numbers."""
+        """Cells as (column, text). Without a number, it is the next row. `stored` has the unrounded numbers.
+
+        `blending` has the marked text of cells that are written in the colour of their fill.
+        """
         self._number = number or self._number + 1
         if filled := {column: text for column, value in cells if (text := " ".join(value.split()))}:
             columns, texts = tuple(filled), "\t".join(filled.values())
             values = "\t".join([stored.get(column, "") for column in columns]) if stored and self.keeps_values else ""
             self._rows.append((self._number, self._layouts.setdefault(columns, columns), texts, values))
+            if blending:
+                self._blending[self._number] = blending
             if hidden:
                 self._hidden_rows.add(self._number)
             self._characters += len(texts)
@@ -51,6 +59,13 @@ class Grid:
         ]
         hidden = [at for at, column in enumerate(used) if any(column in columns for columns in self.hidden_columns)]
         self._draft.add_rows(_without_covered(self._spread(used), merged), merged, hidden, self._sheet)
+
+    def _with_marks(self, number: int, cells: dict[int, str]) -> str:
+        painted = [area for area in self.painted if area.top <= number <= area.bottom]
+        for column, marked in self._blending.pop(number).items():
+            if column in cells and not any(area.left <= column <= area.right for area in painted):
+                cells[column] = " ".join(marked.split())
+        return "\t".join(cells.values())
 
     def _spread(self, used: list[int]) -> Iterator[Row]:
         position = {column: index for index, column in enumerate(used)}
@@ -67,6 +82,8 @@ class Grid:
         self._rows.reverse()
         while self._rows:
             number, layout, texts, values = self._rows.pop()
+            if number in self._blending:
+                texts = self._with_marks(number, dict(zip(layout, texts.split("\t"), strict=True)))
             yield Row(
                 number, spread(layout, texts), number in self._hidden_rows, spread(layout, values) if values else ()
             )

@@ -8,9 +8,10 @@ from unstructured.partition.html import parser, partition_html
 
 from ..draft import Draft
 from ..elements import prose
-from ..marks import joined
-from .html_markup import KEPT, PLACED, letters, parse_markup, plain_text, simplify
+from ..marks import joined, unread
+from .html_markup import KEPT, PLACED, letters, links_to_sheets, parse_markup, plain_text, simplify
 from .html_rows import BLOCKS
+from .html_scripts import is_written_by_scripts
 from .package import Node
 from .text import text_of
 
@@ -27,7 +28,9 @@ def write_markup(markup: str, draft: Draft, sheets: Sequence[str] = ()) -> None:
     """`sheets` are the style sheets that came with the page."""
     root = parse_markup(markup)
     draft.title = draft.title or root.findtext("head/title") or ""
-    has_other_sheets = not sheets and root.xpath("//link[contains(@rel, 'stylesheet')][not(contains(@href, 'font'))]")
+    has_other_sheets = not sheets and links_to_sheets(root)
+    if is_written_by_scripts(root):
+        draft.add(unread("what this page's scripts write into it"))  # As text, since a shell has no other.
     aside = simplify(root, list(sheets), draft)
     blocks = partition_html(text=_serialise(root), languages=[""])
     # Its parser stops without a word at markup that is nested very deeply.

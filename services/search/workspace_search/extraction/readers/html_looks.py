@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from lxml import etree
 
-from ..marks import hidden, lowered, raised, struck
+from ..marks import blended, hidden, lowered, raised, struck
 from .html_rows import BLOCKS, is_box, make_rows
 from .html_styles import Style
 from .package import Node
@@ -16,7 +16,8 @@ HIDDEN_ATTRIBUTE = "data-hidden-row"
 _LENGTH = re.compile(r"(?<![-\d.])0*\.?0*[1-9]")
 
 
-def apply_styles(root: Node, styles: dict[Node, Style]) -> None:
+def apply_styles(root: Node, styles: dict[Node, Style], blending: set[Node]) -> None:
+    """`blending` are the elements whose own text has the colour of its background."""
     for node in root.xpath("//*[@hidden or self::s or self::strike or self::del or self::sup or self::sub]"):
         styles.setdefault(node, {})
     # The page itself may be hidden until its scripts have run.
@@ -29,10 +30,20 @@ def apply_styles(root: Node, styles: dict[Node, Style]) -> None:
     enclose([node for node, style in styles.items() if _is_struck(node, style)], struck)
     # Marked and not dropped, since a page hides the tabs and answers that a click shows.
     unseen = [node for node, style in styles.items() if _is_hidden(node, style)]
+    _mark_blending(blending, set(unseen))
     enclose([node for node in unseen if node.tag != "tr"], hidden)
     for row in (node for node in unseen if node.tag == "tr"):
         row.set(HIDDEN_ATTRIBUTE, "")
     _lay_out(root, styles)
+
+
+def _mark_blending(nodes: set[Node], already_hidden: set[Node]) -> None:
+    for node in nodes:
+        if already_hidden.isdisjoint([node, *node.iterancestors()]):
+            for owner, slot in [(node, "text"), *((each, "tail") for each in node)]:
+                text = getattr(owner, slot) or ""
+                if (words := text.strip()) and PLACEHOLDER not in text:
+                    setattr(owner, slot, text.replace(words, blended(words), 1))
 
 
 def _lay_out(root: Node, styles: dict[Node, Style]) -> None:
@@ -98,7 +109,7 @@ def enclose(nodes: list[Node], mark: Callable[[str], str]) -> None:
 
 def _stands_apart(style: Style) -> bool:
     for name, value in style.items():
-        if name.startswith(("margin", "padding")):
+        if name.startswith(("margin", "padding")) and not name.endswith(("-top", "-bottom")):
             sides = value.split()
             if _LENGTH.search(" ".join(sides[1::2] or sides)):
                 return True

@@ -14,6 +14,7 @@ from ..elements import CellTable, Enclosed, Merge, Row, prose
 from ..marks import hidden, joined, unread
 from ..model import damaged
 from . import read_picture
+from .html_colours import blending_elements
 from .html_looks import HIDDEN_ATTRIBUTE, PLACEHOLDER, apply_styles, enclose
 from .html_rows import BLOCKS, HEADINGS
 from .html_styles import styles_of
@@ -41,9 +42,16 @@ def parse_markup(markup: str) -> Node:
     return etree.Element("html") if root is None else root
 
 
+def links_to_sheets(root: Node) -> bool:
+    return bool(root.xpath("//link[contains(@rel, 'stylesheet')][not(contains(@href, 'font'))]"))
+
+
 def simplify(root: Node, sheets: list[str], draft: Draft) -> list[list[Element]]:
     """Returns what each placeholder stands for."""
     styles, aside = styles_of(root, sheets), list[list[Element]]()
+    imports = any("@import" in sheet for sheet in [*sheets, *root.xpath("//style/text()")])
+    is_restyled = imports or root.xpath("//script[@src]") or (not sheets and links_to_sheets(root))
+    blending = set() if is_restyled else blending_elements(root, styles)
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
     for node in list(root.iter("img", "iframe", "embed", "object", "canvas")):
         if (picture := _picture(node, draft)) is not None:
@@ -55,7 +63,7 @@ def simplify(root: Node, sheets: list[str], draft: Draft) -> list[list[Element]]
         _spell_out(node)
     for items in root.iter("ol"):
         _number(items)
-    apply_styles(root, styles)
+    apply_styles(root, styles, blending)
     etree.strip_tags(root, *{node.tag for node in root.iter() if isinstance(node.tag, str)} - BLOCKS)
     # Inner tables first, so that an outer one finds them done.
     for node in reversed(list(root.iter("table"))):

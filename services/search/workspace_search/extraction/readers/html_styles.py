@@ -15,8 +15,11 @@ Style = dict[str, str]
 _WANTED = re.compile(
     r"display|visibility|text-decoration(-line)?|vertical-align|position|top|float|flex-(direction|flow)"
     r"|grid-template-columns|(margin|padding)(-left|-right|-inline(-start|-end)?)?|content"
+    r"|color|background(-color|-image|-clip)?|text-shadow|-webkit-text-(stroke(-width)?|fill-color)|box-shadow"
+    r"|margin-(top|bottom)|transform|grid-area|filter|mix-blend-mode"
 )
 _OTHER_MEDIA = re.compile(r"print|max-width|max-device-width|prefers-", re.IGNORECASE)
+_PICTURE = re.compile(r"url\(|gradient\(|var\(")
 _INLINE = (1_000_000, 0, 0)  # As a selector's specificity.
 
 
@@ -39,9 +42,19 @@ def _cascade(matches: list[Any]) -> Style:
     for importance in (False, True):
         for _, _, pseudo, declarations in matches:
             for name, value, is_important in declarations:
-                if is_important == importance and (not pseudo or name == "content"):
-                    style[f"::{pseudo}" if pseudo else name.removesuffix("-line")] = value
+                if is_important == importance:
+                    style |= _settings(name, value, pseudo)
     return style
+
+
+def _settings(name: str, value: str, pseudo: str | None) -> Style:
+    if pseudo:
+        if name.startswith("background") and pseudo in ("before", "after"):
+            return {"::background": value}
+        return {f"::{pseudo}": value} if name == "content" else {}
+    if name == "background":
+        return {"background-color": value, "background-image": value if _PICTURE.search(value) else "none"}
+    return {name.removesuffix("-line"): value}
 
 
 @functools.lru_cache(maxsize=4)  # The chapters of a book share their sheets.

@@ -8,11 +8,13 @@ from unstructured.documents.elements import Element
 
 from ..draft import Draft
 from ..elements import prose
+from ..marks import blended
 from ..model import damaged
 from .drawing import chart
 from .embedded import Enclosures
 from .flow import Flow, labelled
 from .hwp_styles import HangulStyles, Heading, is_line, level
+from .hwpx_colours import HwpxColours
 from .numbering import NumberedList
 from .package import Node, Package, attribute, child, local
 
@@ -38,7 +40,9 @@ def read(data: bytes, draft: Draft) -> None:
     draft.title = package.title(_MANIFEST)
     flow = _Hwpx(package)
     for _, name in sections:
-        draft.extend(flow.blocks(package.xml(name)))
+        section = package.xml(name)
+        flow.colours.begin(section)
+        draft.extend(flow.blocks(section))
     package.read_pasted_scans()
 
 
@@ -49,7 +53,9 @@ class _Hwpx(Flow):
 
     def __init__(self, package: Package) -> None:
         self._package = package
-        self._styles = _styles(package.xml(_STYLES)) if _STYLES in package else HangulStyles()
+        head = package.xml(_STYLES) if _STYLES in package else None
+        self._styles = HangulStyles() if head is None else _styles(head)
+        self.colours = HwpxColours(head)
         items = package.xml(_MANIFEST).iter("{*}item") if _MANIFEST in package else ()
         self._items = {item.get("id"): item.get("href", "") for item in items}
         self._deleting = False  # A deletion is a pair of markers, and can run over paragraphs and tables.
@@ -58,7 +64,8 @@ class _Hwpx(Flow):
         if name == "t":
             return self._characters(node, anchored)
         if name == "run":
-            return self._styles.marked(self.text(node, anchored), node.get("charPrIDRef", ""))
+            text = self._styles.marked(self.text(node, anchored), node.get("charPrIDRef", ""))
+            return blended(text) if self.colours.is_unseen(node) else text
         if name in ("deleteBegin", "deleteEnd"):
             self._deleting = name == "deleteBegin"
         elif name in _LABELS:

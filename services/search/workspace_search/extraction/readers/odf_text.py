@@ -118,11 +118,21 @@ class OpenText(Flow):
 
 
 def _control_text(control: Node) -> str:
+    """One that nobody has changed shows its default."""
     kind = local(control.tag)
     if kind in ("checkbox", "radio"):
         is_on = attribute(control, "current-state") == "checked" or attribute(control, "current-selected") == "true"
         return f"{'☑' if is_on else '☐'} {attribute(control, 'label')}"
     if kind in ("password", "hidden"):
         return ""
-    chosen = [attribute(option, "label") for option in control if attribute(option, "current-selected") == "true"]
-    return " ".join(chosen) or attribute(control, "current-value") or attribute(control, "label")
+    chosen, usual = (
+        [each for each in control if attribute(each, name) == "true"] for name in ("current-selected", "selected")
+    )
+    labels = " ".join(attribute(option, "label") for option in chosen or usual)
+    paragraphs = " ".join("".join(each.itertext()) for each in control.iterchildren("{*}p"))
+    return (
+        labels
+        or paragraphs
+        or attribute(control, "label")
+        or attribute(control, "current-value", attribute(control, "value"))
+    )

@@ -13,6 +13,7 @@ from .embedded import read_object
 from .legacy import blocks, parse
 
 _OBJECT = 0x1011
+_DOCUMENTS = [f"{name}\0".encode("utf-16-le") for name in ("Workbook", "WordDocument", "PowerPoint Document")]
 _NOT_DOCUMENTS = [name.encode("utf-16-le") for name in ("_VBA_PROJECT", "Equation Native")]
 
 
@@ -23,7 +24,8 @@ def read(data: bytes, draft: Draft) -> None:
     with olefile.OleFileIO(io.BytesIO(data)) as container:
         stream = container.openstream("PowerPoint Document").read()
     for content in _objects(stream, draft):
-        if not any(name in content for name in _NOT_DOCUMENTS):
+        # A workbook may hold macros, and a document equations.
+        if any(name in content for name in _DOCUMENTS) or not any(name in content for name in _NOT_DOCUMENTS):
             read_object(content, "object", draft)
 
 

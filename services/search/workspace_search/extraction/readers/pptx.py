@@ -2,8 +2,8 @@
 
 import functools
 import math
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, pairwise
 
 from unstructured.documents.elements import Element, NarrativeText
 
@@ -13,6 +13,7 @@ from .drawing import Shapes, graphics
 from .embedded import Enclosures
 from .flow import labelled
 from .package import Node, Package, child, link_id
+from .pptx_looks import SlideLooks
 
 _AUTOMATIC = {"sldNum", "sldImg", "hdr", "ftr", "dt"}  # What a notes page repeats from its master.
 
@@ -22,19 +23,19 @@ def read(data: bytes, draft: Draft) -> None:
     main = package.main_part("ppt/presentation.xml")
     links, title = package.links(main), package.title()
     repeated: set[str] = set()
-    seen: set[str] = set()
-    opened = functools.cache(package.xml)
+    seen: set[Node] = set()
+    templates = functools.cache(functools.partial(_templates, package, functools.cache(package.xml)))
     for number, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = links[link_id(entry)].part
         slide, slide_links = package.xml(part), package.links(part)
         draft.place(f"slide {number}", hidden=slide.get("show") in ("0", "false"))
         shapes = sorted(_shapes(slide), key=_reading_order)
-        layouts = [opened(each) for each in package.linked(slide_links, "slideLayout")]
-        blocks = list(Shapes(Enclosures(package, part), layouts).blocks(shapes))
+        layout, master, theme = templates(next(iter(package.linked(slide_links, "slideLayout")), ""))
+        blocks = list(Shapes(Enclosures(package, part), SlideLooks(slide, layout, master, theme)).blocks(shapes))
         if number == 1 and blocks and _role(shapes[0]) in ("title", "ctrTitle"):
             title = blocks[0].text  # The stored title is usually the template's.
         draft.extend([*_as_lines(blocks), *graphics(package, slide_links)])
-        for fixed in _fixed_text(package, package.linked(slide_links, "slideLayout"), seen):
+        for fixed in _fixed_text(slide, [layout, master], seen):
             if fixed.text not in repeated:
                 repeated.add(fixed.text)
                 draft.add(fixed.text)
@@ -73,10 +74,19 @@ def _as_lines(blocks: Iterable[Element]) -> Iterator[Element]:
         yield from [prose("\n".join(block.text for block in group))] if is_text else group
 
 
-def _fixed_text(package: Package, parts: list[str], seen: set[str]) -> Iterator[Element]:
+def _templates(package: Package, opened: Callable[[str], Node], layout: str) -> list[Node | None]:
+    """A layout, its master and its theme."""
+    parts = [layout]
+    for kind in ("slideMaster", "theme"):
+        parts.append(parts[-1] and next(iter(package.linked(package.links(parts[-1]), kind)), ""))
+    return [opened(part) if part else None for part in parts]
+
+
+def _fixed_text(slide: Node, templates: list[Node | None], seen: set[Node]) -> Iterator[Element]:
     """Text that a slide shows from its layout and master, such as "Confidential", but not their prompts."""
-    for part in parts:
-        if part not in seen:
-            seen.add(part)
-            yield from Shapes().blocks(shape for shape in _shapes(package.xml(part)) if not _role(shape))
-            yield from _fixed_text(package, package.linked(package.links(part), "slideMaster"), seen)
+    for above, template in pairwise([slide, *templates]):
+        if above is None or template is None or above.get("showMasterSp") in ("0", "false"):
+            return
+        if template not in seen:
+            seen.add(template)
+            yield from Shapes().blocks(shape for shape in _shapes(template) if not _role(shape))

@@ -11,6 +11,8 @@ from unstructured.documents.elements import Element
 from ..draft import Draft
 from ..elements import Enclosed, prose
 from . import docx, read_picture
+from .colours import UNTOLD
+from .docx_colours import paper_of
 from .docx_styles import Styles, value
 from .flow import distinct, labelled
 from .package import Node, attribute, child, local, parse_file
@@ -26,6 +28,7 @@ def read(data: bytes, draft: Draft) -> None:
         return
     styles = child(root, "styles")
     flow = _Word2003(Styles(b"" if styles is None else etree.tostring(styles), b""), draft)
+    flow.paper = UNTOLD if child(root, "bgPict") is not None else paper_of([etree.tostring(root)])
     draft.title = root.findtext("{*}DocumentProperties/{*}Title") or ""
 
     def margins(tag: str, label: str) -> list[Element]:

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from unstructured.documents.elements import Element
 
 from ..draft import Draft
-from ..elements import prose
+from ..elements import Merge, prose
 from .flow import labelled
 from .grid import Grid
-from .package import Package, attribute, child, link_id, local
+from .package import Node, Package, attribute, child, link_id, local
 from .xlsx_cells import ON, Cells, merge_of, unescape
 from .xlsx_drawings import overlays
 
 _HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[^&])')
-_SHEET_PARTS = ("row", "col", "mergeCell", "conditionalFormatting", "oddHeader", "oddFooter")
+_SHEET_PARTS = ("row", "col", "mergeCell", "conditionalFormatting", "oddHeader", "oddFooter", "picture")
+_WHOLE_SHEET = Merge(0, 0, 2**20, 2**14)
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -31,6 +32,8 @@ def read(data: bytes, draft: Draft) -> None:
         if link := links.get(link_id(sheet)):  # A macro module has a tab but no cells.
             grid = Grid(draft, name)
             margins = list(_fill(grid, package, link.part, cells))
+            for table in map(package.xml, package.linked(package.links(link.part), "table", "pivotTable")):
+                grid.painted += _areas(next(table.iterfind("{*}location"), table).get("ref", ""))
             grid.write()
             draft.extend([*overlays(package, link.part), *margins])
     package.read_pasted_scans()
@@ -48,9 +51,22 @@ def _fill(grid: Grid, package: Package, part: str, cells: Cells) -> Iterator[Ele
         elif name == "mergeCell":
             grid.merged += merge_of(node.get("ref", ""))
         elif name == "conditionalFormatting":
-            for rule in node:
-                if rule.get("dxfId") in cells.striking_rules:
-                    yield prose(f"[a rule strikes through cells in {node.get('sqref')}: {' '.join(rule.itertext())}]")
+            grid.painted += _areas(node.get("sqref") or node.findtext("{*}sqref") or "")
+            yield from _rules(node, cells)
+        elif name == "picture":
+            grid.painted.append(_WHOLE_SHEET)
         else:
             text = _HEADER_CODE.sub(" ", (node.text or "").replace("&&", "\0")).replace("\0", "&")
             yield from labelled(name[3:].lower(), [prose(text)] if re.search(r"\w", text) else [])
+
+
+def _rules(area: Node, cells: Cells) -> Iterator[Element]:
+    for rule in area:
+        for effect, formats in (("strikes through", cells.striking_rules), ("may hide", cells.hiding_rules)):
+            if rule.get("dxfId") in formats:
+                yield prose(f"[a rule {effect} cells in {area.get('sqref')}: {' '.join(rule.itertext())}]")
+
+
+def _areas(references: str) -> list[Merge]:
+    ranges = (each if ":" in each else f"{each}:{each}" for each in references.split())
+    return [area for each in ranges for area in merge_of(each) or [_WHOLE_SHEET]]
