@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ai_workspace.api.projects import ApprovalMode
+from ai_workspace.api.jobs import Jobs, JobView
+from ai_workspace.api.projects import ApprovalMode, Projects, ProjectView
 from ai_workspace.cli.connection import gateway
-from ai_workspace.cli.output import JsonOption, say, show, table
+from ai_workspace.cli.output import JsonOption, say, show, show_as, table
 from ai_workspace.common.client import Client, Json
 from ai_workspace.common.errors import NotFound
 from ai_workspace.common.visible import spelt_out, without_colours
@@ -23,12 +24,17 @@ _COMMAND_WARNINGS = {
 }
 
 
+class _JobWithDiff(JobView):
+    diff: str = ""
+    notices: tuple[str, ...] = ()
+
+
 @projects_app.callback(invoke_without_command=True)
 def projects(context: typer.Context, _: JsonOption = False) -> None:
     """List the projects, or set what agents may do in them."""
     if not context.invoked_subcommand:
         with gateway() as client:
-            show(client.get("/projects"), _show_projects)
+            show_as(Projects, client.get("/projects"), _show_projects)
 
 
 @projects_app.command()
@@ -74,7 +80,7 @@ def jobs(
     """List the jobs that wait for approval, or decide on one."""
     if not context.invoked_subcommand:
         with gateway() as client:
-            show(client.get("/jobs", state=None if everything else "pending", limit=200), _show_jobs)
+            show_as(Jobs, client.get("/jobs", state=None if everything else "pending", limit=200), _show_jobs)
 
 
 @jobs_app.command("show")
@@ -87,7 +93,7 @@ def show_job(job_id: _Job, _: JsonOption = False) -> None:
             part = client.get(f"/jobs/{job['id']}/diff", offset=offset)
             job["diff"], offset = job.get("diff", "") + part["diff"], part["nextOffset"]
             job["notices"] = part["notices"]
-    show(job, _show_job)
+    show_as(_JobWithDiff, job, _show_job)
 
 
 @jobs_app.command()
@@ -102,7 +108,7 @@ def _add_decision(decision: str, description: str) -> None:
     def decide(job_id: _Job, _: JsonOption = False) -> None:
         with gateway() as client:
             job = client.post(f"/jobs/{_whole_id(client, job_id)}/{decision}")
-        show(job, _show_job)
+        show_as(_JobWithDiff, job, _show_job)
         if job["state"] == "failed":
             raise typer.Exit(1)
 
@@ -121,7 +127,7 @@ def _regrant(name: str, grants: Json) -> None:
         if not found:
             raise NotFound("There is no such project. `ai-workspace projects` lists them.")
         project = client.request("PATCH", f"/projects/{found['id']}", body=grants)
-    show(project, lambda _: _show_projects(listed | {"results": [project]}))
+    show(project, lambda _: _show_projects(Projects(**listed | {"results": [project]})))
 
 
 def _whole_id(client: Client, start: str) -> str:
@@ -131,40 +137,38 @@ def _whole_id(client: Client, start: str) -> str:
     return str(found[0]) if len(found) == 1 else start
 
 
-def _show_projects(reply: Json) -> None:
-    def row(project: Json) -> tuple[str, ...]:
-        access = "disconnected" if not project["connected"] else "writable" if project["writable"] else "read-only"
-        folders = ", ".join(folder or "." for folder in project["approvedFolders"]) or "none"
-        return project["name"], access, project["approvalMode"], folders
+def _show_projects(reply: Projects) -> None:
+    def row(project: ProjectView) -> tuple[str, ...]:
+        access = "disconnected" if not project.connected else "writable" if project.writable else "read-only"
+        folders = ", ".join(folder or "." for folder in project.approved_folders) or "none"
+        return project.name, access, project.approval_mode, folders
 
-    table(("Project", "Access", "Mode", "Approved folders"), map(row, reply["results"]))
-    if any(project["approvalMode"] == "automatic" for project in reply["results"]):
-        say(_COMMAND_WARNINGS[reply["commands"] != "unconfined"], "yellow")
-    if reply["paused"]:
+    table(("Project", "Access", "Mode", "Approved folders"), map(row, reply.results))
+    if any(project.approval_mode == "automatic" for project in reply.results):
+        say(_COMMAND_WARNINGS[reply.commands != "unconfined"], "yellow")
+    if reply.paused:
         say("All file access is paused. `ai-workspace projects resume` ends that.", "yellow")
 
 
-def _subject(job: Json) -> str:
-    return spelt_out(job["command"] or " → ".join(filter(None, (job["path"], job["destination"]))) or ".")
+def _subject(job: JobView) -> str:
+    return spelt_out(job.command or " → ".join(filter(None, (job.path, job.destination))) or ".")
 
 
-def _show_jobs(reply: Json) -> None:
-    rows = (
-        (job["id"][:8], job["state"], job["by"], job["project"], job["kind"], _subject(job)) for job in reply["results"]
-    )
+def _show_jobs(reply: Jobs) -> None:
+    rows = ((job.id[:8], job.state, job.by, job.project, job.kind, _subject(job)) for job in reply.results)
     table(("Job", "State", "By", "Project", "Kind", ""), rows)
-    for confined in {job["confined"] for job in reply["results"] if job["command"] and job["state"] == "pending"}:
+    for confined in {bool(job.confined) for job in reply.results if job.command and job.state == "pending"}:
         say(_COMMAND_WARNINGS[confined], "yellow")
 
 
-def _show_job(job: Json) -> None:
-    say(f"{job['kind']} in {job['project']}, by {job['by']}: {job['state']} ({job['id']})", "bold")
+def _show_job(job: _JobWithDiff) -> None:
+    say(f"{job.kind} in {job.project}, by {job.by}: {job.state} ({job.id})", "bold")
     say(_subject(job))
-    for line in job.get("diff", "").split("\n")[:-1]:
+    for line in job.diff.split("\n")[:-1]:
         say(spelt_out(line.rstrip("\r")), {"+": "green", "-": "red"}.get(line[:1], ""))
-    for notice in job.get("notices", ()):
+    for notice in job.notices:
         say(notice, "yellow")
-    for text in filter(None, (without_colours(job["output"]), job["message"])):
+    for text in filter(None, (without_colours(job.output), job.message)):
         say(text)
-    if job["command"] and not job["finishedAt"]:
-        say(_COMMAND_WARNINGS[job["confined"]], "yellow")
+    if job.command and not job.finished_at:
+        say(_COMMAND_WARNINGS[bool(job.confined)], "yellow")

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ai_workspace.api.base import ModelT
 from ai_workspace.common.client import Json
 from ai_workspace.common.errors import HubError
 
@@ -64,6 +65,10 @@ def show(reply: Json, readable: Callable[[Json], object]) -> None:
         print(json.dumps(reply, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
     else:
         readable(reply)
+
+
+def show_as(model: type[ModelT], reply: Json, readable: Callable[[ModelT], object]) -> None:
+    show(reply, lambda _: readable(model.model_validate(reply)))
 
 
 def show_error(error: HubError) -> None:

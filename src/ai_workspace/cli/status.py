@@ -2,26 +2,26 @@
 
 import typer
 
+from ai_workspace.api.health import Health
 from ai_workspace.cli.connection import gateway
-from ai_workspace.cli.output import JsonOption, plain, say, show, table
-from ai_workspace.common.client import Json
+from ai_workspace.cli.output import JsonOption, plain, say, show_as, table
 
 
 def status(_: JsonOption = False) -> None:
     """Show each service's health. Exits with 1 when one is down."""
     with gateway() as client:
         health = client.get("/health")
-    show(health, _show_health)
+    show_as(Health, health, _show_health)
     if health["unavailable"]:
         raise typer.Exit(1)
 
 
-def _show_health(health: Json) -> None:
+def _show_health(health: Health) -> None:
     def row(name: str, state: str) -> tuple[object, ...]:
-        facts = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in health["facts"].get(name, {}).items())
+        facts = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in health.facts.get(name, {}).items())
         return name, plain(state, "green" if state == "ok" else "red"), facts
 
-    say(f"AI Workspace Hub {health['version']}: {health['status']}", "bold")
-    table(("Service", "State", ""), (row(name, state) for name, state in health["services"].items()))
-    for warning in health["warnings"]:
+    say(f"AI Workspace Hub {health.version}: {health.status}", "bold")
+    table(("Service", "State", ""), (row(name, state) for name, state in health.services.items()))
+    for warning in health.warnings:
         say(warning, "yellow")

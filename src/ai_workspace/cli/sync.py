@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
+from ai_workspace.api.sync import BackupList, SyncStatus
 from ai_workspace.cli.connection import gateway, in_container, read_token
-from ai_workspace.cli.output import JsonOption, errors, say, show, table
+from ai_workspace.cli.output import JsonOption, errors, say, show, show_as, table
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.common.client import Client, Json
 from ai_workspace.common.errors import InvalidRequest, SetupError
@@ -42,7 +43,7 @@ def bind_github(
         "confirm_private": confirm_private,
     }
     with gateway() as client:
-        show(client.request("PUT", "/sync", body=request), _show_binding)
+        show_as(SyncStatus, client.request("PUT", "/sync", body=request), _show_binding)
 
 
 def sync(
@@ -64,9 +65,9 @@ def sync(
         if bind is not None:
             request = {"remote": bind, "confirm_private": confirm_private, "username": username}
             request["token"] = read_token("Token") if token else None
-            show(client.request("PUT", "/sync", body=request), _show_binding)
+            show_as(SyncStatus, client.request("PUT", "/sync", body=request), _show_binding)
         elif status or unbind:
-            show(client.request("DELETE" if unbind else "GET", "/sync"), _show_status)
+            show_as(SyncStatus, client.request("DELETE" if unbind else "GET", "/sync"), _show_status)
         else:
             if resolve:
                 client.post("/sync/resolve")
@@ -95,7 +96,7 @@ def backup(
     with gateway() as client:
         if not only_list:
             _run(client, "backup")
-        show(client.get("/backups"), _show_backups)
+        show_as(BackupList, client.get("/backups"), _show_backups)
 
 
 def verify(_: JsonOption = False) -> None:
@@ -112,7 +113,7 @@ def _run(client: Client, kind: str) -> Json:
 def _run_and_show(client: Client, kind: str) -> None:
     def readable(reply: Json) -> None:
         say(f"Done. {_counted(reply['counts'])}")
-        _show_status(reply)
+        _show_status(SyncStatus(**reply))
 
     counts = _run(client, kind)["counts"]
     show(client.get("/sync") | {"counts": counts}, readable)
@@ -139,34 +140,34 @@ def _counted(counts: Json) -> str:
     return ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in sorted(counts.items()))
 
 
-def _show_binding(reply: Json) -> None:
-    say(f"Bound to {reply['remote']}.")
-    if reply["deploy_key"]:
-        place = "the repository's Settings, under Deploy keys" if reply["github"] else "the repository"
-        say(f"Add this key to {place}, with write access:\n\n{reply['deploy_key']}\n")
+def _show_binding(reply: SyncStatus) -> None:
+    say(f"Bound to {reply.remote}.")
+    if reply.deploy_key:
+        place = "the repository's Settings, under Deploy keys" if reply.github else "the repository"
+        say(f"Add this key to {place}, with write access:\n\n{reply.deploy_key}\n")
     say("Next: `ai-workspace sync`, or `ai-workspace restore` to only read.")
 
 
-def _show_status(reply: Json) -> None:
-    say(_STATES[reply["state"]], "green" if reply["state"] == "verified" else "yellow")
-    verified_at = reply["verified_at"] and f"{reply['verified_at'][:19].replace('T', ' ')} UTC"
+def _show_status(reply: SyncStatus) -> None:
+    say(_STATES[reply.state], "green" if reply.state == "verified" else "yellow")
+    verified_at = reply.verified_at and f"{reply.verified_at:%Y-%m-%d %H:%M:%S} UTC"
     facts = {
-        "Remote": reply["remote"],
-        "Commit": reply["commit"],
+        "Remote": reply.remote,
+        "Commit": reply.commit,
         "Last verified": verified_at,
-        "Events waiting": reply["waiting_events"],
-        "Deploy key": None if verified_at and not reply["error"] else reply["deploy_key"],
-        "The last sync failed": None if reply["conflicts"] else reply["error"],
+        "Events waiting": reply.waiting_events,
+        "Deploy key": None if verified_at and not reply.error else reply.deploy_key,
+        "The last sync failed": None if reply.conflicts else reply.error,
     }
     for name, value in facts.items():
         if value:
             say(f"{name}: {value}")
-    for conflict in reply["conflicts"]:
-        say(f"Conflict in {conflict['path'] or 'the history'}: {conflict['message']}", "red")
-    for file in reply["set_aside"]:
-        say(f"Set aside {file['path']}: {file['reason']}", "yellow")
+    for conflict in reply.conflicts:
+        say(f"Conflict in {conflict.path or 'the history'}: {conflict.message}", "red")
+    for file in reply.set_aside:
+        say(f"Set aside {file.path}: {file.reason}", "yellow")
 
 
-def _show_backups(reply: Json) -> None:
-    say(f"In {reply['folder']}:")
-    table(("Backup", "Size"), ((each["name"], f"{each['bytes'] / 1e6:,.1f} MB") for each in reply["results"]))
+def _show_backups(reply: BackupList) -> None:
+    say(f"In {reply.folder}:")
+    table(("Backup", "Size"), ((each.name, f"{each.bytes / 1e6:,.1f} MB") for each in reply.results))

@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from ai_workspace.api.tokens import AGENT_SCOPES
+from ai_workspace.api.tokens import AGENT_SCOPES, NewToken, TokenInfo, TokenList
 from ai_workspace.cli.connection import gateway, owner_token
-from ai_workspace.cli.output import JsonOption, errors, say, show, table
-from ai_workspace.common.client import Json
+from ai_workspace.cli.output import JsonOption, errors, say, show, show_as, table
 from ai_workspace.common.errors import SetupError
 
 app = typer.Typer()
@@ -35,14 +34,14 @@ def create(
     """Make a token for an agent. It is shown once."""
     request = {"name": name, "scopes": scope or AGENT_SCOPES, "capabilities": capability, "vendor": vendor}
     with gateway() as client:
-        show(client.post("/tokens", request), _show_new)
+        show_as(NewToken, client.post("/tokens", request), _show_new)
 
 
 @app.command("list")
 def list_tokens(_: JsonOption = False) -> None:
     """List the tokens, with their last use."""
     with gateway() as client:
-        show(client.get("/tokens"), _show_list)
+        show_as(TokenList, client.get("/tokens"), _show_list)
 
 
 @app.command()
@@ -52,15 +51,15 @@ def revoke(token_id: Annotated[str, typer.Argument(help="From `token list`.")], 
         show(client.request("DELETE", f"/tokens/{token_id}"), lambda reply: say(f"Revoked: {reply['name']}"))
 
 
-def _show_new(reply: Json) -> None:
+def _show_new(reply: NewToken) -> None:
     # Only the token goes to standard output, so that $(ai-workspace token create codex) works.
-    errors.print(f"Token {reply['id']} for {reply['name']} ({', '.join(reply['scopes'])}). It is not shown again.")
-    say(reply["token"])
+    errors.print(f"Token {reply.id} for {reply.name} ({', '.join(reply.scopes)}). It is not shown again.")
+    say(reply.token)
 
 
-def _show_list(reply: Json) -> None:
-    def last_use(row: Json) -> str:
-        return "revoked" if row["revoked_at"] else (row["last_used_at"] or "never")[:16].replace("T", " ")
+def _show_list(reply: TokenList) -> None:
+    def last_use(row: TokenInfo) -> str:
+        return "revoked" if row.revoked_at else f"{row.last_used_at:%Y-%m-%d %H:%M}" if row.last_used_at else "never"
 
-    rows = ((row["id"], row["name"], " ".join(row["scopes"]), last_use(row)) for row in reply["results"])
+    rows = ((row.id, row.name, " ".join(row.scopes), last_use(row)) for row in reply.results)
     table(("Id", "Name", "Scopes", "Last used (UTC)"), rows)
