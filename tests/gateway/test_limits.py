@@ -4,12 +4,17 @@ import json
 import select
 import socket
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
+from ai_workspace.api.transfer import MAX_IMPORT_BYTES
+from ai_workspace.common.errors import Unavailable
+from ai_workspace.common.server.database import open_pool
 from tests.support.hub import fresh
+from workspace_gateway.settings import GatewaySettings
 
 MIB = 1024 * 1024
 
@@ -91,3 +96,23 @@ def test_a_runaway_agent_is_refused_at_once_and_holds_up_nobody(hub):
         (429, "too_many_requests", "1")
     }
     runaway.api("GET", "/topics")
+
+
+def test_an_oversized_import_gets_its_413_even_from_a_client_that_sends_all_before_it_reads(hub):
+    headers = hub.headers | {"Content-Type": "application/json", "Connection": "close"}
+    with closing(HTTPConnection(urlsplit(hub.stack.url).netloc, timeout=60)) as connection:
+        connection.request("POST", "/api/v1/import", b" " * (MAX_IMPORT_BYTES + 1), headers)
+        reply = connection.getresponse()
+        assert (reply.status, json.load(reply)["code"]) == (413, "too_large")
+
+
+def test_a_pool_with_no_free_connection_is_busy_and_does_not_blame_postgres(hub):
+    settings = GatewaySettings(
+        database_url=hub.stack.layout.url("postgres"), secrets_dir=hub.stack.home.secrets / "gateway"
+    )
+    with (
+        open_pool(settings.conninfo, max_size=1) as pool,
+        pool.connection(60),
+        pytest.raises(Unavailable, match="busy"),
+    ):
+        pool.getconn(timeout=0.05)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from ai_workspace.api.operation import DEFAULT_SECONDS, ReplyT
 from ai_workspace.common.client import Json, read_reply
 from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.app import REQUEST_ID_HEADER, TIME_ZONE_HEADER
-from ai_workspace.common.server.database import AsyncPool
+from ai_workspace.common.server.database import AsyncPool, Busy
 from ai_workspace.common.server.logs import request_id
 from workspace_gateway import database
 from workspace_gateway.settings import GatewaySettings
@@ -56,12 +57,14 @@ class Upstream:
     pool: AsyncPool
     # A container that was never started has no name on the network.
     has_existed: bool = False
+    _served_at: float = 0
 
     async def get(self, path: str, *, timeout: float) -> Answer:
         return await self._request("GET", path, timeout)
 
     async def post(self, path: str, body: str, *, timeout: float) -> Answer:
-        return await self._request("POST", path, timeout, data=body.encode())
+        # Half a surrogate pair becomes its JSON escape.
+        return await self._request("POST", path, timeout, data=body.encode(errors="backslashreplace"))
 
     async def _request(self, method: str, path: str, timeout: float, **options: Any) -> Answer:
         headers = {
@@ -70,6 +73,7 @@ class Upstream:
             REQUEST_ID_HEADER: request_id.get(),
             TIME_ZONE_HEADER: self.settings.time_zone.key,
         }
+        asked_at = time.monotonic()
         limit = aiohttp.ClientTimeout(total=timeout, sock_connect=2)
         try:
             async with (
@@ -79,10 +83,13 @@ class Upstream:
                 content = await reply.read()
         except (aiohttp.ClientError, TimeoutError) as error:
             self.has_existed |= not isinstance(error, aiohttp.ClientConnectorDNSError)
-            raise Unavailable.service(self.name) from None
+            is_busy = type(error) is TimeoutError and self._served_at > asked_at
+            raise Busy() if is_busy else Unavailable.service(self.name) from None
         self.has_existed = True
         if reply.status != 200 or reply.content_type != "application/json":
             read_reply(reply.status, content, otherwise=Unavailable.service(self.name))
+        if method == "POST":
+            self._served_at = time.monotonic()
         return Answer(content)
 
     @asynccontextmanager
@@ -97,7 +104,8 @@ class Upstream:
                 with suppress(aiohttp.ClientError, TimeoutError, psycopg.Error, Unavailable):
                     async with self.probes.get(f"{self.url}/livez", raise_for_status=True):
                         silent = "postgres"
-                    await database.query(self.pool, "SELECT 1")
+                    with suppress(Busy):
+                        await database.query(self.pool, "SELECT 1")
                     silent = self.name
                     if not deadline.expired():
                         deadline.reschedule(asyncio.get_running_loop().time() + DEFAULT_SECONDS)

@@ -8,6 +8,7 @@ from ai_workspace import __version__
 from ai_workspace.api.base import Request
 from ai_workspace.api.health import Condition, Health, Notice, ServiceStatus
 from ai_workspace.common.errors import HubError
+from ai_workspace.common.server.database import Busy
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.database import query
 from workspace_gateway.hub import Hub
@@ -62,6 +63,8 @@ async def _status(upstream: Upstream) -> ServiceStatus | None:
 async def _postgres(hub: Hub) -> Condition:
     try:
         await query(hub.pool, "SELECT 1")
+    except Busy:
+        pass
     except (HubError, psycopg.OperationalError):
         return "unavailable"
     return "ok"

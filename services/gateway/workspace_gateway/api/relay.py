@@ -14,7 +14,9 @@ from workspace_gateway.upstream import Answer
 async def relay(call: Call, operation: Operation[RequestT, ReplyT], request: RequestT, **more: Any) -> Answer:
     """Sends an `Acting`, whose other fields are in `more`."""
     actor = {"name": call.caller.name, "capabilities": call.caller.capabilities}
-    body = json.dumps({"actor": actor, "request": request, **more}, default=_as_given)
+    body = json.dumps(
+        {"actor": actor, "request": request, **more}, default=_as_given, ensure_ascii=False, separators=(",", ":")
+    )
     return await call.hub.upstream(operation).post(operation.path, body, timeout=operation.timeout)
 
 

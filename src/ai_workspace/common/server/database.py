@@ -6,9 +6,9 @@ from typing import Any
 
 import psycopg
 from psycopg.rows import DictRow, dict_row
-from psycopg_pool import AsyncConnectionPool, ConnectionPool
+from psycopg_pool import AsyncConnectionPool, ConnectionPool, PoolTimeout
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.common.errors import SetupError, Unavailable
 
 Connection = psycopg.Connection[DictRow]
 Pool = ConnectionPool[Connection]
@@ -25,6 +25,34 @@ _POOL_OPTIONS: dict[str, Any] = {
 }
 
 
+class Busy(Unavailable, PoolTimeout):
+    """Calls are being answered, and this one's turn did not come."""
+
+    def __init__(self, message: str = "The server is busy. Try again shortly.", **details: Any) -> None:
+        super().__init__(message, **details)
+
+
+class _Pool(ConnectionPool[Connection]):
+    """Tells a wait behind other calls from a Postgres that does not answer."""
+
+    _returned_at = 0.0
+
+    def putconn(self, conn: Connection) -> None:
+        if not conn.closed:
+            self._returned_at = time.monotonic()
+        super().putconn(conn)
+
+    def getconn(self, timeout: float | None = None) -> Connection:
+        asked_at = time.monotonic()
+        try:
+            return super().getconn(timeout)
+        except PoolTimeout:
+            if self._returned_at < asked_at:
+                # Long queries may hold every connection. This raises if the fault is Postgres's.
+                psycopg.connect(str(self.conninfo), connect_timeout=2).close()
+            raise Busy from None
+
+
 def open_pool(conninfo: str, max_size: int = 8) -> Pool:
     def check(connection: Connection) -> None:
         if _has_news(connection.fileno()):
@@ -35,7 +63,7 @@ def open_pool(conninfo: str, max_size: int = 8) -> Pool:
                 pool.drain()
                 raise
 
-    pool: Pool = ConnectionPool(conninfo, max_size=max_size, check=check, open=True, **_POOL_OPTIONS)
+    pool: Pool = _Pool(conninfo, max_size=max_size, check=check, open=True, **_POOL_OPTIONS)
     return pool
 
 

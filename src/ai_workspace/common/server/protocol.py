@@ -7,6 +7,7 @@ from ai_workspace.common.errors import HubError, InvalidRequest, TooLarge
 
 # Below the 64 KiB at which the parser gives up on an address without saying why.
 MAX_HEAD_BYTES = 60 * 1024
+_LARGE_BODY_BYTES = 1024 * 1024
 
 
 class BoundedHttp(HttpToolsProtocol):
@@ -26,6 +27,10 @@ class BoundedHttp(HttpToolsProtocol):
             raise ValueError
         self._head_bytes = 0
         super().on_headers_complete()
+        # A refusal can go out while a large body is still arriving. Closing then would reset the connection, and the
+        # client would never read the answer. So the rest is dropped as it comes, and the client hangs up.
+        if int(dict(self.headers).get(b"content-length", 0)) > _LARGE_BODY_BYTES:
+            self.cycle.keep_alive = True
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
