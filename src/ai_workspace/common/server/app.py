@@ -149,12 +149,16 @@ class RequestScope:
         try:
             await self._app(scope, receive, send_with_name)
         except Exception as error:
+            # There is no second answer. This is also how the body limit says that it has given its own.
+            if status:
+                raise
             await error_response(as_hub_error(error))(scope, receive, send_with_name)
-        if not scope["path"].startswith(_PROBES):
-            # The route's name and never the path, which can hold a topic or a query.
-            facts = {"action": getattr(scope.get("route"), "name", "unknown"), **scope["state"].get("logged", {})}
-            facts |= {"status": status, "ms": round((time.monotonic() - started) * 1000, 1)}
-            log.info("Answered", extra={"facts": facts})
+        finally:
+            if not scope["path"].startswith(_PROBES):
+                # The route's name and never the path, which can hold a topic or a query.
+                facts = {"action": getattr(scope.get("route"), "name", "unknown"), **scope["state"].get("logged", {})}
+                facts |= {"status": status, "ms": round((time.monotonic() - started) * 1000, 1)}
+                log.info("Answered", extra={"facts": facts})
 
 
 class _InternalOnly:

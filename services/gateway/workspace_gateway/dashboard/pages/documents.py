@@ -1,6 +1,7 @@
 """The state of the index, and why a file is not in it."""
 
 import asyncio
+from typing import Literal
 
 from fastapi import Request, Response
 
@@ -10,6 +11,7 @@ from ai_workspace.api.documents import (
     INDEX_STATE,
     SKIPPED_FILES,
     Explanations,
+    SkipReason,
 )
 from ai_workspace.api.runs import START_RUN
 from workspace_gateway.api.calls import ask
@@ -23,7 +25,9 @@ router = page_router()
 
 
 @router.get("/documents")
-async def documents(request: Request, call: Owner, reason: str = "", path: str = "", page: PageNumber = 1) -> Response:
+async def documents(
+    request: Request, call: Owner, reason: SkipReason | Literal[""] = "", path: str = "", page: PageNumber = 1
+) -> Response:
     paging = Paging(page)
     index, skipped, explained = await asyncio.gather(
         attempt(ask(call, INDEX_STATE)),
