@@ -11,7 +11,7 @@ x-service: &service
   pids_limit: 1024
   logging: {driver: json-file, options: {max-size: 10m, max-file: "3"}}
   environment: &environment
-    TZ: ${TZ:-UTC}
+    TZ: ${TZ:-}
   depends_on:
     provision: {condition: service_completed_successfully}
   healthcheck: &health
@@ -47,8 +47,10 @@ services:
       AIW_PUBLIC_URL: ${AIW_PUBLIC_URL:-}
       AIW_DASHBOARD_URL: ${AIW_DASHBOARD_URL:-}
       AIW_OAUTH_REDIRECTS: ${AIW_OAUTH_REDIRECTS:-}
+      AIW_ALLOWED_ORIGINS: ${AIW_ALLOWED_ORIGINS:-}
+      AIW_HOST_LOCALTIME: /run/host-localtime
       AIW_PROJECTS: ${AIW_PROJECTS:-}
-    volumes: ["secrets-gateway:/run/secrets:ro"]
+    volumes: ["secrets-gateway:/run/secrets:ro", "/etc/localtime:/run/host-localtime:ro"]
 
   memory:
     <<: *service

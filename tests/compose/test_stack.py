@@ -82,7 +82,7 @@ def test_containers_are_confined(stack):
         assert name == "init" or each["Config"]["User"].split(":")[0] not in ("", "0", "root"), name
         assert all(mount["Name"].startswith(stack.project) for mount in each["Mounts"] if mount["Type"] == "volume")
     binds = {(name, m["RW"]) for name, each in containers.items() for m in each["Mounts"] if m["Type"] == "bind"}
-    assert binds == {("search", False), ("indexer", False), ("worker", True), ("init", True)}
+    assert binds == {("gateway", False), ("search", False), ("indexer", False), ("worker", True), ("init", True)}
 
     inner = f"{stack.project}_default"
     assert run("docker", "network", "inspect", "--format={{.Internal}}", inner) == "true"
