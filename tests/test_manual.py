@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.commands import CHECKOUT
 
-PAGES = [*CHECKOUT.glob("README*.md"), *(CHECKOUT / "docs").rglob("*.md")]
+PAGES = [*CHECKOUT.glob("README*.md"), CHECKOUT / "CONTRIBUTING.md", *(CHECKOUT / "docs").rglob("*.md")]
 
 
 def anchors(page):

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 from mcp import Client, StdioServerParameters
 
-from ai_workspace.connect import instructions
+from ai_workspace.common import instructions
 from tests.support.commands import CHECKOUT
 from tests.support.hub import Hub, fresh
 

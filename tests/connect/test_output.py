@@ -3,7 +3,7 @@
 import pytest
 
 from ai_workspace.cli import briefings
-from ai_workspace.connect.briefing import briefing_text, preferences_text
+from ai_workspace.common.briefing import briefing_text, preferences_text
 from tests.support.hub import fresh
 
 BREAKS = ["\n", "\r\n", "\r", "\x0b", "\x0c", "\x85", "\u2028", "\u2029", "\u202e", "\u2067", "\x1b[2K\x1b[G", "\x08"]

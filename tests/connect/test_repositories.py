@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from ai_workspace.connect import instructions
+from ai_workspace.common import instructions
 from ai_workspace.connect.project import address_of, find_project
 from tests.support.hub import fresh
 

@@ -26,6 +26,9 @@ def open_page(browser):
     contexts, errors = [], []
 
     def note(message):
+        # Chromium drops its requests when Docker adds a network on the same machine.
+        if "ERR_NETWORK_CHANGED" in message.text:
+            return
         if message.type == "error" and not any(f"status of {status} " in message.text for status in (409, 422)):
             errors.append(f"{message.location.get('url')}: {message.text}")
 

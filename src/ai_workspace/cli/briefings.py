@@ -1,8 +1,8 @@
 """Memory's replies, for a person at a terminal."""
 
 from ai_workspace.cli.output import console, quote, say, stored
+from ai_workspace.common.briefing import due_text, work_text
 from ai_workspace.common.client import Json
-from ai_workspace.connect.briefing import due_text, work_text
 
 _HEADINGS = {
     "rules": "Rules",

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ai_workspace.connect import git, instructions
+from ai_workspace.common import instructions
+from ai_workspace.connect import git
 from ai_workspace.connect.state import digest
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(\[[^]]*]|[^/:]+)(?::\d*)?/(.*)", re.IGNORECASE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mcp import MCPError, types
 
-from ai_workspace.connect.briefing import one_line
+from ai_workspace.common.briefing import one_line
 from workspace_gateway.auth.caller import Caller
 
 _MAX_ARGUMENT_CHARACTERS = 200

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ai_workspace.common.briefing import one_line
 from ai_workspace.connect import sessions, switches
-from ai_workspace.connect.briefing import one_line
 from ai_workspace.connect.hooks.dialects import Event
 from ai_workspace.connect.sessions import Session
 from ai_workspace.connect.wire import Api, Json
