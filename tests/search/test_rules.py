@@ -12,11 +12,11 @@ import pytest
 from ai_workspace.common.errors import SetupError
 from tests.search.library import write
 from tests.support.hub import eventually
+from workspace_search.exclusions import Exclusions
 from workspace_search.finding.snippets import snippet
 from workspace_search.roots import availability, disk
 from workspace_search.roots.config import Root, RootConfig
 from workspace_search.roots.disk import Signature
-from workspace_search.roots.exclusions import Exclusions
 from workspace_search.roots.walk import Entry, walk
 from workspace_search.scanning.plan import Known, Plan, compare
 from workspace_search.settings import SearchSettings

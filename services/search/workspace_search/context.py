@@ -6,8 +6,8 @@ from functools import cached_property
 from ai_workspace.common.meaning.embedder import Embedder
 from ai_workspace.common.server.database import Connection, Pool
 from workspace_search.engine.client import Engine
+from workspace_search.exclusions import Exclusions
 from workspace_search.roots.config import RootConfig
-from workspace_search.roots.exclusions import Exclusions
 from workspace_search.roots.store import KnownRoot, known_roots
 from workspace_search.settings import SearchSettings
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from ai_workspace.api.documents import OfflineReason
 from ai_workspace.common.server.database import Pool
+from workspace_search.exclusions import Exclusions
 from workspace_search.roots import disk, store
 from workspace_search.roots.config import Root
-from workspace_search.roots.exclusions import Exclusions
 from workspace_search.roots.walk import Entry, walk
 
 # Long enough for a sleeping disk to spin up.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from workspace_search.exclusions import Exclusions, is_clutter
 from workspace_search.roots.disk import FOLDER_FLAGS, Signature, Unreadable
-from workspace_search.roots.exclusions import Exclusions, is_clutter
 from workspace_search.roots.names import displayed, filename
 
 _MAX_DEPTH = 100

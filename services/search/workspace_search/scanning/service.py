@@ -11,11 +11,11 @@ from ai_workspace.common.formats import is_supported, is_worth_opening
 from workspace_search.catalogue import files
 from workspace_search.catalogue.refresh import Skipped, too_large
 from workspace_search.context import Context
+from workspace_search.exclusions import RULES_VERSION
 from workspace_search.roots import availability, names
 from workspace_search.roots import store as roots
 from workspace_search.roots.availability import Offline
 from workspace_search.roots.config import Root
-from workspace_search.roots.exclusions import RULES_VERSION
 from workspace_search.roots.store import KnownRoot
 from workspace_search.roots.walk import Entry
 from workspace_search.scanning import store

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from ai_workspace.api.scans import Newer
 from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue.files import SELECT_FILES, File
-from workspace_search.roots.exclusions import Exclusions
+from workspace_search.exclusions import Exclusions
 from workspace_search.versions.judging import Version, comes_after, is_same_document
 from workspace_search.versions.naming import naming_of
 

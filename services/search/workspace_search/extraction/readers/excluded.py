@@ -3,7 +3,7 @@
 import functools
 import unicodedata
 
-from workspace_search.roots.exclusions import Exclusions
+from workspace_search.exclusions import Exclusions
 
 from ..draft import Draft
 

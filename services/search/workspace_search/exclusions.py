@@ -8,7 +8,6 @@ from pathspec import GitIgnoreSpec
 
 from ai_workspace.common.errors import SetupError
 from ai_workspace.common.formats import DEPENDENCY_FOLDERS, holds_secrets, is_generated
-from workspace_search.roots.names import filename
 
 # Raise this when a rule changes, so that the next scan judges every file again.
 RULES_VERSION = 2
@@ -39,7 +38,7 @@ class Exclusions:
             raise SetupError("Correct AIW_EXCLUDE: give gitignore-style patterns, separated by commas.") from None
 
     def of_folder(self, path: str) -> str | None:
-        name = filename(path).lower()
+        name = path.rpartition("/")[2].lower()
         if name.startswith("."):
             return _HIDDEN
         if name in DEPENDENCY_FOLDERS:
@@ -54,7 +53,7 @@ class Exclusions:
         return "It is a software environment or a cache." if generated else None
 
     def of_file(self, path: str) -> str | None:
-        name = filename(path).lower()
+        name = path.rpartition("/")[2].lower()
         if name.startswith("."):
             return _HIDDEN
         if _SYSTEM_FILE.fullmatch(name):
