@@ -25,7 +25,11 @@ class Library:
     def __init__(self, hub):
         self.hub = hub
         layout = hub.stack.layout
-        self.settings = SearchSettings(secrets_dir=layout.home.secrets / "search", database_url=layout.url("postgres"))
+        self.settings = SearchSettings(
+            secrets_dir=layout.home.secrets / "search",
+            database_url=layout.url("postgres"),
+            exclude=layout.settings.get("AIW_EXCLUDE", ""),
+        )
         self.internal = Client(layout.url("search"), self.settings.internal_secret, unreachable="Search is down.")
         key = self.settings.secret("meilisearch_key")
         self.meilisearch = httpx2.Client(
