@@ -146,7 +146,7 @@ def with_a_wrong_font_map(words):
 def test_a_wrong_font_map_is_noticed(extract):
     found = extract(with_a_wrong_font_map("Amount payable within thirty days is 12450"), "a.pdf")
     assert found.ocr_pending
-    assert "[a font on this page may be misread: needs OCR]" in found.text
+    assert "[font not read for certain: needs OCR]" in found.text
 
 
 @needs_tesseract

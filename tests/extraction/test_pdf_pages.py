@@ -8,7 +8,9 @@ from PIL import Image
 
 from tests.extraction.drawing import HEIGHT, patch, pdf, picture, rectangle, rule, stream, text
 from workspace_search.extraction import Limits
+from workspace_search.extraction.draft import Draft
 from workspace_search.extraction.pipeline import read_tables
+from workspace_search.extraction.readers import read_file
 
 FIRST = (
     "The supplier delivers the goods to the yard, and the buyer checks them within a week of their arrival. "
@@ -271,3 +273,11 @@ def test_a_column_that_is_empty_on_the_next_page_keeps_its_place(text_of, ruled)
     first = page(["Payee", "Out", "In", "Balance"], ["Rent", "900", "", "100"])
     second = page(["Sale", "", "20", "120"], ["Gift", "", "30", "150"])
     assert text_of(pdf(first, second), "a.pdf").endswith("Sale |  | 20 | 120\nGift |  | 30 | 150")
+
+
+def test_pages_that_there_is_no_time_to_lay_out_are_given_bare_and_marked():
+    draft = Draft(Limits(), ocr=False)
+    draft.deadline = 0
+    read_file(pdf([text(40, 100, "Rent"), text(200, 100, "450")]), "a.pdf", draft)
+    assert draft.finish().endswith("may be covered or struck]\n\nRent 450")
+    assert draft.ocr_pending

@@ -32,9 +32,7 @@ def as_if_scanned(photo: Image.Image) -> Image.Image | None:
     """The paper in a photograph, without its shadows and surroundings. None if it has no dark writing."""
     small = reduced(photo)
     ground = Image.fromarray(ground_of(np.asarray(small), doublings=4))
-    area = (
-        Image.fromarray(_paper(ground, dark_writing(small))).convert("L").resize(photo.size, Image.Resampling.NEAREST)
-    )
+    area = Image.fromarray(_paper(small, ground)).convert("L").resize(photo.size, Image.Resampling.NEAREST)
     if (box := area.getbbox()) is None:
         return None
     light = np.asarray(ground.resize(photo.size).crop(box)).clip(min=1)
@@ -42,14 +40,16 @@ def as_if_scanned(photo: Image.Image) -> Image.Image | None:
     return ImageChops.lighter(Image.fromarray(lit), ImageChops.invert(area.crop(box)))
 
 
-def _paper(ground: Image.Image, writing: Image.Image) -> Mask:
+def _paper(photo: Image.Image, ground: Image.Image) -> Mask:
     """The even ground that the writing is on, as far as it reaches, with whatever that surrounds."""
     coarse = ground.reduce(_COARSE)
     roughness = ImageChops.difference(
         *(coarse.filter(pick(3)) for pick in (ImageFilter.MaxFilter, ImageFilter.MinFilter))
     )
-    even = np.asarray(roughness) <= _EVEN
-    written = np.asarray(writing.reduce(_COARSE)) > 0
+    bare = ImageChops.difference(coarse, photo.reduce(_COARSE)).point(lambda depth: 255 * (depth <= _EVEN))
+    # The ground of a carpet is even too, but hardly any of it is bare.
+    even = (np.asarray(roughness) <= _EVEN) & (np.asarray(bare.filter(ImageFilter.BoxBlur(4))) > 255 / 3)
+    written = np.asarray(dark_writing(photo).reduce(_COARSE)) > 0
     levels = np.asarray(coarse)
     if written.any():  # A smooth table top is darker than the paper on it.
         even &= levels > _DARKEST_PAPER * np.percentile(levels[written], 20)

@@ -1,5 +1,6 @@
 """Writes one page into the draft."""
 
+import time
 from contextlib import closing
 from typing import Any
 
@@ -23,6 +24,7 @@ from .plain import plain_lines
 from .shapes import shapes_of
 from .visibility import sort_letters
 
+_HURRY = 0.4  # With this share of the time limit left, thousands of pages are better read roughly than not at all.
 _PAGE_DPI = 200
 _PICTURE_DPI = 300
 _MOSTLY = 0.3  # The share of unknown letters at which the rest are not believed either.
@@ -31,12 +33,23 @@ _FEW_UNKNOWN = 3
 
 def write_page(page: Any, annotations: Annotations, before: list[Block], draft: Draft) -> list[Block]:
     """Returns its blocks, which the next page is given as `before`."""
+    is_first_look = not draft.ocr_allowed and draft.tables is None
+    if is_first_look and draft.deadline - time.monotonic() < _HURRY * draft.limits.seconds:
+        draft.ocr_pending = True  # The background pass has the time.
+        draft.unread("how this page looks, for lack of time. Its bare text follows, and may be covered or struck")
+        draft.add(_in_file_order(page))
+        return []
     objects = objects_of(page)
     if annotations == Annotations() and (lines := plain_lines(page, objects)):
         for block in read_layout(lines, Rules(), paper_of(page)):
             write_block(block, draft)
         return []
     return _Page(page, objects, annotations, draft).write(before)
+
+
+def _in_file_order(page: Any) -> str:
+    with closing(page.get_textpage()) as layer:
+        return str(layer.get_text_range()).replace("\ufffe", "-\n")
 
 
 class _Page:
@@ -77,8 +90,7 @@ class _Page:
         )
         if not runs_another_way(letters):
             return arrange(letters, self._direction, self._shapes, self._annotations, pictures, self._paper, before)
-        with closing(self._page.get_textpage()) as layer:
-            lines = [layer.get_text_range(), *(f"[field {e.name}] {e.text}" for e in self._annotations.entries)]
+        lines = [_in_file_order(self._page), *(f"[field {e.name}] {e.text}" for e in self._annotations.entries)]
         return [Paragraph("\n".join(lines)), *(turned_box(box, self._direction) for box in pictures)]
 
     def _write(self, blocks: list[Block]) -> None:
@@ -94,7 +106,7 @@ class _Page:
         scanned = scanned_blocks(self._whole, draft)
         if scanned is None:
             draft.ocr_pending = True
-            draft.remark("a font on this page may be misread: needs OCR")
+            draft.remark("font not read for certain: needs OCR")
         if not scanned or (doubted and is_confirmed(doubted, scanned)):
             self._write(blocks)
             return
