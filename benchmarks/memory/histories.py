@@ -62,6 +62,7 @@ class History:
     # What holds now, oldest first, and the words that each text was made of.
     truth: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _FORMS})
     facts: list[tuple[str, str, str]] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
 
     def next_note(self, closing: float = 0.0) -> dict[str, object]:
         """Arguments for workspace_remember: three lines, and with the chance `closing` a reversal and a completion."""
@@ -91,7 +92,8 @@ class History:
         part, aspect, reason = (self.random.choice(pairs)[self.korean] for pairs in (PARTS, ASPECTS, REASONS))
         tool = self.random.choice(TOOLS)
         self.facts.append((tool, part, aspect))
-        return _FORMS[kind][self.korean].format(tool=tool, part=part, aspect=aspect, reason=reason)
+        self.texts.append(_FORMS[kind][self.korean].format(tool=tool, part=part, aspect=aspect, reason=reason))
+        return self.texts[-1]
 
 
 def histories(count: int, seed: int) -> list[History]:

@@ -7,6 +7,7 @@ from statistics import median
 from ai_workspace.api.base import compact_json
 from ai_workspace.api.names import topic_key
 from ai_workspace.common.client import Json
+from benchmarks.memory import sloppy
 from benchmarks.memory.histories import AGENTS, History, histories, own_facts
 from tests.support.stacks import MEMORY_ONLY, running_hub
 
@@ -31,6 +32,8 @@ def judge(project: History, reply: Json, budget: int) -> Counter[str]:
         for text in set(current) - set(shown):
             # With the longest agent's name, since the generator does not track who wrote what.
             entry = {"id": "0" * 16, "text": text, "at": "2026-01-01", "by": max(AGENTS, key=len)}
+            # Nor does it track marks. An item needs room for one if it may have one.
+            entry["later"] = {"id": "0" * 16, "text": max(project.texts, key=size), "at": "2026-01-01"}
             with_it = briefing | {name: [*briefing.get(name, ()), entry]}
             faults["missing although it fits"] += size(reply | {"results": [with_it]}) <= budget
     every_current = {text for texts in project.truth.values() for text in texts}
@@ -70,7 +73,8 @@ def main(seed: int) -> int:
     print(f"topic first for a question on its contents: English {shares[False]:.1%}, Korean {shares[True]:.1%}")
     for budget, values in sizes.items():
         print(f"bytes at budget {budget}: median {median(values):.0f}, largest {max(values)}")
-    return int(any(faults.values()) or min(shares.values()) < 0.95)
+    holds_when_sloppy = sloppy.report()
+    return int(any(faults.values()) or min(shares.values()) < 0.95 or not holds_when_sloppy)
 
 
 if __name__ == "__main__":

@@ -74,3 +74,11 @@ def test_memory_goes_on_while_search_hangs(hub, offer):
         assert remember(hub, topic, decisions=["Sign it"], evidence=[artifact])["warnings"]
     states = [item["evidence"][0]["state"] for item in briefing(hub, topic)["decisions"]]
     assert states == ["unknown", "unchanged"]
+
+
+def test_a_recall_that_finds_nothing_points_at_documents_for_a_token_that_may_read_them(hub):
+    word = fresh("w")
+    (hub.new_folder() / "lease.txt").write_text(f"The {word} lease")
+    hub.finish("index")
+    assert [each["filename"] for each in hub.tool("workspace_recall", query=word)["documents"]] == ["lease.txt"]
+    assert "documents" not in hub.agent(scopes=["memory:read"]).tool("workspace_recall", query=word)
