@@ -19,6 +19,10 @@ def later(context: Context, note: Item | None) -> Later | None:
     return Later(id=note.id, text=text, at=context.day(note.at))
 
 
+def is_overdue(context: Context, item: Item) -> bool:
+    return bool(item.due and item.state == "current" and item.due < context.local(context.now).date())
+
+
 def parallel_work(context: Context, items: Iterable[Item]) -> list[Parallel]:
     """An entry for each event among these statuses and next steps, newest first."""
     by_event = defaultdict(list)

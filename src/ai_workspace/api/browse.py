@@ -51,6 +51,7 @@ class TopicHead(Reply):
     stage: Stage
     updated: str
     writers: list[str] = Field(description="The latest first.")
+    merged: list[str] = Field(description="The keys of the topics that were merged into it.")
 
 
 class FullItem(BaseModel):
@@ -67,6 +68,7 @@ class FullItem(BaseModel):
     evidence: list[Evidence]
     branch: str | None = None
     due: str | None = None
+    overdue: bool = False
     later: Later | None = None
 
 
@@ -83,6 +85,7 @@ class Moment(BaseModel):
     by: str
     model: str | None
     subject: str | None = Field(description="The names of a rename or a merge, or the stage that was set.")
+    settles: bool = Field(description="It said that an item still holds, or that two topics differ.")
     written: list[FullItem]
     touched: list[FullItem] = Field(description="What it closed, replaced, retracted or claimed.")
     unlisted_done: list[str] = Field(description="Reported as done, and matching no TODO.")
@@ -121,3 +124,5 @@ CHANGED_EVIDENCE = _view("changed_evidence", AnyTopicRequest, Items)
 TIMELINE = _view("timeline", TopicPageRequest, Timeline)
 REPLACED = _view("replaced", TopicPageRequest, Chains)
 ALL_HANDOFFS = _view("handoffs", AnyTopicRequest, Handoffs)
+DOUBTED = _view("doubted", PageRequest, Items)
+PREFERENCES = _view("preferences", PageRequest, Items)

@@ -23,10 +23,6 @@ def highlight(text: str, query: str) -> list[Piece]:
     return [Piece(part, is_match=bool(position % 2)) for position, part in enumerate(parts) if part]
 
 
-def words_matched(text: str, query: str) -> int:
-    return len({piece.text.casefold() for piece in highlight(text, query) if piece.is_match})
-
-
 def _pattern(word: str) -> str:
     if not word.isascii():
         # The last syllable of a longer Korean word is often a particle, which the text need not share.

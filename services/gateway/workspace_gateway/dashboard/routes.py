@@ -7,9 +7,10 @@ from workspace_gateway.dashboard.pages import (
     handoffs,
     home,
     operations,
+    review,
     search,
     sign_in,
     topics,
 )
 
-PAGES = (sign_in, home, topics, corrections, handoffs, search, documents, files, operations, access, flower)
+PAGES = (sign_in, home, topics, corrections, review, handoffs, search, documents, files, operations, access, flower)

@@ -24,6 +24,11 @@ LABELS: dict[str, dict[str, str]] = {
         "context": "Context",
         "failed_approach": "Failed approach",
         "link": "Link",
+        "rule": "Rule",
+        "preference": "Preference",
+        "remark": "Remark",
+        "done_unlisted": "Reported finished",
+        "replaces_unlisted": "Reported as outdated",
         "handoff": "Handoff",
     },
     "list": {
@@ -34,6 +39,7 @@ LABELS: dict[str, dict[str, str]] = {
         "context": "Context",
         "failed_approaches": "Failed approaches",
         "links": "Links",
+        "rules": "Rules",
     },
     "state": {
         "current": "Current",
@@ -71,6 +77,9 @@ LABELS: dict[str, dict[str, str]] = {
         "forget": "erased some memory",
         "rename": "renamed the topic",
         "merge": "merged two topics",
+        "unmerge": "undid a merge",
+        "pin": "pinned as a rule",
+        "unpin": "unpinned",
         "stage": "set the stage",
         "handoff": "sent a handoff",
         "claim": "claimed a handoff",
@@ -80,6 +89,7 @@ LABELS: dict[str, dict[str, str]] = {
     "priority": {"BLOCKING": "Blocking", "HIGH": "High priority", "NORMAL": "Normal", "LOW": "Low priority"},
     "handoff": {
         "REVIEW_REQUEST": "Review request",
+        "TASK": "Task",
         "QUESTION": "Question",
         "BLOCKER_RAISED": "Blocker",
         "REVIEW_RESPONSE": "Review",

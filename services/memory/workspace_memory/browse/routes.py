@@ -4,7 +4,9 @@ from ai_workspace.api.browse import (
     ACTIVITY,
     ALL_HANDOFFS,
     CHANGED_EVIDENCE,
+    DOUBTED,
     ITEM,
+    PREFERENCES,
     REPLACED,
     TIMELINE,
     TOPIC_HEAD,
@@ -17,6 +19,7 @@ from ai_workspace.api.browse import (
     ItemRequest,
     Items,
     ListRequest,
+    PageRequest,
     Timeline,
     TopicHead,
     TopicPageRequest,
@@ -76,3 +79,15 @@ def replaced_decisions(call: Acting[TopicPageRequest], http: Request) -> Chains:
 def handoffs(call: Acting[AnyTopicRequest], http: Request) -> Handoffs:
     with memory_of(http).reading() as context:
         return service.handoffs(context, call.request)
+
+
+@serve(router, DOUBTED)
+def doubted(call: Acting[PageRequest], http: Request) -> Items:
+    with memory_of(http).reading() as context:
+        return service.doubted(context, call.request)
+
+
+@serve(router, PREFERENCES)
+def preferences(call: Acting[PageRequest], http: Request) -> Items:
+    with memory_of(http).reading() as context:
+        return service.preferences(context, call.request)

@@ -26,7 +26,7 @@ from workspace_memory.browse.chains import chains
 from workspace_memory.browse.view import in_full, newest_holding
 from workspace_memory.context import Context
 from workspace_memory.handoffs.view import view, with_remarks
-from workspace_memory.model.bodies import Naming, Rename, Staging, Written
+from workspace_memory.model.bodies import PREFERENCES, Naming, Note, Rename, Staging, Written
 from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import most_urgent_first
 from workspace_memory.model.items import Item
@@ -38,6 +38,7 @@ Documents = Sequence[Fingerprint] | None
 
 # Search has to look at each of these files, so only the newest are checked.
 _MAX_DOCUMENTS = 500
+_MAX_DOUBTS = 2000
 
 
 def activity(context: Context, count: int) -> Activity:
@@ -60,6 +61,7 @@ def head(context: Context, name: str) -> TopicHead:
         stage=topic.stage,
         updated=context.time(topic.updated),
         writers=sorted(topic.writers, key=topic.writers.__getitem__, reverse=True),
+        merged=store.merged_into(context.connection, topic.key),
     )
 
 
@@ -90,6 +92,18 @@ def changed_evidence(context: Context, request: AnyTopicRequest, documents: Docu
     shaken = [each for each in shown if any(file.state in ("changed", "missing") for file in each.evidence)]
     page, omitted = _page(request, shaken)
     return Items(results=page, omitted=omitted, evidence_ids=_evidence_ids(cited))
+
+
+def doubted(context: Context, request: PageRequest) -> Items:
+    """Of every topic that is not archived, the newest doubt first."""
+    marked = [each for each in in_full(context, store.doubted_items(context.connection, _MAX_DOUBTS)) if each.later]
+    page, omitted = _page(request, marked)
+    return Items(results=page, omitted=omitted, evidence_ids=[])
+
+
+def preferences(context: Context, request: PageRequest) -> Items:
+    page, total = store.listed_page(context.connection, PREFERENCES, "preference", request.offset, request.limit)
+    return Items(results=in_full(context, page), omitted=_past(request, total), evidence_ids=[])
 
 
 def timeline(context: Context, request: TopicPageRequest) -> Timeline:
@@ -126,6 +140,7 @@ def _moment(context: Context, event: Event, items: Mapping[str, FullItem]) -> Mo
         by=event.by,
         model=body.model if isinstance(body, Written) else None,
         subject=_subject(event),
+        settles=isinstance(body, Note) and bool(body.keep or body.apart),
         written=[
             items[slot.id] for slot in event.slots() if slot.id in items and not slot.list_name.startswith("unmatched")
         ],
@@ -145,7 +160,9 @@ def _subject(event: Event) -> str | None:
 
 def _touched(event: Event) -> list[str]:
     # A tombstone also names the items that quoted what it erased, and those are not to be pointed at.
-    return [] if event.type == "forget" else [id for id, _ in event.body.endings()] or event.targets
+    if event.type == "forget":
+        return []
+    return [id for id, _ in event.body.endings()] if event.type == "note" else event.targets
 
 
 def _items_named_in(context: Context, events: Iterable[Event]) -> list[Item]:

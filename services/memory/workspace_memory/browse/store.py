@@ -5,6 +5,7 @@ from typing import LiteralString
 from psycopg.rows import DictRow
 
 from ai_workspace.common.server.database import Connection, one
+from workspace_memory.model.bodies import Unmerge
 from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import Handoff
 from workspace_memory.model.items import Item
@@ -46,6 +47,23 @@ def decisions_with_evidence(connection: Connection, topic: str | None, limit: in
                     WHERE {which} AND listed AND kind IN ('decision', 'rule') AND jsonb_typeof(evidence) = 'array'
                     ORDER BY at DESC, event DESC, position LIMIT %(limit)s"""
     return select_items(connection, statement, {"topic": topic, "limit": limit})
+
+
+def doubted_items(connection: Connection, limit: int) -> list[Item]:
+    statement = f"""
+        SELECT {ITEM_COLUMNS} FROM (
+            SELECT item, max((SELECT at FROM items WHERE number = item_number(later))) AS raised
+            FROM doubts GROUP BY item
+        ) AS doubt JOIN items ON number = item_number(item)
+        WHERE listed AND kind <> 'preference' AND raised > coalesce(kept_at, at) AND NOT {_ARCHIVED}
+        ORDER BY raised DESC, id LIMIT %s"""
+    return select_items(connection, statement, [limit])
+
+
+def merged_into(connection: Connection, topic: str) -> list[str]:
+    merges = ledger.select(connection, f"type IN ('rename', 'merge', 'unmerge') AND {ledger.UNDER_ANY_NAME}", topic)
+    undone = {id for event in merges if isinstance(event.body, Unmerge) for id in event.body.undoes}
+    return sorted({event.topic for event in merges if event.type == "merge" and event.id not in undone} - {topic})
 
 
 def handoffs(connection: Connection, topic: str | None) -> list[Handoff]:

@@ -43,6 +43,7 @@ def in_full(
             evidence=views.evidence(item, known),
             branch=item.branch or None,
             due=item.due.isoformat() if item.due else None,
+            overdue=views.is_overdue(context, item),
             later=views.later(context, later.get(item.id)),
         )
         for item in items

@@ -216,14 +216,13 @@ class Layout:
         return line
 
     def _entry(self, item: Item) -> shown.Item:
-        is_overdue = item.due and item.state == "current" and item.due < self.context.local(self.context.now).date()
         return shown.Item(
             id=item.id,
             text=item.text,
             at=self.context.day(item.at),
             by=item.by,
             due=item.due.isoformat() if item.due else None,
-            overdue=True if is_overdue else None,
+            overdue=views.is_overdue(self.context, item) or None,
             later=self._later(item),
             evidence=views.evidence(item, self.marks.documents) or None,
         )

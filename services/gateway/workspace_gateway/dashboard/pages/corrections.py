@@ -37,7 +37,7 @@ async def new_topic(request: Request, _: Owner) -> Response:
 async def add_item(request: Request, call: Owner, name: str, form: Fields) -> Response:
     list_name, text = form.get("list", ""), form.get("text", "")
     try:
-        if list_name not in (*LISTS, "next"):
+        if list_name not in (*LISTS, "rules", "next"):
             raise InvalidRequest("Choose what kind of item this is.", field="list")
         return _saved(await ask(call, REMEMBER, topic=name, **{list_name: text if list_name == "next" else [text]}))
     except HubError as error:
@@ -56,7 +56,7 @@ async def tick_off(call: Owner, item_id: str, form: Fields) -> Response:
 @router.post("/items/{item_id}/replace")
 async def replace_item(request: Request, call: Owner, item_id: str, form: Fields) -> Response:
     item = await browse.item(call, item_id)
-    list_name = {"decision": "decisions", "context": "context"}.get(item.kind)
+    list_name = {"rule": "rules", "decision": "decisions", "context": "context"}.get(item.kind)
     try:
         if item.state != "current" or not list_name:
             raise Conflict("Only a current decision or context can be replaced. Add your text as a new item.")
@@ -86,7 +86,8 @@ async def revise_topic(request: Request, call: Owner, name: str, form: Fields) -
     try:
         if action == "forget" and topic_key(form.get("name", "")) != topic.topic:
             raise InvalidRequest("Type the topic's name to forget it.", field="name")
-        revision = await ask(call, REVISE, action=action, topic=name, into=form.get("into"), stage=form.get("stage"))
+        meant = form.get("merged") if action == "unmerge" else name
+        revision = await ask(call, REVISE, action=action, topic=meant, into=form.get("into"), stage=form.get("stage"))
     except HubError as error:
         return render(request, "topic/manage.html", topic=topic, typed=form, error=error)
     return _revised(revision, "forgotten" if action == "forget" else "updated")

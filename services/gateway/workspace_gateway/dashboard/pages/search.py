@@ -8,12 +8,11 @@ from fastapi import Query, Request, Response
 
 from ai_workspace.api.base import parse
 from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS
-from ai_workspace.api.notes import LISTS
 from ai_workspace.api.recall import Briefing, Item, Recall, RecallRequest
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
 from workspace_gateway.auth.caller import Call
-from workspace_gateway.dashboard.highlight import highlight, words_matched
+from workspace_gateway.dashboard.highlight import highlight
 from workspace_gateway.web.browser import Owner
 from workspace_gateway.web.page import attempt, page_router
 from workspace_gateway.web.rendering import render
@@ -43,7 +42,7 @@ async def search(request: Request, call: Owner, q: str = "", folder: str = "", t
         remembered=remembered,
         files=files,
         most_files=_FILES,
-        gist=partial(_gist, query=q),
+        gist=_gist,
         highlight=partial(highlight, query=q),
     )
 
@@ -71,10 +70,7 @@ async def _recall(call: Call, query: str) -> Recall:
     return (await memory.recall(call, parse(RecallRequest, {"query": query, "budget": _MEMORY_BYTES}))).read(Recall)
 
 
-def _gist(briefing: Briefing, query: str) -> list[tuple[str, Item]]:
-    """Recall leaves an answer in its own list, among the rest. A result shows the answers, or else the status."""
-    listed = [(name, item) for name in LISTS for item in getattr(briefing, name)]
-    answers = [(name, item) for name, item in listed if words_matched(item.text, query)]
-    answers += [("matches", item) for item in briefing.matches]
-    answers.sort(key=lambda answer: -words_matched(answer[1].text, query))
-    return answers[:_ITEMS_OF_A_TOPIC] or [(name, item) for name, item in listed if name == "status"]
+def _gist(briefing: Briefing) -> list[tuple[str, Item]]:
+    """A result shows its answers, or else its status."""
+    answers: list[tuple[str, Item]] = [("matches", item) for item in briefing.matches]
+    return answers[:_ITEMS_OF_A_TOPIC] or [("status", item) for item in briefing.status]
