@@ -56,6 +56,6 @@ def test_preferences_show_who_wrote_each(hub):
     agent, wish = hub.agent(), f"Sign as {fresh('w')}"
     remember(agent, fresh(), preferences=[wish])
     [item] = recall(hub, fresh())["preferences"]
-    words = words_of(hub, "/preferences")
+    words = words_of(hub, "/memory/preferences")
     post(hub, f"/items/{item['id']}/retire")
     assert f"{wish} {agent.name}" in words and "preferences" not in recall(hub, fresh())

@@ -41,7 +41,8 @@ def known(hub, topics):
         handoffs = [(each["handoff_id"], each["summary"]) for each in result.get("handoffs", ())]
         return {
             "topic": result["topic"],
-            "next": result.get("next"),
+            # A next step that a later status overtook is still given, under another name.
+            "next": result.get("next") or result.get("earlier_next", {}).get("text"),
             "handoffs": sorted(map(list, handoffs)),
             **{
                 name: [[each[key] for key in ("id", "text", "by", "at")] for each in items[name] or ()]

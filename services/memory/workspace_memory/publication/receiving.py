@@ -1,6 +1,6 @@
 """Takes in files from the repository. One that is refused does not hold up the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
@@ -9,8 +9,10 @@ from ai_workspace.api.sync import SetAside
 from ai_workspace.common.errors import InvalidRequest, SensitiveContent
 from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context, Memory
+from workspace_memory.model.bodies import Note, Retract
 from workspace_memory.model.erasure import erased
 from workspace_memory.model.event import Event, digest_of
+from workspace_memory.model.items import Item
 from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
 from workspace_memory.references import closing_event
 from workspace_memory.store import derived as state
@@ -87,11 +89,22 @@ def _publish_forgetting(connection: Connection, blanked: Event) -> None:
 
 def _keep_both(connection: Connection, ours: Event, theirs: Event) -> None:
     was_published = bool(events.refined_among(connection, [ours.id]))
+    items = state.items_with_ids(connection, ours.item_ids())
     theirs = _replace(connection, ours, theirs)
     if (ours.type, ours.topic, ours.lists, ours.targets) != (theirs.type, theirs.topic, theirs.lists, theirs.targets):
         id = digest_of(["kept", ours.digest])[:24]
         kept = Event.create(ours.body, ours.at, ours.topic, ours.by, id=id, session=ours.session)
-        ledger.receive(connection, [kept], refined=was_published)
+        ledger.receive(connection, [kept, *_endings_for(kept, ours, items)], refined=was_published)
+
+
+def _endings_for(kept: Event, former: Event, items: Sequence[Item]) -> Iterator[Event]:
+    """The copy's items have new ids, and what was closed under the old ones must stay closed."""
+    new_ids = dict(zip(former.item_ids(), kept.item_ids(), strict=True))
+    for item in items:
+        if item.ended_at and item.ended_by:
+            ids = [new_ids[item.id]]
+            body = {"done": Note(done=ids), "replaced": Note(replaces=ids)}.get(item.state, Retract(items=ids))
+            yield Event.create(body, item.ended_at, kept.topic, item.ended_by, id=digest_of(["ended", *ids])[:24])
 
 
 def _replace(connection: Connection, ours: Event, theirs: Event) -> Event:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ai_workspace.common.meaning.ranking import is_korean
 from workspace_memory.model.items import Item
 from workspace_memory.model.kinds import CLOSED_BY, KINDS
-from workspace_memory.similarity import shared_words
+from workspace_memory.similarity import have_other_marks, shared_words
 
 # For each kind of note, the kinds that it can outdate, and the likeness from which such an item is marked.
 BARS: dict[str, dict[str, float]] = {
@@ -66,7 +66,7 @@ class Hint:
 
 def judge(claim: Item, earlier: Sequence[Item], cosines: Mapping[str, float]) -> Hint:
     """`cosines` are by item id, for those that have a vector. `earlier` may hold items that were closed since."""
-    rivals = (item for item in earlier if item.kind in BARS[claim.kind] and not _is_restated(claim, item))
+    rivals = (item for item in earlier if item.kind in BARS[claim.kind] and not _is_no_rival(claim, item))
     # A next step that repeats a TODO is the same candidate, and the TODO stands for both.
     distinct = {item.wording: item for item in sorted(rivals, key=lambda item: (item.kind != "next", item.recency))}
     scores = {item.id: _over_the_bar(claim, item, cosines.get(item.id)) for item in distinct.values()}
@@ -84,8 +84,10 @@ def judge(claim: Item, earlier: Sequence[Item], cosines: Mapping[str, float]) ->
     return Hint(claim, within(_HINT_SPREAD, _HINT_MARGIN)[:_HINTS], doubted)
 
 
-def _is_restated(claim: Item, item: Item) -> bool:
-    return claim.wording == item.wording and claim.kind == item.kind
+def _is_no_rival(claim: Item, item: Item) -> bool:
+    """The same words are shown once anyway, and "Build screen 2" is another task than "Build screen 1"."""
+    is_another_task = claim.kind == "todo" and have_other_marks(claim.text, item.text)
+    return claim.kind == item.kind and (claim.wording == item.wording or is_another_task)
 
 
 def _over_the_bar(claim: Item, item: Item, cosine: float | None) -> float:

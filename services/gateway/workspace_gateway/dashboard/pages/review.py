@@ -24,17 +24,17 @@ async def doubted_items(request: Request, call: Owner, page: PageNumber = 1) -> 
     return render(request, "review.html", found=await ask(call, DOUBTED, **paging.window), paging=paging)
 
 
-@router.get("/preferences")
+@router.get("/memory/preferences")
 async def preferences(request: Request, call: Owner, page: PageNumber = 1) -> Response:
     paging = Paging(page)
     return render(request, "preferences.html", found=await ask(call, PREFERENCES, **paging.window), paging=paging)
 
 
-@router.post("/preferences")
+@router.post("/memory/preferences")
 async def add_preference(call: Owner, form: Fields) -> Response:
     # A note needs a topic, and one that holds only preferences leaves nothing in it.
     await ask(call, REMEMBER, topic="preferences", preferences=[form.get("text")])
-    return redirect("/preferences", "saved")
+    return redirect("/memory/preferences", "saved")
 
 
 @router.post("/items/{item_id}/keep")
