@@ -281,3 +281,15 @@ def test_pages_that_there_is_no_time_to_lay_out_are_given_bare_and_marked():
     read_file(pdf([text(40, 100, "Rent"), text(200, 100, "450")]), "a.pdf", draft)
     assert draft.finish().endswith("may be covered or struck]\n\nRent 450")
     assert draft.ocr_pending
+
+
+@pytest.mark.parametrize("label", ["", "Card"])
+def test_a_card_number_in_groups_far_apart_is_masked(read, label):
+    groups = [text(100 + 45 * index, 100, group) for index, group in enumerate(["4532", "0151", "1283", "0366"])]
+    assert read(text(40, 100, label), *groups).endswith("[masked card number]")
+
+
+def test_a_password_far_from_its_label_is_masked(read):
+    above = [text(40, 87, "Server"), text(140, 87, "Port"), text(240, 87, "Site")]
+    above += [text(40, 100, "alpha"), text(140, 100, "22"), text(240, 100, "Leeds")]
+    assert read(*above, text(40, 113, "Password:"), text(240, 113, "Xk29!fjq8Lm")).endswith("[masked credential]")

@@ -33,7 +33,14 @@ def cells_of(line: Line, columns: list[Column]) -> dict[int, Phrase]:
     groups: dict[int, Line] = {}
     for phrase in line:
         groups.setdefault(_column_of(phrase, columns), []).append(phrase)
-    return {column: in_one_cell(group) for column, group in groups.items()}
+    cells: dict[int, Phrase] = {}
+    last = 0
+    for column, group in groups.items():
+        # The words after "Name:" belong to it, whatever column they start in.
+        answers = last in cells and cells[last].text.endswith(":") and not group[0].is_value
+        last = last + 1 if answers and column > last and not group[-1].text.endswith(":") else column
+        cells[last] = in_one_cell(group)
+    return cells
 
 
 def in_one_cell(phrases: Line) -> Phrase:

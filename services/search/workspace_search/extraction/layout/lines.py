@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from operator import attrgetter
 
+from ai_workspace.sensitive import find_in_document
+
 from .. import marks
 from .model import Line, Phrase, Rule
 from .rules import divides
@@ -21,6 +23,7 @@ _SAME_LINE = 0.4
 _CURRENCY = re.compile(r"[-(]?(?:[A-Z]{0,2}[$€£¥₩￦\\])\(?|[(△▲▼]")
 _UNIT = re.compile(r"[%)원]|\)%|%\)")
 _NOTE_MARK = re.compile(r"\(\w\)|[*†‡]+")
+_CARD_LABEL = re.compile(r"(?i)(?:card|visa|amex|카드)\W*(?:no|number|번호)?\W*$")
 _NUMBER = re.compile(r"[-–−+*]?\(?[$€£¥₩]?\.?\d[\d,.–]*[%원]?\)?")
 
 
@@ -43,7 +46,7 @@ def lines_of(phrases: Iterable[Phrase], vertical: list[Rule]) -> list[Line]:
     places: list[Phrase] = []
     for phrase in phrases:
         (places if phrase.block else texts).append(phrase)
-    lines = [_with_signs_joined(line, vertical) for line in _by_baseline(texts, _SAME_LINE)]
+    lines = [_with_card_joined(_with_signs_joined(line, vertical)) for line in _by_baseline(texts, _SAME_LINE)]
     return sorted([*lines, *([place] for place in places)], key=lambda line: line[0].baseline) if places else lines
 
 
@@ -141,3 +144,14 @@ def _with_signs_joined(line: Line, vertical: list[Rule]) -> Line:
         else:
             joined.append(phrase)
     return joined
+
+
+def _with_card_joined(line: Line) -> Line:
+    """A card's number is printed in groups far apart. As cells, it would escape masking."""
+    for start in range(len(line) - 3):
+        groups = line[start : start + 4]
+        if all(len(group.text) == 4 and group.text.isdigit() for group in groups):
+            is_named = _CARD_LABEL.search(line[start - 1].text) if start else len(line) == 4
+            if is_named and find_in_document((number := as_one(groups)).text):
+                return [*line[:start], number, *line[start + 4 :]]
+    return line
