@@ -148,7 +148,8 @@ def test_an_edited_page_stops_publishing_until_the_owner_settles_it(a, c, remote
 def test_one_id_with_two_digests_keeps_both(a, c, remote):
     ids = {"session": "same", "checkpoint": "same"}
     a.call("/checkpoints", **checkpoint("atlas", envelope=ids, decisions=["Deploy on Friday"]))
-    c.call("/checkpoints", **checkpoint("atlas", 40, ids, decisions=["Do not deploy on Friday"]))
+    c.call("/checkpoints", **checkpoint("atlas", 40, ids, decisions=["Do not deploy on Friday"], todo=["Ask"]))
+    c.remember("atlas", done=["Ask"])
     a.sync()
     head = remote.head
     stopped_by(c, "two_digests")
@@ -156,6 +157,7 @@ def test_one_id_with_two_digests_keeps_both(a, c, remote):
     c.resolve(), a.sync()
     for server in (a, c):
         assert server.texts("atlas", "decisions") == ["Deploy on Friday", "Do not deploy on Friday"]
+        assert server.texts("atlas", "todo") == []
         assert server.run("verify")["files_published"] == 0
 
 
