@@ -49,9 +49,11 @@ def test_a_note_written_while_the_embedder_is_down_is_saved_and_marks_afterwards
     assert eventually(lambda: briefing(owner, topic)["todo"][0].get("later"), 120)["text"].startswith("바코드")
 
 
-def test_a_translated_name_is_a_twin(owner):
+def test_a_translated_name_and_a_description_are_twins(owner):
     remember(owner, "고객 제안서", context=["한빛물산에 낼 제안서"])
     assert remember(owner, "customer proposal", todo=["Draft the proposal for Hanbit"])["twins"] == ["고객-제안서"]
     assert "twins" not in remember(owner, "garden", todo=["Plant tomatoes"])
-    for name in ("고객 제안서", "customer proposal", "garden"):
+    remember(owner, "dentbook", context=["미소치과의 온라인 예약 앱을 만든다"])
+    assert remember(owner, "미소치과 예약 앱", todo=["결제 붙이기"])["twins"] == ["dentbook"]
+    for name in ("고객 제안서", "customer proposal", "garden", "dentbook", "미소치과 예약 앱"):
         revise(owner, "forget", name)

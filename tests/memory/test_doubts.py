@@ -107,3 +107,11 @@ def test_a_next_step_that_was_finished_or_overtaken_is_not_presented_as_next(hub
     assert "next" not in line
     remember(hub, topic, keep=[shown["earlier_next"]["id"]])
     assert recall(hub, topic)["results"][0]["next"] == "Write the PEG parser for the config"
+
+
+def test_a_merge_marks_what_the_other_topic_had_reversed(hub):
+    first, second = fresh(), fresh()
+    assert remember(hub, first, decisions=[OLD])["new_topic"] and "new_topic" not in remember(hub, first, todo=[TODO])
+    remember(hub, second, decisions=[NEW])
+    revise(hub, "merge", second, into=first)
+    assert eventually(lambda: marks(briefing(hub, first)), 200) == {OLD: NEW}

@@ -73,6 +73,7 @@ class HandoffReceipt(Reply):
     changed: bool
     topic: str
     state: HandoffState
+    closed: str | None = Field(None, description="After a reply, the one that it closed. `handoff_id` is the reply's.")
     masked: list[Masked] = unless_empty()
     warnings: list[str] = Field([])
 

@@ -82,9 +82,9 @@ class Remember(Request):
     preferences: Texts = Field([], description="How the user wants things done in every topic.")
     done: Texts = Field([], description="Finished TODOs, by id or exact text; or a finished branch.")
     replaces: Texts = Field([], description="Items that no longer hold, by id or exact text.")
-    keep: Texts = Field([], description="Ids of doubted items that still hold; names of twins that are not.")
+    keep: Texts = Field([], description="Ids of items that still hold; or a like-named topic that is not this one.")
     evidence: Annotated[list[Id], Field(max_length=50), AsList] = Field(
-        [], description="Ids from search_local that the decisions rest on."
+        [], description="Ids of the documents that the decisions rest on."
     )
     next: Annotated[Text, BeforeValidator(_joined)] = Field("", description="The one next step.")
     due: Day | None = Field(None, description="YYYY-MM-DD, for this call's TODOs.")
@@ -194,6 +194,7 @@ class Receipt(Reply):
     id: str
     changed: bool
     topic: str
+    new_topic: Literal[True] | None = Field(None, description="No topic had this name before.")
     settle: str | None = Field(None, description="What to do about `unmatched`, `possible_conflicts` and `twins`.")
     unmatched: list[Miss] = Field([])
     possible_conflicts: list[ItemRef] = Field(

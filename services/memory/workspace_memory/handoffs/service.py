@@ -32,7 +32,9 @@ def act(context: Context, actor: Actor, request: HandoffRequest) -> HandoffRecei
         event, receipt = (_send if request.action in ("send", "reply") else _move)(context, actor, request)
         if key and event:
             key.record(context.connection, event)
-    return receipt.model_copy(update={"masked": masks})
+    return receipt.model_copy(
+        update={"masked": masks, "closed": request.handoff_id if request.action == "reply" else None}
+    )
 
 
 def find(connection: Connection, handoff_id: str | None) -> tuple[Handoff, Summary]:

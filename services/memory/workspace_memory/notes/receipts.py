@@ -1,6 +1,7 @@
 """Tells a writer what its note may have outdated, in words that lead to one more call."""
 
 from contextlib import suppress
+from itertools import chain
 
 import psycopg
 
@@ -22,8 +23,8 @@ _SETTLE_TWINS = (
     "If not, send that name in keep."
 )
 _OVERWROTE = (
-    "Your status replaced the one under parallel, which you had not recalled. Briefings show both for now. "
-    "Recall the topic and write one status that covers both, or give your own work a branch."
+    "You had not recalled the status under parallel, so briefings show it beside yours for a day. "
+    "Call workspace_recall, and then write one status that covers both. Or give your own work a branch."
 )
 
 
@@ -40,6 +41,8 @@ def receipt_for(memory: Memory, outcome: Outcome) -> Receipt:
     for miss in outcome.misses:
         miss.candidates = [_reference(item) for item in offered.get(miss.text, ())]
     doubted = {item.id: item for hint in hints if KINDS[hint.claim.kind].life != "report" for item in hint.items}
+    for item in chain(*offered.values()):
+        doubted.pop(item.id, None)
     twins = [twin for each in findings for twin in each.twins]
     unsettled = {"unmatched[].candidates": any(offered.values()), "possible_conflicts": bool(doubted)}
     lists = " or ".join(name for name, has_any in unsettled.items() if has_any)
@@ -48,6 +51,7 @@ def receipt_for(memory: Memory, outcome: Outcome) -> Receipt:
         id=outcome.events[0].id,
         changed=outcome.changed,
         topic=outcome.topic,
+        new_topic=any(each.starts_a_topic for each in findings) or None,
         settle=" ".join(filter(None, advice)) or None,
         unmatched=outcome.misses,
         possible_conflicts=[*map(_reference, doubted.values())],

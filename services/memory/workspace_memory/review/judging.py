@@ -28,7 +28,7 @@ BARS: dict[str, dict[str, float]] = {
 }
 # A second item is marked too when it is this near to the best. A receipt names more, and some under their bar.
 _MARKS, _MARK_SPREAD = 2, 0.02
-_HINTS, _HINT_SPREAD, _HINT_MARGIN = 3, 0.08, 0.03
+_HINTS, _HINT_SPREAD, _HINT_MARGIN = 3, 0.08, 0.02
 # What is added to a cosine: for a translation, for sharing every word, and for what the note itself says.
 _OTHER_LANGUAGE, _ALL_WORDS_SHARED = 0.015, 0.06
 _SAYS_SO, _SAYS_NOT_YET = 0.03, -0.06

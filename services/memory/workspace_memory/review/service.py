@@ -28,6 +28,7 @@ class Findings:
     twins: list[str] = field(default_factory=list)
     # Otherwise the note stays in the queue, until the model can judge it.
     is_final: bool = False
+    starts_a_topic: bool = False
 
 
 def review(context: Context, event: Event) -> Findings:
@@ -47,7 +48,7 @@ def review(context: Context, event: Event) -> Findings:
     is_final = is_complete or not context.meaning.embedder.is_on
     store.save(connection, event, claims, doubts, is_final=is_final)
     own = [vectors[claim.text] for claim in claims if claim.text in vectors]
-    return Findings(hints, _twins(context, topic, own) if topic and starts_a_topic else [], is_final)
+    return Findings(hints, _twins(context, topic, own) if topic and starts_a_topic else [], is_final, starts_a_topic)
 
 
 def _earlier(context: Context, event: Event, claims: Sequence[Item]) -> list[Item]:

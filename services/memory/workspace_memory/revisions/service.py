@@ -30,6 +30,7 @@ _HISTORY_REMAINS = (
     "If Git sync is on, it leaves the repository's current files, and other servers, at their next sync. "
     'Git history still holds what was published: "Forgetting" in docs/sync.md says how to remove it there.'
 )
+_MERGED = "The two may contradict each other. In a moment, recall the topic and settle the items that have `later`."
 _MENTIONED = "The items under still_mentioned hold some of its words, and were left. Forget those that should go too."
 
 Change = tuple[Body | None, list[Miss]]
@@ -39,6 +40,7 @@ def revise(memory: Memory, actor: Actor, request: Revise) -> Revision:
     erased: list[str] = []
     with memory.writing() as context:
         revision = _revise(context, actor, request, erased)
+    memory.review_wanted.set()
     if erased:
         with memory.reading() as context:
             revision.still_mentioned = mentions(context.connection, erased)
@@ -66,6 +68,8 @@ def _revise(context: Context, actor: Actor, request: Revise, erased: list[str]) 
     if isinstance(body, Forget):
         unsaved.forget(connection, topic.key, whole_topic=body.whole_topic)
         warnings = [_COPIES_REMAIN, _HISTORY_REMAINS] if publish_tombstone(context, event) else [_COPIES_REMAIN]
+    if request.action == "merge":
+        warnings = [_MERGED]
     after = derived.topic_keyed(connection, key) or topic
     return Revision(
         id=event.id,

@@ -104,6 +104,16 @@ def publish_again(connection: Connection, ids: Collection[str]) -> None:
     connection.execute("UPDATE events SET refined = true WHERE id = ANY(%s)", [list(ids)])
 
 
+def queue_for_review(connection: Connection, keys: Collection[str]) -> None:
+    """The notes of these topics have other items to be compared with now."""
+    connection.execute(
+        """INSERT INTO unreviewed SELECT id FROM events WHERE type = 'note' AND topic IN (
+               SELECT other.key FROM names JOIN names AS other USING (topic) WHERE names.key = ANY(%s))
+           ON CONFLICT DO NOTHING""",
+        [list(keys)],
+    )
+
+
 def last_change(connection: Connection) -> int:
     return int(one(connection.execute("SELECT coalesce(max(change), 0) AS last FROM events"))["last"])
 

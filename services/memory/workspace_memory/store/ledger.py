@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
 from ai_workspace.common.server.database import Connection
-from workspace_memory.model.bodies import Note, Unmerge
+from workspace_memory.model.bodies import Merge, Note, Unmerge
 from workspace_memory.model.erasure import erased
 from workspace_memory.model.event import Event
 from workspace_memory.model.fold import by_target
@@ -69,3 +69,6 @@ def _add(connection: Connection, events: Sequence[Event], *, refined: bool) -> N
     undone = [id for event in events if isinstance(event.body, Unmerge) for id in event.body.undoes]
     keys = {key for event in (*events, *store.with_ids(connection, undone)) for key in event.keys}
     projection.refold(connection, keys | set(derived.topics_of_items(connection, concerned).values()))
+    for event in events:
+        if isinstance(event.body, Merge | Unmerge):
+            store.queue_for_review(connection, event.keys)
