@@ -7,6 +7,7 @@ import time
 import psycopg
 
 from workspace_memory.context import Memory
+from workspace_memory.meaning.store import ITEMS
 from workspace_memory.review import store
 from workspace_memory.review.service import review
 
@@ -44,8 +45,10 @@ def _review_all(memory: Memory) -> bool:
     while True:
         with memory.reading() as context:
             batch = store.waiting(context.connection, last, _BATCH)
-            if batch and memory.meaning.embedder.is_on and memory.meaning.notice(context.connection):
-                return False
+            # A few notes can have their vectors made on the spot. Many would keep queries waiting for the model.
+            is_behind = len(batch) == _BATCH and ITEMS.is_behind(context.connection, _BATCH)
+        if batch and (is_behind or memory.meaning.embedder.state == "unavailable"):
+            return False
         if not batch:
             return is_done
         for event in batch:
