@@ -16,7 +16,7 @@ def test_a_reversed_decision_and_a_finished_todo_leave_the_briefing(hub):
     now = briefing(hub, f"{topic} sqlite limiter")
     assert (texts(now, "decisions"), texts(now, "todo")) == (["Use PostgreSQL"], ["Run the drill"])
     assert {(m["kind"], m["state"]) for m in now["matches"]} == {("decision", "replaced"), ("todo", "done")}
-    assert old["id"] in [match["id"] for match in now["matches"]]
+    assert [match["replaced_by"]["text"] for match in now["matches"] if match["id"] == old["id"]] == ["Use PostgreSQL"]
 
 
 def test_a_near_miss_closes_nothing_and_offers_candidates(hub):

@@ -76,7 +76,12 @@ def test_one_agenda_across_topics_has_the_overdue_first(hub):
         return [(todo["due"], todo.get("overdue", False)) for each in own for todo in each["todo"]]
 
     assert agenda("everything", due_before=day(3)) == [(day(-2), True), (day(1), False), (day(2), False)]
-    assert agenda("what is overdue?") == agenda("기한 지난 거") == [(day(-2), True)]
+    assert (
+        agenda("what is overdue?")
+        == agenda("Is there anything I'm late on?")
+        == agenda("기한 지난 거")
+        == [(day(-2), True)]
+    )
     assert agenda(f"{soon} deadlines") == [(day(1), False), (day(2), False)]
 
 

@@ -74,6 +74,7 @@ class Item(BaseModel):
 class Match(Item):
     kind: str
     state: ItemState
+    replaced_by: Later | None = Field(None, description="What the note that replaced it said instead.")
 
 
 class Parallel(BaseModel):
@@ -229,8 +230,8 @@ RECALL = Operation(
     description=(
         "Call this first when starting on a project, or when the user refers to earlier work, a past decision or "
         "another agent. Pass the topic's name or the user's question, in Korean or English; \"what is overdue?\" "
-        "works too. `matches` answer the question: check their `state`. Follow `rules` and `preferences`. An item "
-        "with `later` may be outdated by that note: judge it, and settle it with workspace_remember. If `omitted` "
+        "works too. `matches` are the likeliest answers: check their `state`. Follow `rules` and `preferences`. An "
+        "item with `later` may be outdated by that note: judge it, and settle it with workspace_remember. If `omitted` "
         "counts something you need, ask with `kind` or raise `budget`. Re-read evidence marked `changed`."
     ),
 )

@@ -37,6 +37,8 @@ class Marks:
 
     # The later note that may have outdated an item, by the item's id.
     later: Mapping[str, Item]
+    # What took the place of a replaced answer, by its id.
+    successors: Mapping[str, Item]
     # Statuses and next steps that were written over unseen, by id.
     overwritten: Mapping[str, Item]
     twins: Mapping[str, list[str]]
@@ -157,7 +159,12 @@ class Layout:
             items = [item for item in items if item.kind in map(KIND_IN_LIST.get, self.asked.lists)]
         distinct = list({item.id: item for item in items}.values())
         entries = [
-            shown.Match(**vars(self._entry(item)), kind=item.kind, state=state_now(item, self.loaded.holding))
+            shown.Match(
+                **vars(self._entry(item)),
+                kind=item.kind,
+                state=state_now(item, self.loaded.holding),
+                replaced_by=views.later(self.context, self.marks.successors.get(item.id)),
+            )
             for item in distinct[: self.asked.most if self.asked.since else _MATCHES]
         ]
         section = self._section("matches", entries, len(distinct))

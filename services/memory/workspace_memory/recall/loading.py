@@ -1,7 +1,7 @@
 """Loads as much of a topic as a request needs."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ from workspace_memory.model.items import Holding, Item, true_now
 from workspace_memory.model.lines import Line, branch_key, lines_in
 from workspace_memory.model.summary import Summary
 from workspace_memory.recall import store
+from workspace_memory.similarity import shared_words
 from workspace_memory.store import derived, events
 
 _NEWEST_BRANCHES = 20
@@ -66,6 +67,19 @@ def replayed(connection: Connection, topic: Summary, until: datetime | None) -> 
     then = fold_topic(topic.key, own)
     waiting = [handoff for handoff in then.handoffs if handoff.state in ("open", "claimed")]
     return Loaded(then.summary, then.items, waiting, events=own)
+
+
+def successors(connection: Connection, items: Collection[Item], until: datetime | None) -> dict[str, Item]:
+    """By the id of each replaced item: of what the replacing note wrote, the one of its kind that is most like it."""
+    replaced = {item.id: item for item in items if item.ended_at and item.state == "replaced"}
+    notes = [each for each in events.touching(connection, replaced) if until is None or each.at <= until]
+    written = derived.items_with_ids(connection, [id for note in notes for id in note.item_ids()])
+    found = {}
+    for old in replaced.values():
+        new = [item for item in written if item.at == old.ended_at and item.kind == old.kind]
+        if new := [item for item in new if item.state != "retracted"]:
+            found[old.id] = max((shared_words(old.text, item.text), -item.position, item) for item in new)[-1]
+    return found
 
 
 def _newest_branches(topic: Summary) -> list[str]:

@@ -59,7 +59,10 @@ _LISTS = {
     "handoffs": _words("hand-?offs?", "인수인계|핸드오프"),
 }
 _DUE: dict[Literal["overdue", "due"], re.Pattern[str]] = {
-    "overdue": _words("overdue|past due", r"(?:기한|마감일?)[이가]?\s*(?:지난|넘긴|넘은)|밀린\s*(?:일|거|것)?"),
+    "overdue": _words(
+        "overdue|past due|(?:late|behind) (?:on|with|for)|(?:am i|are we|is anything) (?:running )?(?:late|behind)",
+        r"(?:기한|마감일?)[이가]?\s*(?:지난|넘긴|넘은)|(?:밀린|늦은|늦어진)\s*(?:일|거|것|게)?",
+    ),
     "due": _words("due(?! to)|deadlines?|agenda", r"마감(?:일|인)?|기한"),
 }
 _RESUMING = re.compile(r"(?:leave|left) off|catch (?:me|us) up|resume|continue|어디까지|이어서")

@@ -140,6 +140,9 @@ def _marks(
     hidden = [id for each in loaded for line in each.lines for item in line.status for id in item.overwrote or ()]
     return Marks(
         later=reviewed.later_notes(connection, items.values(), asked.as_of),
+        successors=loading.successors(connection, items.values(), asked.as_of)
+        if asked.request.depth == "brief"
+        else {},
         overwritten={item.id: item for item in derived.items_with_ids(connection, hidden)},
         twins=reviewed.twins_of(connection, [each.summary for each in loaded]),
         documents={document.id: document for document in documents},
