@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from tests.clients.model import mock_model
 from tests.connect.machine import Machine
-from tests.support.commands import CHECKOUT, run
+from tests.support.commands import CHECKOUT, attempt, run
 from tests.support.hub import eventually
 from tests.support.stacks import MEMORY_ONLY, running_hub
 
@@ -38,25 +39,30 @@ def laptop(home, model):
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
     )
     machine.write(".codex/config.toml", CODEX_CONFIG.format(url=model.url))
+    # Codex runs hooks in a login shell.
+    machine.write(".profile", f"export PATH={shlex.quote(machine.environment['PATH'])}\n")
     machine.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
     return machine
 
 
 def trust_hooks(machine, codex, project):
-    """Records what a user's review in /hooks would."""
+    """Approves the plugin's hooks in this throwaway home, through the calls that Codex gives its front ends."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([codex, "app-server"], env=machine.environment, text=True, **pipes) as server:
-        calls = {"initialize": {"clientInfo": {"name": "test", "version": "1"}}, "hooks/list": {"cwds": [str(project)]}}
-        for method, params in calls.items():
+
+        def call(method, **params):
             print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
-            reply = next(each for each in map(json.loads, server.stdout) if each.get("id") == method)
+            return next(each for each in map(json.loads, server.stdout) if each.get("id") == method)["result"]
+
+        def hooks():
+            return call("hooks/list", cwds=[str(project)])["data"][0]["hooks"]
+
+        call("initialize", clientInfo={"name": "test", "version": "1"})
+        approved = {each["key"]: {"trusted_hash": each["currentHash"]} for each in hooks()}
+        call("config/batchWrite", edits=[{"keyPath": "hooks.state", "value": approved, "mergeStrategy": "upsert"}])
+        states = [each["trustStatus"] for each in hooks()]
         server.terminate()
-    hooks = reply["result"]["data"][0]["hooks"]
-    assert len(hooks) == 3, reply
-    with (machine.home / ".codex/config.toml").open("a") as config:
-        config.writelines(
-            f'\n[hooks.state."{each["key"]}"]\ntrusted_hash = "{each["currentHash"]}"\n' for each in hooks
-        )
+    assert states == ["trusted"] * 3, states
 
 
 def main(claude, codex):
@@ -88,8 +94,8 @@ def main(claude, codex):
 
         model.requests.clear()
         model.script += [("workspace_recall", {"query": "parser"}), "The grammar is written."]
-        run(codex, "exec", "Where did we leave off?", **options)
-        assert "Write the PEG grammar" in model.requests[0], json.loads(model.requests[0])["input"][-2:]
+        log = attempt(codex, "exec", "Where did we leave off?", **options).stderr
+        assert "Write the PEG grammar" in model.requests[0], log
         assert "found_by" in model.requests[1], json.loads(model.requests[1])["input"][-2:]
         assert hub.api("GET", "/history/projects")["results"][0]["sources"] == ["claude-code", "codex"]
         print("Codex's briefing showed that commit, and it called a tool. Both chats are in the history.")
