@@ -50,7 +50,8 @@ def beside_memory(context: Context, request: RecallRequest, reply: Json, room: i
         for result in (finding.recall(context, context.meaning.embedder, asked) or {}).get("results", ())
         for each in result["excerpts"]
     ]
-    fitting = [each for each in found if not keys or _is_about(each, keys)]
+    # Beside an answer, a chat that is only near in meaning is not worth its room.
+    fitting = [each for each in found if each.get("found_by") != "meaning" and (not keys or _is_about(each, keys))]
     shown: list[Json] = []
     for excerpt in fitting[:_EXCERPTS]:
         for form in (excerpt, excerpt | {"context": []}):

@@ -1,7 +1,7 @@
 """Whether an item bears on a prompt. Nobody asked for it, so a shared everyday word is not enough. No I/O."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from ai_workspace.common.text import Word, analyse, query_words
 
@@ -40,8 +40,10 @@ def telling_words(prompt: str, topic: str) -> list[Word]:
     return words if not all(map(_is_everyday, words)) else []
 
 
-def bearing(prompt: str, words: list[Word], texts: Mapping[str, str], cosines: Mapping[str, float]) -> list[str]:
-    """The ids of the texts that bear on it, best first."""
+def bearing(
+    prompt: str, words: list[Word], texts: Mapping[str, str], cosines: Mapping[str, float], known: Container[str]
+) -> list[str]:
+    """The ids of the texts that bear on it, best first, without those that the chat knows."""
     terms = {id: set(analyse(text)) for id, text in texts.items()}
     scores = {id: max(cosines.get(id, 0) - _UNRELATED, 0) / (_RELATED - _UNRELATED) for id in texts}
     named = _names_in(prompt)
@@ -52,6 +54,7 @@ def bearing(prompt: str, words: list[Word], texts: Mapping[str, str], cosines: M
             is_name = word.found_in(named) or word.found_in(_names_in(texts[id]))
             worth = _EVERYDAY if _is_everyday(word) else _NAME if is_name else _WORD
             scores[id] += worth * (_WIDESPREAD if is_widespread else 1)
+    scores = {id: score for id, score in scores.items() if id not in known}
     floor = max(_ENOUGH, _BESIDE_THE_BEST * max(scores.values(), default=0))
     return sorted((id for id in scores if scores[id] >= floor), key=lambda id: -scores[id])
 

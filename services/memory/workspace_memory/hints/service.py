@@ -4,7 +4,6 @@ from ai_workspace.api.recall import Later
 from workspace_memory.context import Context
 from workspace_memory.hints import relevance
 from workspace_memory.meaning.store import nearest_items
-from workspace_memory.model.items import Item
 from workspace_memory.review.store import later_notes
 from workspace_memory.store import derived
 
@@ -28,13 +27,11 @@ def hints(context: Context, actor: Actor, request: HintsRequest) -> list[Hint]:
     newest = derived.listed_items(connection, topic.key, _KINDS, _NEWEST_OF_A_KIND)
     items = {item.id: item for item in (*newest, *derived.items_with_ids(connection, [each.id for each in near]))}
     texts = {id: item.text for id, item in items.items()}
-    ranked = relevance.bearing(request.prompt, words, texts, {each.id: each.cosine for each in near})
     started = context.instant(request.started)
-
-    def is_news(item: Item) -> bool:
-        return item.id not in request.given and not (started and item.by == actor.name and item.at > started)
-
-    shown = [items[id] for id in ranked if is_news(items[id])][:_MOST]
+    own = (id for id, item in items.items() if started and item.by == actor.name and item.at > started)
+    cosines = {each.id: each.cosine for each in near}
+    ranked = relevance.bearing(request.prompt, words, texts, cosines, known={*request.given, *own})
+    shown = [items[id] for id in ranked[:_MOST]]
     doubts = {
         id: Later(id=note.id, text=note.text, at=context.day(note.at))
         for id, note in later_notes(connection, shown, None).items()

@@ -54,11 +54,6 @@ def tied_since(connection: Connection, key: str) -> datetime | None:
     return next((tie.tied_at for tie in ties_of(connection, key)), None)
 
 
-def others_with_handoffs(connection: Connection, key: str) -> list[str]:
-    waiting = store.topics_with_waiting_handoffs(connection)
-    return [topic for topic in waiting if topic != key and ties_of(connection, topic)]
-
-
 def _choice(connection: Connection, request: Locate) -> Choice | None:
     names = [name for name in request.names if not find_sensitive(name)]
     # A block that only repeats the repository's name says no more than the name: a namesake has the same block.

@@ -57,6 +57,13 @@ def topic_of_repo(connection: Connection, key: str) -> str | None:
     return row["key"] if row else None
 
 
-def topics_with_waiting_handoffs(connection: Connection) -> list[str]:
-    rows = connection.execute("SELECT DISTINCT topic FROM handoffs WHERE state IN ('open', 'claimed')")
+def others_with_handoffs(connection: Connection, key: str) -> list[str]:
+    """The other topics that are some repository's, and in which a handoff is waiting."""
+    rows = connection.execute(
+        """SELECT DISTINCT waiting.topic FROM handoffs AS waiting
+           WHERE state IN ('open', 'claimed') AND waiting.topic <> %s AND EXISTS (
+               SELECT FROM names JOIN repositories ON replace(repositories.topic, '-', '') = replace(key, '-', '')
+               WHERE names.topic = waiting.topic)""",
+        [key],
+    )
     return [row["topic"] for row in rows]

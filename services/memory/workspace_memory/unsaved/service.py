@@ -57,7 +57,7 @@ def locate(context: Context, actor: Actor, request: Locate) -> Located:
     saves = saves_of(context, key)
     found.topic, found.taken, found.has_memory = key, choice.taken, bool(topic and topic.has_text)
     found.name = request.declared if choice.kind == "declared" else topic.name if topic else key
-    found.elsewhere = repositories.others_with_handoffs(connection, key)
+    found.elsewhere = ties.others_with_handoffs(connection, key)
     # What a repository held before any agent came is no unsaved work.
     came = repositories.tied_since(connection, key) or context.now
     found.saved = saves.everywhere or min([came, *saves.branches.values()])
