@@ -276,6 +276,11 @@ def test_a_damaged_header_costs_only_its_event_and_is_reported(events, data):
     assert len(report.reply()["skipped"]) == 1
 
 
+def test_a_handoff_logged_twice_in_one_minute_gets_two_ids(tmp_path):
+    (tmp_path / "work.log").write_text("### 2020-01-01 00:00 | codex | HANDOFF\nTask: review\n" * 2)
+    assert len({entry["id"] for entry in entries(tmp_path) if "handoff" in entry}) == 2
+
+
 @given(EVENTS, st.text(), st.integers(0, 400))
 def test_any_text_in_any_file_gives_valid_entries(tmp_path_factory, events, noise, cut):
     folder = tmp_path_factory.getbasetemp() / "noise" / "AIMemory"

@@ -77,10 +77,14 @@ def sent(files: Sequence[File], events: Sequence[Logged]) -> list[Sent]:
     found: list[Sent] = []
     for name in dict.fromkeys([*(file.name for file in files), *uses]):
         found += _of_one_name(name, [file for file in files if file.name == name], uses[name], events)
+    repeats = Counter[object]()
     for event in others:
         is_filed = not FILE_NAME.search(event.body) and any(_is_beside(file.handoff, event) for file in files)
         if not is_filed and (handoff := handoffs.from_event(event)):
-            found.append(Sent("", event.where, event.identity, event.at, handoff))
+            repeats[event.identity] += 1
+            # The first keeps the id that earlier imports gave it.
+            key = event.identity if repeats[event.identity] == 1 else (event.identity, repeats[event.identity])
+            found.append(Sent("", event.where, key, event.at, handoff))
     return sorted(found, key=lambda each: each.at)
 
 
