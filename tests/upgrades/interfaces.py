@@ -85,7 +85,9 @@ def _narrowed(old, new, where):
         for choice in old.get("anyOf", [old]):
             yield from min((list(_narrowed(choice, each, where)) for each in new.get("anyOf", [new])), key=len)
         return
-    if any(new.get(key, old.get(key)) != old.get(key) for key in ("type", "pattern", "const")):
+    if any(new.get(key, old.get(key)) != old.get(key) for key in ("type", "const")):
+        yield f"{where} has another type"
+    if "pattern" in new and not _alternatives(old.get("pattern", ".*")) <= _alternatives(new["pattern"]):
         yield f"{where} has another type"
     if "enum" in new and not set(old.get("enum", [object()])) <= set(new["enum"]):
         yield f"{where} takes fewer values"
@@ -96,6 +98,12 @@ def _narrowed(old, new, where):
         f"{where}.{name} is now required" for name in set(new.get("required", ())) - set(old.get("required", ()))
     )
     yield from _each_part(_narrowed, old, new, where)
+
+
+def _alternatives(pattern):
+    """Those of ^(a|b)$, which may gain more. Any other pattern has only itself."""
+    whole = re.fullmatch(r"\^\(([^()]*)\)\$", pattern)
+    return set(whole[1].split("|")) if whole else {pattern}
 
 
 def _withdrawn(old, new, where):
