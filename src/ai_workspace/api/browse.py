@@ -113,7 +113,9 @@ class Activity(Reply):
 
 
 def _view(name: str, request: type[RequestT], reply: type[ReplyT]) -> Operation[RequestT, ReplyT]:
-    return Operation(name=f"browse_{name}", service="memory", scopes=("admin",), request=request, reply=reply)
+    return Operation(
+        name=f"browse_{name}", service="memory", scopes=("admin",), request=request, reply=reply, keeps_nulls=True
+    )
 
 
 ACTIVITY = _view("activity", ActivityRequest, Activity)

@@ -50,6 +50,8 @@ class Operation(Generic[RequestT, ReplyT]):
     status: int = 200
     # Where this is true of a request, the status is 201 when the reply says `changed`.
     creates: Callable[[RequestT], bool] | None = None
+    # For a reply of memory's that only pages read, whose model requires its nullable fields.
+    keeps_nulls: bool = False
     max_body_bytes: int | None = None
 
     @property

@@ -32,5 +32,5 @@ def serve(
 
 def encoded(operation: Operation[Any, Any], reply: BaseModel | Json) -> Response:
     """The bytes that the caller gets. What memory tells agents is counted against budgets, so it holds no nulls."""
-    content = to_json(reply, exclude_none=operation.service == "memory" and bool(operation.route), by_alias=True)
+    content = to_json(reply, exclude_none=operation.service == "memory" and not operation.keeps_nulls, by_alias=True)
     return Response(content, media_type="application/json")
