@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ai_workspace.common.meaning.ranking import cosine
-from ai_workspace.common.meaning.store import digest_of
+from ai_workspace.common.meaning.store import Among, digest_of
 from tests.memory.support import memory_of_stack
 from tests.support.hub import eventually, fresh
 from workspace_memory.meaning.store import ITEMS, nearest_items
@@ -34,9 +34,10 @@ def test_items_are_embedded_by_themselves_and_the_nearest_is_found(owner, memory
         near = nearest_items(context.connection, query, 2, topic=topic, kinds=["decision"], listed_only=True)
         assert [each.id for each in near] == [ids[PAYMENT], ids[LOGO]]
         assert ids[PAYMENT] in [each.id for each in nearest_items(context.connection, query, 5)]
-        holders = ("SELECT digest FROM items WHERE topic = %(topic)s", {"topic": topic})
-        through_the_index = replace(ITEMS, few=0).nearest(context.connection, query, 3, *holders)
-        assert through_the_index == ITEMS.nearest(context.connection, query, 3, *holders) != {}
+        every = "FROM items WHERE topic = %(topic)s"
+        among = Among(every, f"{every} AND digest = near.digest", {"topic": topic})
+        through_the_index = replace(ITEMS, few=0).nearest(context.connection, query, 3, among)
+        assert through_the_index == ITEMS.nearest(context.connection, query, 3, among) != {}
         vector = memory.meaning.of_texts(context.connection, [PAYMENT])[PAYMENT]
         assert cosine(query, vector) == pytest.approx(near[0].cosine, abs=0.001)
         assert eventually(lambda: memory.meaning.of_texts(context.connection, ["Never written"]))

@@ -7,7 +7,7 @@ from psycopg.rows import DictRow
 
 from ai_workspace.api.embedding import Vector
 from ai_workspace.common.meaning.ranking import Match, is_korean
-from ai_workspace.common.meaning.store import literal
+from ai_workspace.common.meaning.store import Among, literal
 from ai_workspace.common.server.database import Connection
 from workspace_memory.history.ordering import Found, Place
 from workspace_memory.meaning.store import MESSAGES
@@ -34,14 +34,19 @@ def described(connection: Connection, shares: Mapping[Place, float], vector: Vec
 def nearest(
     connection: Connection, vector: Vector, project: str | None, since: datetime | None, until: datetime | None
 ) -> list[Found]:
-    source = f"""FROM chat_messages {"JOIN chats ON number = chat AND project = %(project)s" if project else ""}
-        WHERE at > coalesce(%(since)s::timestamptz, '-infinity')
-            AND at <= coalesce(%(until)s::timestamptz, 'infinity')"""
+    wanted = """at > coalesce(%(since)s::timestamptz, '-infinity')
+                AND at <= coalesce(%(until)s::timestamptz, 'infinity')"""
+    every = f"FROM chat_messages WHERE {wanted}"
+    if project:
+        every += " AND chat = ANY(ARRAY(SELECT number FROM chats WHERE project = %(project)s))"
+        wanted += " AND (SELECT project FROM chats WHERE number = chat) = %(project)s"
+    copies = f"""FROM (SELECT * FROM chat_messages WHERE digest = near.digest ORDER BY at DESC OFFSET 0) AS message
+                 WHERE {wanted}"""
     values = {"project": project, "since": since, "until": until}
-    cosines = MESSAGES.nearest(connection, vector, _NEAREST_TEXTS, f"SELECT digest {source}", values)
+    cosines = MESSAGES.nearest(connection, vector, _NEAREST_TEXTS, Among(every, copies, values))
     rows = connection.execute(
         f"""SELECT copy.*, cosine FROM unnest(%(digests)s::uuid[], %(cosines)s::float8[]) AS near (digest, cosine),
-            LATERAL (SELECT {_COLUMNS} {source} AND digest = near.digest ORDER BY at DESC LIMIT {_COPIES}) AS copy""",
+            LATERAL (SELECT {_COLUMNS} {copies} ORDER BY at DESC LIMIT {_COPIES}) AS copy""",
         values | {"digests": list(cosines), "cosines": list(cosines.values())},
     )
     return [_found(row, 0)._replace(by_meaning=True) for row in rows]

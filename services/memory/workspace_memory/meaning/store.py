@@ -2,7 +2,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ai_workspace.api.embedding import Vector
-from ai_workspace.common.meaning.store import VectorStore, digest_of
+from ai_workspace.common.meaning.store import Among, VectorStore, digest_of
 from ai_workspace.common.server.database import Connection
 
 ITEMS = VectorStore("item", "items", "memory", "SELECT digest, extract(epoch FROM at) AS rank FROM items")
@@ -34,11 +34,11 @@ def nearest_items(
     values = {"topic": topic, "kinds": None if kinds is None else list(kinds), "listed": listed_only}
     # Named outright, so that even a plan made for any values can use the topic's index.
     wanted = f"topic = %(topic)s AND {_WANTED}" if topic else _WANTED
-    cosines = ITEMS.nearest(connection, vector, limit, f"SELECT digest FROM items WHERE {wanted}", values)
+    twins = f"FROM (SELECT * FROM items WHERE digest = near.digest ORDER BY at DESC OFFSET 0) AS items WHERE {_WANTED}"
+    cosines = ITEMS.nearest(connection, vector, limit, Among(f"FROM items WHERE {wanted}", twins, values))
     rows = connection.execute(
         f"""SELECT twin.* FROM unnest(%(digests)s::uuid[]) WITH ORDINALITY AS near (digest, place), LATERAL (
-                SELECT id, topic, digest, at FROM items WHERE digest = near.digest AND {_WANTED}
-                ORDER BY at DESC LIMIT {_TWINS}) AS twin
+                SELECT id, topic, digest, at {twins} ORDER BY at DESC LIMIT {_TWINS}) AS twin
             ORDER BY place, at DESC""",
         values | {"digests": list(cosines)},
     )

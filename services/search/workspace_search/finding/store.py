@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from psycopg.rows import args_row, tuple_row
 
 from ai_workspace.api.embedding import Vector
-from ai_workspace.common.meaning.store import literal
+from ai_workspace.common.meaning.store import Among, literal
 from ai_workspace.common.server.database import Connection, one
 from workspace_search.catalogue.files import SELECT_FILES, File
 from workspace_search.finding.filters import PASSES, Filters
@@ -86,12 +86,18 @@ def compared(connection: Connection, vector: Vector, found: Collection[tuple[int
 
 def nearest(connection: Connection, vector: Vector, limit: int, filters: Filters) -> list[Compared]:
     """Nearest first."""
-    source = f"FROM files JOIN passages USING (content_id) WHERE {PASSES}"
-    cosines = PASSAGES.nearest(connection, vector, limit, f"SELECT digest {source}", filters.parameters)
+    among = Among(
+        f"FROM files, LATERAL (SELECT digest FROM passages WHERE content_id = files.content_id OFFSET 0) AS own "
+        f"WHERE {PASSES}",
+        f"""FROM (SELECT * FROM passages WHERE digest = near.digest OFFSET 0) AS passage,
+            LATERAL (SELECT * FROM files WHERE content_id = passage.content_id OFFSET 0) AS files WHERE {PASSES}""",
+        filters.parameters,
+    )
+    cosines = PASSAGES.nearest(connection, vector, limit, among)
     query = f"""
         SELECT copy.*, cosine FROM unnest(%(digests)s::uuid[], %(cosines)s::float8[]) AS near (digest, cosine),
         LATERAL (
-            SELECT key, number, {_OPENING} {source} AND passages.digest = near.digest
+            SELECT key, number, {_OPENING} {among.with_digest}
             ORDER BY mtime_ns DESC, number LIMIT {_MOST_COPIES}
         ) AS copy ORDER BY cosine DESC, key DESC, number"""
     values = filters.parameters | {"digests": list(cosines), "cosines": list(cosines.values())}

@@ -34,6 +34,19 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Among:
+    """The rows that a search may find, as FROM and WHERE clauses.
+
+    There are two, since for tables that have just been filled the planner would read every row for each digest.
+    """
+
+    every: str
+    # Only those of `near.digest`, looked up by it before any other condition.
+    with_digest: str
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class VectorStore:
     name: str
     source: str
@@ -53,11 +66,9 @@ class VectorStore:
         )
         return {row["digest"]: row["cosine"] for row in connection.execute(statement, [literal(vector), list(digests)])}
 
-    def nearest(
-        self, connection: Connection, vector: Vector, limit: int, holders: str, values: Mapping[str, Any]
-    ) -> dict[UUID, float]:
-        """Cosines, the highest first. `holders` is a SELECT of the `digest` of each text that may be found."""
-        values = {**values, "vector": literal(vector), "most": limit}
+    def nearest(self, connection: Connection, vector: Vector, limit: int, among: Among) -> dict[UUID, float]:
+        """Cosines, the highest first."""
+        holders, values = f"SELECT digest {among.every}", {**among.values, "vector": literal(vector), "most": limit}
         count = f"SELECT count(*) FROM ({holders} LIMIT {self.few + 1}) AS some_holders"
         if one(connection.execute(count, values, prepare=False))["count"] <= self.few:
             statement = f"""
@@ -69,7 +80,7 @@ class VectorStore:
             # OFFSET keeps the planner from making a join of it, which could not walk the index.
             statement = f"""
                 SELECT digest, vector <#> %(vector)s::halfvec AS distance FROM {self.name}_vectors AS near
-                WHERE EXISTS (SELECT FROM ({holders}) AS holder WHERE holder.digest = near.digest OFFSET 0)
+                WHERE EXISTS (SELECT {among.with_digest} OFFSET 0)
                 ORDER BY distance LIMIT %(most)s"""
         rows = sorted(connection.execute(statement, values, prepare=False), key=lambda row: row["distance"])
         return {row["digest"]: -row["distance"] for row in rows}
