@@ -1,10 +1,12 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from ai_workspace.common.errors import SetupError
+from tests.connect.client_site import running_site
 from tests.connect.oauth_app import CHATGPT, App, answer_in, browser, sql
-from tests.support.hub import Hub
+from tests.support.hub import Hub, fresh
 from workspace_gateway.auth.oauth.routes import MAX_FAILURES, MAX_REGISTRATIONS
 from workspace_gateway.settings import GatewaySettings
 
@@ -38,7 +40,7 @@ def test_discovery_tells_a_client_all_it_needs(app):
     server = app.http.get("/.well-known/oauth-authorization-server").json()
     assert (server["issuer"], server["code_challenge_methods_supported"]) == (url, ["S256"])
     assert set(server["token_endpoint_auth_methods_supported"]) == {"none", "client_secret_post", "client_secret_basic"}
-    assert "client_id_metadata_document_supported" not in server
+    assert server["client_id_metadata_document_supported"]
 
 
 def test_the_tunnels_token_is_offered_no_oauth(public_hub):
@@ -316,3 +318,47 @@ def test_a_wrong_address_stops_the_start_and_is_named(monkeypatch, name, value):
 
 def test_the_public_url_may_be_pasted_as_a_client_takes_it():
     assert GatewaySettings(public_url="https://Hub.Example:443/mcp/").public_url == "https://hub.example"
+
+
+def publish(site, status=200, **changes):
+    path = f"/oauth/{fresh()}/client.json"
+    document = {
+        "client_id": site.url + path,
+        "client_name": "ChatGPT",
+        "redirect_uris": [CHATGPT, "https://other.example/"],
+    }
+    document |= {"token_endpoint_auth_method": "private_key_jwt", "token_endpoint_auth_methods_supported": ["none"]}
+    site.pages[path] = status, json.dumps(document | changes).encode()
+    return site.url + path
+
+
+def test_a_client_connects_by_its_metadata_document_which_is_fetched_once(app, client_site):
+    app.id = publish(client_site)
+    assert app.works(app.refresh(app.tokens()).json())
+    assert client_site.asked.count(app.id.removeprefix(client_site.url)) == 1
+    assert app.authorize(redirect_uri="https://other.example/").status_code == 422
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"status": 302},
+        {"status": 404},
+        {"client_id": "another"},
+        {"redirect_uris": ["https://other.example/"]},
+        {"token_endpoint_auth_methods_supported": ["private_key_jwt"]},
+        {"padding": "x" * 20_000},
+    ],
+    ids=lambda fault: next(iter(fault)),
+)
+def test_a_faulty_metadata_document_is_refused(app, client_site, fault):
+    assert app.authorize(client_id=publish(client_site, **fault)).status_code == 422
+    assert "/elsewhere" not in client_site.asked
+
+
+def test_no_document_is_fetched_from_a_site_that_is_not_allowed(app, client_site):
+    with running_site() as other:
+        host = other.url.removeprefix("http://")
+        for address in (publish(other), f"{client_site.url}@{host}/client.json", client_site.url):
+            assert app.authorize(client_id=address).status_code == 422
+        assert other.asked == []

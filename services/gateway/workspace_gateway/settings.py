@@ -38,6 +38,9 @@ def _redirects(given: Any) -> Any:
 Origin = Annotated[str, AfterValidator(_origin)]
 SecureOrigin = Annotated[Origin, AfterValidator(_secure)]
 Origins = Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_listed)]
+Sites = Annotated[
+    tuple[SecureOrigin, ...], NoDecode, BeforeValidator(lambda given: () if given == "off" else _listed(given))
+]
 Redirects = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_redirects)]
 
 
@@ -55,5 +58,6 @@ class GatewaySettings(ServiceSettings):
     public_url: SecureOrigin | None = None
     dashboard_url: Origin | None = None
     oauth_redirects: Redirects = ()
+    oauth_client_sites: Sites = ("https://chatgpt.com", "https://claude.ai", "https://claude.com")
     allowed_origins: Origins = ()
     host_localtime: Path = Path("/etc/localtime")

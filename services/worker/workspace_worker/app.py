@@ -3,11 +3,13 @@
 from fastapi import FastAPI
 
 from ai_workspace.api import base
+from ai_workspace.api.client_documents import FETCH_CLIENT_DOCUMENT, ClientDocument, DocumentAddress
 from ai_workspace.api.memory import Acting
 from ai_workspace.api.runs import GET_RUN, LIST_RUNS, START_RUN, AboutRun, ListRuns, RunList, RunReply, StartRun
 from ai_workspace.api.sync import LIST_BACKUPS, BackupList
 from ai_workspace.common.server.app import create_internal_app
 from ai_workspace.common.server.operations import serve
+from workspace_worker import client_documents
 from workspace_worker.backup.folder import backups_in
 from workspace_worker.health import worker_status
 from workspace_worker.runs import store
@@ -39,5 +41,9 @@ def create_worker_api(runs: Runs) -> FastAPI:
         return BackupList(
             results=backups_in(settings.backups), folder=settings.backups_host_path or str(settings.backups)
         )
+
+    @serve(app.router, FETCH_CLIENT_DOCUMENT)
+    def fetch_client_document(call: Acting[DocumentAddress]) -> ClientDocument:
+        return client_documents.fetch(call.request.url)
 
     return app

@@ -11,7 +11,7 @@ from psycopg.rows import DictRow
 from ai_workspace.api.base import parse
 from ai_workspace.api.tokens import CreateToken, Scope
 from ai_workspace.common.errors import HubError, InvalidRequest
-from workspace_gateway.auth.oauth import rules, service, store
+from workspace_gateway.auth.oauth import documents, rules, service, store
 from workspace_gateway.auth.oauth.rules import OAuthError
 from workspace_gateway.web.browser import Fields, Owner
 from workspace_gateway.web.page import page_router
@@ -78,7 +78,7 @@ async def _read(request: Request) -> _Asked:
     """Raises, and so never redirects, unless the client and its redirect are both in order."""
     hub, query = request.state.hub, request.query_params
     public_url = service.public_url(hub)
-    client = await store.find_client(hub.pool, query.get("client_id", ""))
+    client = await documents.client_asking(hub, query.get("client_id", ""))
     if not client:
         raise InvalidRequest("This app is not registered here. Remove the connection in the app, and add it again.")
     registered = client["redirect_uris"]

@@ -51,6 +51,7 @@ async def server_metadata(request: Request) -> Json:
         "code_challenge_methods_supported": ["S256"],
         "token_endpoint_auth_methods_supported": rules.AUTH_METHODS,
         "revocation_endpoint_auth_methods_supported": rules.AUTH_METHODS,
+        "client_id_metadata_document_supported": bool(request.state.hub.settings.oauth_client_sites),
         "authorization_response_iss_parameter_supported": True,
     }
 

@@ -40,7 +40,7 @@ async def register(hub: Hub, metadata: Any) -> Json:
         raise OAuthError(
             "invalid_client_metadata", f"Use one of these to authenticate: {', '.join(rules.AUTH_METHODS)}."
         )
-    name = one_line(str(metadata.get("client_name") or "")[:_MAX_NAME_CHARACTERS]) or rules.destination(uris[0])
+    name = client_name(metadata, uris)
     secret = None if method == "none" else new_secret()
     client = await store.add_client(hub.pool, name, uris, secret)
     return {
@@ -53,6 +53,10 @@ async def register(hub: Hub, metadata: Any) -> Json:
         "grant_types": ["authorization_code", "refresh_token"],
         "response_types": ["code"],
     }
+
+
+def client_name(metadata: Json, uris: list[str]) -> str:
+    return one_line(str(metadata.get("client_name") or "")[:_MAX_NAME_CHARACTERS]) or rules.destination(uris[0])
 
 
 async def authenticate(hub: Hub, client_id: str, secret: str) -> DictRow:

@@ -24,7 +24,9 @@ class Pair(NamedTuple):
     refresh: str
 
 
-async def add_client(pool: AsyncPool, name: str, redirect_uris: Sequence[str], secret: str | None) -> DictRow:
+async def add_client(
+    pool: AsyncPool, name: str, redirect_uris: Sequence[str], secret: str | None, *, client_id: str = ""
+) -> DictRow:
     await query(
         pool,
         """DELETE FROM oauth_clients WHERE created_at < now() - %s
@@ -32,13 +34,15 @@ async def add_client(pool: AsyncPool, name: str, redirect_uris: Sequence[str], s
            AND NOT EXISTS (SELECT FROM oauth_codes WHERE client_id = oauth_clients.id AND expires_at > now())""",
         [_UNAPPROVED_LIFETIME],
     )
-    values = [secrets.token_hex(16), digest(secret) if secret else None, name, list(redirect_uris)]
-    [row] = await query(pool, "INSERT INTO oauth_clients VALUES (%s, %s, %s, %s) RETURNING *", values)
+    values = [client_id or secrets.token_hex(16), digest(secret) if secret else None, name, list(redirect_uris)]
+    statement = """INSERT INTO oauth_clients VALUES (%s, %s, %s, %s) ON CONFLICT (id) DO UPDATE
+                   SET name = excluded.name, redirect_uris = excluded.redirect_uris, created_at = now() RETURNING *"""
+    [row] = await query(pool, statement, values)
     return row
 
 
 async def find_client(pool: AsyncPool, client_id: str) -> DictRow | None:
-    if not (client_id.isascii() and client_id.isalnum()):
+    if not (client_id.isascii() and client_id.isprintable()):
         return None
     return _only(await query(pool, "SELECT * FROM oauth_clients WHERE id = %s", [client_id]))
 
