@@ -104,3 +104,16 @@ def test_a_table_of_cells_is_masked_for_what_no_heading_names():
         ["[masked credential]", "b"],
         [[], ["x\ny|z", "see [masked credential] too"]],
     )
+
+
+@pytest.mark.parametrize(
+    ("row", "masked"),
+    [
+        ("Password: |  | Xk9!mmQz", "Password: |  | [masked credential]"),
+        ("비밀번호 |  |  | Xk9!mmQz", "비밀번호 |  |  | [masked credential]"),
+        ("Card | 4111 | 1111 | 1111 | 1111", "Card | [masked card number]"),
+        ("Card | 2023 | 2024 | 2025 | 2026", "Card | 2023 | 2024 | 2025 | 2026"),
+    ],
+)
+def test_a_labelled_value_is_masked_past_empty_cells_and_across_boxes(row, masked):
+    assert mask_document(row)[0] == masked

@@ -144,7 +144,7 @@ _LABEL_END = r"""(?:은|는|이|가| is)?[ \t:=#."'|()*]{0,8}+"""
 _RESIDENT_WORDS = spellings("주민", "외국인", "resident", "rrn")
 _RESIDENT_LABEL = r"(?:(?:주민|외국인) ?(?:등록)? ?(?:번호)?|resident(?: registration)?[ _](?:number|no|id)|rrn)"
 _CARD_NUMBER = (
-    r"(?P<value>\d{4}(?P<gap> - |[ .-]|)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?:\d{3})?|\d{6}(?P=gap)\d{4,5}))(?!\d)"
+    r"(?P<value>\d{4}(?P<gap> - | \| |[ .-]|)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?:\d{3})?|\d{6}(?P=gap)\d{4,5}))(?!\d)"
 )
 
 # After a label a number needs less proof: a mistyped card number still gives most of the card away.
