@@ -15,9 +15,9 @@ from workspace_memory.publication import event_file
 def test_a_symbol_or_a_number_tells_two_topics_apart(hub, one, other):
     stem = fresh()
     one, other = f"{stem} {one}", f"{stem} {other}"
-    remember(hub, one, status=["First"])
+    first = remember(hub, one, status=["First"])["topic"]
     assert recall(hub, other)["results"] == []
-    assert "twins" not in remember(hub, other, status=["Second"])
+    assert first not in remember(hub, other, status=["Second"]).get("twins", ())
     assert [texts(briefing(hub, f"{name} 어디까지 했지?"), "status") for name in (one, other)] == [
         ["First"],
         ["Second"],

@@ -111,7 +111,7 @@ def test_a_table_of_cells_is_masked_for_what_no_heading_names():
     [
         ("Password: |  | Xk9!mmQz", "Password: |  | [masked credential]"),
         ("비밀번호 |  |  | Xk9!mmQz", "비밀번호 |  |  | [masked credential]"),
-        ("Card | 4111 | 1111 | 1111 | 1111", "Card | [masked card number]"),
+        ("Card no | 4111 | 1111 | 1111 | 1111", "Card no | [masked card number]"),
         ("Card | 2023 | 2024 | 2025 | 2026", "Card | 2023 | 2024 | 2025 | 2026"),
     ],
 )

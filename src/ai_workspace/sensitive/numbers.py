@@ -144,13 +144,19 @@ _LABEL_END = r"""(?:은|는|이|가| is)?[ \t:=#."'|()*]{0,8}+"""
 _RESIDENT_WORDS = spellings("주민", "외국인", "resident", "rrn")
 _RESIDENT_LABEL = r"(?:(?:주민|외국인) ?(?:등록)? ?(?:번호)?|resident(?: registration)?[ _](?:number|no|id)|rrn)"
 _CARD_NUMBER = (
-    r"(?P<value>\d{4}(?P<gap> - | \| |[ .-]|)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?:\d{3})?|\d{6}(?P=gap)\d{4,5}))(?!\d)"
+    r"(?P<value>\d{4}(?P<gap> - |[ .-]|)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?:\d{3})?|\d{6}(?P=gap)\d{4,5}))(?!\d)"
 )
 
 # After a label a number needs less proof: a mistyped card number still gives most of the card away.
 RULES = (
     pattern_rule(
         CARD, spellings("card", "카드"), rf"(?i)(?:card[ _]?(?:number|no)|카드 ?번호){_LABEL_END}{_CARD_NUMBER}"
+    ),
+    # A form's four boxes. After "card" alone, such cells are as likely a row of amounts.
+    pattern_rule(
+        CARD,
+        spellings("card", "카드"),
+        rf"(?i)(?:card[ _]?(?:number|no)|카드 ?번호){_LABEL_END}(?P<value>\d{{4}}(?: \| (?:- \| )?\d{{4}}){{3}})(?!\d)",
     ),
     pattern_rule(
         CARD,

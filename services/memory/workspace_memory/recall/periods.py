@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
@@ -18,8 +18,6 @@ class Days(NamedTuple):
     last: date
 
 
-Period = Callable[[date], Days]
-
 _COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "한": 1, "두": 2, "세": 3}
 _COUNTED_DAYS = {"하루": 1, "이틀": 2, "사흘": 3, "나흘": 4, "닷새": 5, "일주일": 7, "열흘": 10, "보름": 15}
 _NAMED_DAYS = {"the day before yesterday": -2, "그저께": -2, "그제": -2, "yesterday": -1, "어제": -1}
@@ -30,6 +28,7 @@ _UNITS |= {"달": "month", "개월": "month", "년": "year", "해": "year"}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _COUNT = rf"(\d{{1,3}}|{'|'.join(_COUNTS)})"
 _UNIT = "(day|week|month|year|주일|일|주|개월|달|년)s?"
+_IN_A_COMMON_YEAR = date(2026, 12, 31)
 _A_WHILE = relativedelta(days=7)
 _A_FEW_DAYS = relativedelta(days=6)
 
@@ -99,21 +98,28 @@ _PERIODS = {
 _ONWARDS = re.compile("^since |부터$|이후로?$")
 
 
+@dataclass(frozen=True)
+class Period:
+    words: str
+    _found: re.Match[str] = field(compare=False)
+    _read: _Reader = field(compare=False)
+
+    def __call__(self, today: date) -> Days:
+        first, last = self._read(self._found, today)
+        return Days(first, today if _ONWARDS.search(self.words) else last)
+
+
 def take_period(text: str) -> tuple[str, Period | None]:
     """The text without its first span of time, and that span."""
     for pattern, read in _PERIODS.items():
-        if (found := pattern.search(text)) and (period := _period(found, read)):
+        if (found := pattern.search(text)) and _is_real(period := Period(found[0], found, read)):
             return f"{text[: found.start()]} {text[found.end() :]}", period
     return text, None
 
 
-def _period(found: re.Match[str], read: _Reader) -> Period | None:
-    def days(today: date) -> Days:
-        first, last = read(found, today)
-        return Days(first, today if _ONWARDS.search(found[0]) else last)
-
-    # 13월 is no month, and 29 February is not in every year.
-    with suppress(ValueError, OverflowError):
-        if all(days(date(year, 12, 31)).last.year > 1970 for year in (2025, 2026)):
-            return days
-    return None
+def _is_real(period: Period) -> bool:
+    """13월 is no month, and 29 February is not in every year."""
+    try:
+        return 1970 < period(_IN_A_COMMON_YEAR).last.year < 9000
+    except (ValueError, OverflowError):
+        return False

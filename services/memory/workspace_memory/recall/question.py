@@ -122,7 +122,7 @@ def read_question(query: str) -> Question:
     whole = compact("-".join(tokens))
     spellings = _spellings(tokens) | _spellings(topic_key(asked).split("-")) | {whole: " ".join(tokens)}
     return Question(
-        text=unicodedata.normalize("NFC", query),
+        text=unicodedata.normalize("NFC", query).strip(),
         whole=whole,
         asked=compact(topic_key(asked)),
         spellings=spellings,
