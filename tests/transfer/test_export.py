@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.memory.support import briefing, checkpoint, event_of, recall, remember, revise, save, texts
+from tests.support.hub import eventually
 from tests.support.stacks import MEMORY_ONLY, running_hub
 from tests.transfer.test_history import conversation
 from workspace_memory.publication import event_file
@@ -70,12 +71,16 @@ def test_an_export_gives_an_empty_server_identical_recall_and_a_second_import_ch
     damaged = [header, events[0][:50], events[0].replace('"by":"', '"by":"x'), *events, *records[len(events) :]]
     report = run("import", "-", stdin="\n".join(damaged), on=empty)
     assert (report["added"], len(report["skipped"])) == (counts["events"] + counts["messages"], 3)
-    assert recalls(empty) == recalls(hub)
+    # The marks on imported notes are worked out in the background.
+    eventually(lambda: recalls(empty) == recalls(hub))
     assert empty.api("GET", "/health")["facts"]["memory"] == hub.api("GET", "/health")["facts"]["memory"]
     assert run("import", path, on=empty)["added"] == 0
     assert sorted(empty.cli("export").stdout.split("\n")[1:]) == sorted([*records, end, ""])
     assert not empty.api("POST", "/checkpoints", hub.saved)["changed"]
-    assert not remember(empty.agent("codex"), "atlas", todo=["Again"], request_id="1")["changed"]
+    assert (
+        empty.agent("codex").attempt("workspace_remember", topic="atlas", todo=["Again"], request_id="1")["code"]
+        == "conflict"
+    )
 
 
 def test_a_newer_export_is_refused(run):
