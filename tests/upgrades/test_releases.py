@@ -51,7 +51,14 @@ def test_its_database(hub, release, stored, tmp_path):
     with serving(tmp_path) as owner:
         agent = Hub(owner.stack, stored["token"])
         assert_holds_everything(owner, release, stored)
-        assert not agent.tool("workspace_remember", topic="제안", status=["Again"], request_id="kept")["changed"]
+        retried = {
+            "topic": "제안",
+            "done": ["Call back"],
+            "status": ["Sent"],
+            "context": ["Wrong"],
+            "request_id": "kept",
+        }
+        assert not agent.tool("workspace_remember", **retried)["changed"]
         assert recall(owner, "배포 금요일")["layer"] == "cold"
         [hit] = eventually(lambda: agent.attempt("search_local", query="2200000").get("results"))
         assert hit["id"] == stored["document"]
