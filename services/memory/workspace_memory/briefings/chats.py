@@ -34,6 +34,17 @@ def instead_of_memory(context: Context, request: RecallRequest, empty: Json) -> 
     return cold | kept if cold else empty
 
 
+def over_a_guess(context: Context, request: RecallRequest, found: Recall, reply: Json) -> Json | None:
+    """A chat that has every word of the question outranks items that are only near it in meaning."""
+    if not found.results or any(result.found_by != "meaning" for result in found.results):
+        return None
+    cold = instead_of_memory(context, request, reply)
+    excerpts = [each for result in cold["results"] for each in result.get("excerpts", ())]
+    words = asking.as_given(context, request).question.words
+    said = (set(analyse(each["text"])) for each in excerpts)
+    return cold if any(all(word.found_in(terms) for word in words) for terms in said) else None
+
+
 def beside_memory(context: Context, request: RecallRequest, reply: Json, room: int) -> Json:
     """For a question. When it names a topic, only that topic's chats, and others that mention it."""
     best = reply["results"][0] if reply["results"] else {}

@@ -40,6 +40,8 @@ def with_unsaved(
         extras = _unsaved_work(context, request, reply, reports, room)
         if with_chats and not extras and chats.memory_has_no_answer(context, request, found):
             return chats.instead_of_memory(context, request, reply)
+        if with_chats and not extras and (cold := chats.over_a_guess(context, request, found, reply)):
+            return cold
         if with_chats and (not extras or request.budget >= _BUDGET_FOR_BOTH):
             beside = chats.beside_memory(context, request, reply, room)
             topic = next(iter([*named, *extras]), None) if _wants_briefing(request) else None

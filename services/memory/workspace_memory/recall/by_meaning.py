@@ -14,15 +14,19 @@ from workspace_memory.context import Context
 from workspace_memory.meaning.store import ITEMS, nearest_items
 from workspace_memory.model.bodies import PREFERENCES
 from workspace_memory.model.items import Item
+from workspace_memory.model.kinds import KIND_IN_LIST, KINDS
+from workspace_memory.recall.question import Question
 from workspace_memory.recall.ranking import Hit, Ranker
 from workspace_memory.store import derived
 
 _CANDIDATES = 24
 # Cosines. Unrelated texts average 0.72, and the same thing said in the other language scores a little lower.
 _FLOOR, _FLOOR_FOR_ONE_WORD = 0.8, 0.83
-_OTHER_LANGUAGE = 0.02
-# What having all of the question's words adds, and what being closed takes away.
-_ALL_WORDS, _CLOSED = 0.15, 0.01
+_OTHER_LANGUAGE = 0.015
+# What having all of the question's words adds. A part of them adds much less, as common words often match by chance.
+_ALL_WORDS = 0.15
+# For an item of the list that the question names, and against one that is closed or only reports on others.
+_KIND_ASKED_FOR, _SECONDARY = 0.03, 0.015
 # Nothing further than this below the best hit is an answer.
 _SPREAD = 0.07
 _LATIN, _HANGUL = re.compile("[A-Za-z]"), re.compile("[가-힣]")
@@ -33,6 +37,7 @@ class Meant:
     """A question, without the topic's name. The model is asked once, and only if words leave something open."""
 
     context: Context
+    question: Question
     text: str
     ranker: Ranker
     until: datetime | None
@@ -51,9 +56,16 @@ class Meant:
         is_literal = is_exact(" ".join(word.text for word in self.ranker.words))
         return None if is_literal else self.context.meaning.of_query(self.text)
 
+    @cached_property
+    def _kinds(self) -> list[str]:
+        return [KIND_IN_LIST[name] for name in self.question.lists if name in KIND_IN_LIST]
+
     def _near(self, vector: Vector, topic: str | None) -> Iterator[Hit]:
         connection = self.context.connection
-        cosines = {near.id: near.cosine for near in nearest_items(connection, vector, _CANDIDATES, topic=topic)}
+        nearest = nearest_items(connection, vector, _CANDIDATES, topic=topic)
+        if self._kinds:
+            nearest += nearest_items(connection, vector, _CANDIDATES, topic=topic, kinds=self._kinds)
+        cosines = {near.id: near.cosine for near in nearest}
         for item in derived.items_with_ids(connection, cosines):
             if self._may_answer(item, cosines[item.id]):
                 yield Hit(item, self._likeness(item, cosines[item.id]), frozenset())
@@ -63,16 +75,19 @@ class Meant:
         for hit in hits:
             # One that has no vector yet is taken to be just near enough.
             likeness = self._likeness(hit.item, stored.get(digest_of(hit.item.text), _FLOOR))
-            yield hit._replace(score=likeness + _ALL_WORDS * self.ranker.coverage(hit))
+            yield hit._replace(score=likeness + _ALL_WORDS * self.ranker.coverage(hit) ** 2)
 
     def _likeness(self, item: Item, cosine: float) -> float:
         is_translated = is_korean(item.text) != is_korean(self.text)
-        return cosine + _OTHER_LANGUAGE * is_translated - _CLOSED * (item.state != "current")
+        is_secondary = item.state != "current" or KINDS[item.kind].life == "report"
+        asked_for = _KIND_ASKED_FOR * (item.kind in self._kinds)
+        return cosine + _OTHER_LANGUAGE * is_translated + asked_for - _SECONDARY * is_secondary
 
     def _may_answer(self, item: Item, cosine: float) -> bool:
         if item.topic == PREFERENCES or (self.until and item.at > self.until):
             return False
-        if len(self.ranker.words) > 1:
+        is_a_sentence = len(self.text.split()) > 2 and not self.question.resumes
+        if len(self.ranker.words) > 1 or is_a_sentence:
             return self._likeness(item, cosine) >= _FLOOR
         # A lone word that memory lacks is as likely a name, and names all look alike to the model.
         is_mostly_korean = len(_HANGUL.findall(item.text)) > len(_LATIN.findall(item.text))

@@ -41,7 +41,7 @@ def find_topics(context: Context, question: Question, until: datetime | None) ->
     if unknown := ranker.unknown_words:
         named = _longest([*named, *_misspelt(connection, question, unknown)])
         ranker = Ranker(question.words_beside(spelling for spelling, _ in named), ranker.statistics)
-    meant = Meant(context, question.text_beside(spelling for spelling, _ in named), ranker, until)
+    meant = Meant(context, question, question.text_beside(spelling for spelling, _ in named), ranker, until)
     found = [
         Found(each.topic, each.by, meant.merged(word_hits(connection, ranker, each.topic.key, until), each.topic.key))
         for each in _distinct([found for _, found in named])
