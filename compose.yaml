@@ -9,6 +9,7 @@ x-service: &service
   security_opt: ["no-new-privileges:true"]
   mem_limit: 2g
   pids_limit: 1024
+  stop_grace_period: 30s # On a busy small machine, a clean stop can take longer than the usual 10 s.
   logging: {driver: json-file, options: {max-size: 10m, max-file: "3"}}
   environment: &environment
     TZ: ${TZ:-}

@@ -33,6 +33,7 @@ from workspace_search.settings import SearchSettings
 
 # Well within the ten seconds after which the others take an indexer's files.
 _BEAT_SECONDS = 4
+_LEAVING_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
@@ -96,6 +97,8 @@ class Indexer:
 
     def _on_shutdown(self, **_: Any) -> None:
         threading.Thread(target=self._leave).start()
+        # Postgres may be stopping too. The files in hand are then taken over as a killed indexer's are.
+        threading.Timer(_LEAVING_SECONDS, os._exit, [0]).start()
 
     def _leave(self) -> None:
         """Hands back the files in hand and exits. Waiting for them could take as long as the OCR of a book."""
