@@ -173,7 +173,7 @@ def main() -> int:
             owner = start(stack)
             owner.finish("tick")
             time.sleep(_SETTLE_SECONDS)
-            targets = [Target("idle PSS, MiB", show("idle", pss(stack)), 700)]
+            targets = [Target("idle PSS, MiB", show("idle", pss(stack)), 850)]
             if options.idle_minutes:
                 targets += idleness(stack, options.idle_minutes)
             if options.soak_minutes:

@@ -154,7 +154,10 @@ def main() -> int:
         small_p95, large_p95 = search_p95(subjects)
         print(f"an 800-page DOCX and a 200,000-row sheet: {subjects[1].index(giants, source).seconds:.1f} s")
     checks = [
-        *((f"indexing {r.files} / plain loop", r.seconds / (wall * r.files / len(timed)), 1) for r in (small, large)),
+        *(
+            (f"indexing {r.files} / plain loop", r.seconds / (wall * r.files / len(timed)), 0.25)
+            for r in (small, large)
+        ),
         ("time per file, large / small", (large.seconds / large.files) / (small.seconds / small.files), 1),
         ("CPU per file, large / small", large.cpu_per_file / small.cpu_per_file, 1),
         *((f"rescan of {r.files} / find", r.rescan / r.find, 10) for r in (small, large)),
