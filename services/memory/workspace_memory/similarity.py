@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -93,10 +94,18 @@ def nearest_items(texts: Iterable[str], items: Collection[Item], limit: int) -> 
 
 def shared_words(first: str, second: str) -> float:
     """The larger of the shares of each text's words that the other has."""
-    words, others = query_words(first), query_words(second)
-    return max(_share(words, others), _share(others, words))
+    (words, terms), (others, other_terms) = _analysed(first), _analysed(second)
+    if terms.isdisjoint(other_terms):
+        return 0
+    return max(_share(words, other_terms), _share(others, terms))
 
 
-def _share(words: Sequence[Word], others: Sequence[Word]) -> float:
-    terms = {term for word in others for term in word.terms}
-    return sum(word.found_in(terms) for word in words) / max(len(words), 1)
+# Each write compares its note with much the same items as the one before.
+@lru_cache(maxsize=4000)
+def _analysed(text: str) -> tuple[list[Word], frozenset[str]]:
+    words = query_words(text)
+    return words, frozenset(term for word in words for term in word.terms)
+
+
+def _share(words: Sequence[Word], terms: frozenset[str]) -> float:
+    return sum(word.found_in(terms) for word in words if not terms.isdisjoint(word.core)) / max(len(words), 1)

@@ -69,7 +69,8 @@ def judge(claim: Item, earlier: Sequence[Item], cosines: Mapping[str, float]) ->
     rivals = (item for item in earlier if item.kind in BARS[claim.kind] and not _is_no_rival(claim, item))
     # A next step that repeats a TODO is the same candidate, and the TODO stands for both.
     distinct = {item.wording: item for item in sorted(rivals, key=lambda item: (item.kind != "next", item.recency))}
-    scores = {item.id: _over_the_bar(claim, item, cosines.get(item.id)) for item in distinct.values()}
+    said = _wording(claim)
+    scores = {item.id: _over_the_bar(claim, item, cosines.get(item.id)) + said for item in distinct.values()}
     ranked = sorted(distinct.values(), key=lambda item: (scores[item.id], item.recency), reverse=True)
     if not ranked:
         return Hint(claim, [], [])
@@ -99,7 +100,7 @@ def _over_the_bar(claim: Item, item: Item, cosine: float | None) -> float:
     else:
         is_translated = is_korean(claim.text) != is_korean(item.text)
         likeness = cosine + _ALL_WORDS_SHARED * shared + _OTHER_LANGUAGE * is_translated
-    return likeness + _wording(claim) - bars[item.kind]
+    return likeness - bars[item.kind]
 
 
 def _wording(claim: Item) -> float:

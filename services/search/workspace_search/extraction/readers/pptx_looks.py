@@ -18,6 +18,7 @@ class SlideLooks:
         self._layout, self._master, self._theme = layout, master, theme
         self._colours = {} if theme is None else theme_colours(theme)
         self._sheets = [sheet for sheet in (slide, layout, master) if sheet is not None]
+        self._boxes: dict[Node, list[Node]] = {}
 
     def list_styles(self, body: Node) -> list[Node]:
         """Of a box's text, the strongest first."""
@@ -34,11 +35,14 @@ class SlideLooks:
         fill = _first(styles[:1] if has_own_style else styles, *_FILLS)
         if fill is None or any(_has_effect(style) for style in styles if style is not None):
             return False
-        return local(fill.tag) == "noFill" or blends(self._fill(fill), self._behind(shape, styles))
+        ink = self._fill(fill)
+        return local(fill.tag) == "noFill" or blends(ink, self._behind(shape, styles, ink))
 
     def _with_placeholders(self, shape: Node) -> list[Node]:
         """The box, then those of the layout and the master that it fills."""
-        boxes = [shape]
+        if shape in self._boxes:
+            return self._boxes[shape]
+        boxes = self._boxes[shape] = [shape]
         if (own := _placeholder(shape)) is not None:
             offered = _placeholders(self._layout)
             by_index = [box for box in offered if _placeholder(box).get("idx", "0") == own.get("idx", "0")]
@@ -46,13 +50,15 @@ class SlideLooks:
             boxes += [box for box in _placeholders(self._master) if _master_role([box]) == _master_role(boxes)][:1]
         return boxes
 
-    def _behind(self, shape: Node, styles: list[Node | None]) -> Iterator[str]:
+    def _behind(self, shape: Node, styles: list[Node | None], ink: str) -> Iterator[str]:
         if (highlight := _first(styles, "{*}highlight")) is not None:
             yield self._colour(highlight)
         if local(shape.tag) != "sp":  # A table's cell, whose style may fill it.
             yield self._fill(_first([child(shape, "tcPr")], *_FILLS)) or UNTOLD
         yield self._fill_of(shape)
-        yield UNTOLD if self._meets_another(shape) else self._background()
+        # Looking for other shapes is slow, and matters only to text that has the background's colour.
+        background = self._background()
+        yield UNTOLD if blends(ink, [background]) and self._meets_another(shape) else background
 
     def _fill_of(self, shape: Node) -> str:
         boxes = self._with_placeholders(shape)
