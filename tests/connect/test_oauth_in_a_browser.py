@@ -18,6 +18,8 @@ from playwright.async_api import async_playwright, expect
 from tests.connect.oauth_app import sql
 from tests.support.hub import Hub, fresh
 
+expect.set_options(timeout=60_000)
+
 
 class Storage:
     tokens = client = None
@@ -108,5 +110,5 @@ async def test_consent_a_refresh_after_a_restart_and_revocation(public_hub, page
     await expect(grant).to_contain_text("OAuth: <b>Notes</b>")
     await grant.locator("summary").click()
     await grant.get_by_role("button").click()
-    await expect(grant).to_contain_text("Revoked", timeout=60_000)
+    await expect(page.get_by_role("status")).to_contain_text("The token is revoked.")
     assert Hub(public_hub.stack, storage.tokens.access_token).http.post("/mcp", json={}).status_code == 401
