@@ -51,9 +51,19 @@ def test_a_note_written_while_the_embedder_is_down_is_saved_and_marks_afterwards
 
 def test_a_translated_name_and_a_description_are_twins(owner):
     remember(owner, "고객 제안서", context=["한빛물산에 낼 제안서"])
+    owner.finish("embed")
     assert remember(owner, "customer proposal", todo=["Draft the proposal for Hanbit"])["twins"] == ["고객-제안서"]
     assert "twins" not in remember(owner, "garden", todo=["Plant tomatoes"])
     remember(owner, "dentbook", context=["미소치과의 온라인 예약 앱을 만든다"])
+    owner.finish("embed")
     assert remember(owner, "미소치과 예약 앱", todo=["결제 붙이기"])["twins"] == ["dentbook"]
     for name in ("고객 제안서", "customer proposal", "garden", "dentbook", "미소치과 예약 앱"):
         revise(owner, "forget", name)
+
+
+def test_the_model_hides_no_topic_that_has_the_same_words(owner):
+    word, decided, chatty = fresh(), fresh(), fresh()
+    remember(owner, decided, decisions=[f"Take {word} instead of cron for nightly jobs, since failed runs are retried"])
+    remember(owner, chatty, context=[f"Reports come from {word}"])
+    owner.finish("embed")
+    assert {each["topic"] for each in recall(owner, f"why did we favour {word}")["results"]} >= {decided, chatty}

@@ -49,6 +49,11 @@ class Meant:
         found = {hit.item.id: hit for hit in (*self._near(self._vector, topic), *self._rescored(self._vector, hits))}
         edge = max((hit.score for hit in found.values()), default=0) - _SPREAD
         merged = [hit._replace(score=(hit.score - edge) / _SPREAD) for hit in found.values() if hit.score > edge]
+        if topic is None and merged:
+            # The model does not hide another topic that has all the words which the best hit has.
+            best, shown = max(merged, key=lambda hit: hit.score), {hit.item.topic for hit in merged}
+            peers = [hit for hit in hits if best.words and hit.words >= best.words and hit.item.topic not in shown]
+            merged += [hit._replace(score=0) for hit in peers]
         return sorted(merged, key=lambda hit: (hit.score, hit.item.recency), reverse=True)
 
     @cached_property

@@ -131,8 +131,8 @@ def _by_contents(connection: Connection, meant: Meant, *, by_words_only: bool) -
         by_name = {key: _WORTH_SHOWING for key, _ in meant.ranker.statistics.names if scores.get(key) == top}
         scores = by_name | {key: own[0].score for key, own in by_topic.items()}
     floor = max(scores.values(), default=0) * _WORTH_SHOWING
-    complete = {hit.item.topic for hit in hits if hit.words and hit.words >= hits[0].words}
-    worthy = [key for key, score in scores.items() if score >= floor or (hits == by_words and key in complete)]
+    complete = {hit.item.topic for hit in hits if hits[0].words and hit.words >= hits[0].words}
+    worthy = [key for key, score in scores.items() if score >= floor or key in complete]
     topics = derived.topics_with_keys(connection, worthy).values()
     ranked = sorted(topics, key=lambda topic: (round(scores[topic.key], 6), topic.written), reverse=True)
     return [Found(topic, _found_by(by_topic[topic.key]), by_topic[topic.key]) for topic in ranked]
