@@ -45,7 +45,7 @@ def test_twins_are_kept_apart_and_a_merge_is_undone(hub):
         remember(hub, name, todo=[f"Work on {name}"])
     assert f"another topic: {topic}s" in words_of(hub, f"/topics/{topic}")
     post(hub, f"/topics/{topic}/apart", other=topic + "s")
-    assert "twins" not in briefing(hub, topic)
+    assert not any(name.startswith(topic) for name in briefing(hub, topic).get("twins", ()))
     revise(hub, "merge", other, into=topic)
     assert other in words_of(hub, f"/topics/{topic}/manage")
     post(hub, f"/topics/{topic}/manage", action="unmerge", merged=other)

@@ -56,12 +56,17 @@ def test_a_topic_that_format_1_filed_without_its_symbols_is_found_and_written_to
 
 def test_twins_are_named_until_they_are_merged_or_kept_apart(hub):
     first, second = fresh(), fresh()
+
+    def twins(topic):
+        # Other tests' topics share this server, and random names can look alike to the model.
+        return [name for name in briefing(hub, topic).get("twins", ()) if name.startswith((first, second))]
+
     for topic in (first, second):
         remember(hub, topic, todo=["One"])
         assert "merge" in remember(hub, topic + "s", todo=["Two"])["settle"]
-        assert (briefing(hub, topic)["twins"], briefing(hub, topic + "s")["twins"]) == ([topic + "s"], [topic])
+        assert (twins(topic), twins(topic + "s")) == ([topic + "s"], [topic])
     revise(hub, "merge", first + "s", into=first)
     assert not remember(hub, second + "s", keep=[second])["unmatched"]
-    assert not any("twins" in briefing(hub, topic) for topic in (first, second, second + "s"))
+    assert not any(twins(topic) for topic in (first, second, second + "s"))
     revise(hub, "unmerge", first + "s")
-    assert "twins" not in briefing(hub, first)
+    assert not twins(first)

@@ -108,7 +108,7 @@ def test_a_name_in_any_form_is_one_topic(hub):
 def test_a_misspelt_name_starts_a_topic_and_says_so(hub):
     topic = fresh()
     remember(hub, topic, todo=["One"])
-    assert remember(hub, topic + "s", todo=["Two"])["twins"] == [topic]
+    assert topic in remember(hub, topic + "s", todo=["Two"])["twins"]
 
 
 def test_unused_inputs_may_be_null_or_empty_and_lists_may_be_json_text(hub):
