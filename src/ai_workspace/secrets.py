@@ -10,10 +10,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
+from ai_workspace.api.operation import DATABASE_SERVICES
 from ai_workspace.common.paths import write_whole
-
-DATABASE_SERVICES = ("memory", "search", "gateway", "worker", "files")
 
 # The folder that keeps every generated secret. Only the set-up steps read it.
 SETUP = "setup"

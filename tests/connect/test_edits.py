@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common import instructions
-from ai_workspace.common.errors import SetupError
 from ai_workspace.connect.clients import AgentClient, windows_line
 
 CODEX = AgentClient("codex", "Codex", "codex", "openai")

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from tests.connect.client_site import running_site
 from tests.connect.oauth_app import CHATGPT, App, answer_in, browser, sql
 from tests.support.hub import Hub, fresh

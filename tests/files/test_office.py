@@ -11,8 +11,8 @@ import xlsxwriter
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.office import EditDocument
-from ai_workspace.common.errors import HubError
 from tests.files.project import Project
 from tests.support import documents
 from workspace_files.office.sheets import set_cells

@@ -7,10 +7,10 @@ from contextlib import suppress
 import pytest
 
 from ai_workspace.api.base import compact_json
+from ai_workspace.api.errors import HubError
 from ai_workspace.cli.transfer.reading import json_array, json_lines
 from ai_workspace.cli.transfer.report import Report
 from ai_workspace.common.decoding import NotText, decode
-from ai_workspace.common.errors import HubError
 from ai_workspace.connect.formats import edit_json, edit_toml, set_hooks, set_server
 from ai_workspace.sensitive import find_sensitive, mask_all
 from tests.fuzz.mutations import cases, json_cases

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from ai_workspace.api.errors import Unavailable
 from ai_workspace.api.transfer import MAX_IMPORT_BYTES
-from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.database import open_pool
 from tests.support.hub import fresh
 from workspace_gateway.settings import GatewaySettings

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from ai_workspace.api.errors import SetupError
 from ai_workspace.cli.local.binaries import install_model
-from ai_workspace.common.errors import SetupError
 from ai_workspace.common.meaning.ranking import cosine
 from workspace_embedder import model
 from workspace_embedder.encoder import Encoder

@@ -4,8 +4,8 @@ import pytest
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.cli.app import app
-from ai_workspace.common.errors import HubError
 from workspace_search.roots.config import RootConfig
 from workspace_search.settings import SearchSettings
 

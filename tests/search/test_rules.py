@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from tests.search.library import write
 from tests.support.hub import eventually
 from workspace_search.exclusions import Exclusions

@@ -8,7 +8,7 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 import workspace_memory
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common.server.migrations import migrate
 from ai_workspace.common.server.provision import provision, remove
 from ai_workspace.common.server.settings import role_name

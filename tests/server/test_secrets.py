@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.secrets import write_secrets
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
+from ai_workspace.api.errors import Conflict, NotAllowed, NotFound
 from ai_workspace.api.publication import event_path
-from ai_workspace.common.errors import Conflict, NotAllowed, NotFound
 from tests.memory.support import checkpoint
 from tests.sync.servers import Remote, git
 from workspace_memory.store.derived import ITEM_COLUMNS

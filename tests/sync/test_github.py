@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from ai_workspace.common.errors import HubError, InvalidRequest
+from ai_workspace.api.errors import HubError, InvalidRequest
 from tests.sync.outside import PRIVATE, TOKEN
 from workspace_worker.sync.remote import read_remote
 

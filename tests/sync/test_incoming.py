@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from ai_workspace.api.errors import Conflict, HubError
 from ai_workspace.api.publication import event_path
-from ai_workspace.common.errors import Conflict, HubError
 from tests.memory.support import checkpoint, event_of
 from tests.sync.servers import git
 from workspace_memory.publication import event_file, inbox

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ai_workspace.common.errors import InvalidRequest
+from ai_workspace.api.errors import InvalidRequest
 from tests.memory.support import checkpoint
 from tests.sync.servers import Remote, git
 from workspace_memory.publication.markdown import MAX_PAGE_BYTES

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.server.database import connect
 from tests.sync.servers import git
 from workspace_worker.sync import service, store

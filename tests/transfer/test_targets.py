@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
+from ai_workspace.api.errors import Conflict
 from ai_workspace.cli.transfer.exporting import write_file
-from ai_workspace.common.errors import Conflict
 
 
 def test_an_export_goes_through_a_link_and_stays_private(tmp_path):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from tests.memory.support import briefing, save
 from tests.support.hub import eventually, fresh
 from tests.support.stacks import running_hub

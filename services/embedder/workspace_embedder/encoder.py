@@ -14,7 +14,7 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from ai_workspace.api.embedding import Vector
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from workspace_embedder import model
 from workspace_embedder.weights import Floats, Weights
 

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 
 REPOSITORY = "ibm-granite/granite-embedding-97m-multilingual-r2"
 REVISION = "d0638e6c9b1f30388df3fd3187951b547c422883"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from workspace_embedder import graph, model
 from workspace_embedder.weights import Weights
 

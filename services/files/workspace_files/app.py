@@ -5,8 +5,8 @@ from threading import Thread
 
 from fastapi import FastAPI
 
+from ai_workspace.api.errors import SetupError
 from ai_workspace.api.health import ServiceStatus
-from ai_workspace.common.errors import SetupError
 from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error, create_internal_app
 from ai_workspace.common.server.database import open_pool
 from ai_workspace.common.server.migrations import migrate

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 
 ResultT = TypeVar("ResultT")
 

@@ -8,7 +8,7 @@ from typing import Any, LiteralString
 from psycopg.rows import DictRow
 from psycopg_pool import PoolTimeout
 
-from ai_workspace.common.errors import Unavailable
+from ai_workspace.api.errors import Unavailable
 from ai_workspace.common.server.database import AsyncPool, Busy
 
 _TIMEOUT_SECONDS = 6

@@ -9,8 +9,8 @@ from typing import Any
 
 import aiohttp
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.operation import Operation
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import AsyncPool, async_pool
 from workspace_gateway.settings import GatewaySettings
 from workspace_gateway.upstream import Upstream

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 import psycopg
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.database import query
 from workspace_gateway.settings import GatewaySettings

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from fastapi import Request
 
+from ai_workspace.api.errors import Unavailable
 from ai_workspace.api.memory import read_instant
-from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.database import Connection, Pool
 from workspace_memory.meaning.service import Meaning
 from workspace_memory.settings import MemorySettings

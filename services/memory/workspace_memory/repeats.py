@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
+from ai_workspace.api.errors import Conflict
 from ai_workspace.api.handoffs import HandoffRequest
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.notes import Remember
-from ai_workspace.common.errors import Conflict
 from ai_workspace.common.server.database import Connection
 from workspace_memory.model.event import Event, digest_of
 from workspace_memory.store import events

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from ai_workspace.api.errors import SensitiveContent
 from ai_workspace.api.memory import Masked
-from ai_workspace.common.errors import SensitiveContent
 from ai_workspace.sensitive import find_sensitive, mask_all, mask_note, mask_with_kinds
 from workspace_memory.model.bodies import MAX_CONTENT, MAX_TEXT
 

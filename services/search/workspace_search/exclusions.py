@@ -6,7 +6,7 @@ from collections.abc import Container
 
 from pathspec import GitIgnoreSpec
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common.formats import DEPENDENCY_FOLDERS, holds_secrets, is_generated
 
 # Raise this when a rule changes, so that the next scan judges every file again.

@@ -6,7 +6,7 @@ import time
 import httpx2
 
 from ai_workspace.api.client_documents import ClientDocument
-from ai_workspace.common.errors import InvalidRequest, Unavailable
+from ai_workspace.api.errors import InvalidRequest, Unavailable
 
 # Hosted clients give an OAuth request 10 seconds.
 _SECONDS = 4

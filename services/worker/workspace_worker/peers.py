@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
+from ai_workspace.api.errors import Unavailable
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.peers import peer
 from workspace_worker.settings import WorkerSettings
 

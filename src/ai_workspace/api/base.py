@@ -21,7 +21,7 @@ from pydantic import (
 from pydantic.alias_generators import to_snake
 from pydantic_core import CoreSchema, core_schema
 
-from ai_workspace.common.errors import InvalidRequest
+from ai_workspace.api.errors import InvalidRequest
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 

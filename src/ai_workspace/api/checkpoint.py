@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
 from ai_workspace.api.base import Matching, compact_json
+from ai_workspace.api.errors import TooLarge
 from ai_workspace.api.memory import CLOCK_ALLOWANCE, Lines, Links, Sentence, check_total, read_instant
-from ai_workspace.common.errors import TooLarge
 
 _MAX_BYTES = 32_000
 _MAX_CHARACTERS = 6000

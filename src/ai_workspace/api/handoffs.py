@@ -5,10 +5,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ai_workspace.api.base import Id, NotBlank, Reply, Request, Storable
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.memory import TRUST, AsList, Composed, Label, Masked, TopicName, Whole, unless_empty
 from ai_workspace.api.operation import Operation, Tool
 from ai_workspace.api.tokens import Name
-from ai_workspace.common.errors import InvalidRequest
 
 HandoffType = Literal[
     "REVIEW_REQUEST",

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from ai_workspace.api.base import NotBlank, Storable
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.names import MAX_KEY_BYTES, topic_key
 from ai_workspace.api.scans import Fingerprint
 from ai_workspace.api.tokens import OWNER
-from ai_workspace.common.errors import InvalidRequest
 
 RequestT = TypeVar("RequestT", bound=BaseModel)
 

@@ -7,6 +7,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from ai_workspace.api.base import Id, NotBlank, Reply, Request, Storable
 from ai_workspace.api.checkpoint import Checkpoint
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.memory import (
     AsList,
     Branch,
@@ -26,7 +27,6 @@ from ai_workspace.api.memory import (
 )
 from ai_workspace.api.operation import Operation, Tool, always
 from ai_workspace.api.recall import Parallel
-from ai_workspace.common.errors import InvalidRequest
 
 # The lists that a note, a checkpoint and a briefing all have.
 LISTS = ("context", "status", "decisions", "todo", "failed_approaches", "links")

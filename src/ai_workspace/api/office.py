@@ -7,9 +7,9 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from ai_workspace.api.base import Matching, Storable
 from ai_workspace.api.documents import PathText, ShortText
+from ai_workspace.api.errors import HubError, InvalidRequest
 from ai_workspace.api.jobs import Edit, PathProposal
 from ai_workspace.api.projects import CamelRequest, Content, Hash
-from ai_workspace.common.errors import HubError, InvalidRequest
 
 _INPUT_OF = {"create_docx": "content", "replace_text": "edits", "set_cells": "cells", "select_pages": "pages"}
 

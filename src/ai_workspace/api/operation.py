@@ -11,6 +11,7 @@ from ai_workspace.api.tokens import Scope
 RequestT = TypeVar("RequestT", bound=BaseModel)
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
 Service = Literal["memory", "search", "gateway", "files", "worker"]
+DATABASE_SERVICES = ("memory", "search", "gateway", "worker", "files")
 
 DEFAULT_SECONDS = 10.0
 

@@ -6,12 +6,12 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from ai_workspace.api.base import QueryText, Reply, Request
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.handoffs import HandoffView
 from ai_workspace.api.history import Excerpt
 from ai_workspace.api.memory import TRUST, Branch, Day, Instant, ItemState, Stage, unless_empty
 from ai_workspace.api.operation import Operation, Tool
 from ai_workspace.api.scans import Newer
-from ai_workspace.common.errors import InvalidRequest
 
 ListName = Literal["rules", "context", "status", "decisions", "todo", "failed_approaches", "links", "handoffs"]
 FoundBy = Literal["name", "similar_name", "contents", "meaning", "recency", "history"]

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from ai_workspace.api.base import Matching, Reply, Request, Storable
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.operation import Operation, RequestT
-from ai_workspace.common.errors import InvalidRequest
 
 PublicationState = Literal["not_configured", "never_verified", "waiting", "verified"]
 ConflictKind = Literal[

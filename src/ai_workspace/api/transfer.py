@@ -10,7 +10,7 @@ from ai_workspace.api.history import Conversation
 from ai_workspace.api.memory import Composed, Instant, Label, TopicName
 from ai_workspace.api.operation import Operation
 from ai_workspace.api.publication import MAX_FILE_BYTES
-from ai_workspace.common.zones import Zone
+from ai_workspace.api.zones import Zone
 
 EXPORT_FORMAT, EXPORT_VERSION = "ai-workspace-export", 1
 # Room for the largest event that sync takes.

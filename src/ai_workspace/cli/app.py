@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ai_workspace import __version__
+from ai_workspace.api.errors import HubError
 from ai_workspace.cli import (
     connect,
     demo,
@@ -24,7 +25,6 @@ from ai_workspace.cli import (
 )
 from ai_workspace.cli.output import say, show_error
 from ai_workspace.cli.transfer import commands as transfer
-from ai_workspace.common.errors import HubError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -10,10 +10,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from ai_workspace.api.errors import InvalidRequest, SetupError, Unauthorized
 from ai_workspace.cli import connection
 from ai_workspace.cli.output import JsonOption, say, show
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import InvalidRequest, SetupError, Unauthorized
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
 

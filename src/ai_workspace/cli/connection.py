@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 import typer
 
+from ai_workspace.api.errors import InvalidRequest, SetupError
 from ai_workspace.common.client import Client
 from ai_workspace.common.decoding import decoded
-from ai_workspace.common.errors import InvalidRequest, SetupError
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
 

@@ -4,12 +4,12 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.cli.briefings import show_recall, show_receipt
 from ai_workspace.cli.output import errors, say
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.cli.serve import refuse_on_windows, stopped_by_signals
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import HubError
 
 _QUOTATION = "exampleco-견적서.md"
 _DOCUMENTS = {

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import typer
 
 from ai_workspace import __version__
+from ai_workspace.api.errors import HubError, NotAllowed
 from ai_workspace.cli.connection import gateway, gateway_url, owner_token
 from ai_workspace.cli.output import JsonOption, console, plain, show
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import HubError, NotAllowed
 
 _MAX_CLOCK_SKEW_SECONDS = 120
 _MIN_TOKEN_LENGTH = 20

@@ -7,11 +7,11 @@ from urllib.parse import quote
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from ai_workspace.api.errors import Conflict, InvalidRequest
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, errors, plain, say, show, table
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import Conflict, InvalidRequest
 
 _PAGE = 24_000
 DocumentId = Annotated[str, typer.Argument(metavar="ID", help="An id from `search`.")]

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.jobs import Jobs, JobView
 from ai_workspace.api.projects import ApprovalMode, Projects, ProjectView
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, say, show, show_as, table
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.visible import spelt_out, without_colours
 
 projects_app, jobs_app = typer.Typer(), typer.Typer()

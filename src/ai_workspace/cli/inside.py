@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 import typer
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.cli import output
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.documents import DocumentId, document_path, warn
 from ai_workspace.cli.output import JsonOption, say, show
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import InvalidRequest
 
 
 def browse(

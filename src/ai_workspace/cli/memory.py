@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.cli.briefings import short_time, show_cautions, show_recall, show_receipt
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, say, show, table
 from ai_workspace.common.client import Json
 from ai_workspace.common.decoding import decode
-from ai_workspace.common.errors import InvalidRequest
 
 Topic = Annotated[str, typer.Argument(help="The project or subject.")]
 Since = Annotated[str | None, typer.Option(help="Only what changed after this date or time.")]

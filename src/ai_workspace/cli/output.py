@@ -13,8 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ai_workspace.api.base import ModelT
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError
 
 console = Console(markup=False, emoji=False, highlight=False)
 errors = Console(markup=False, emoji=False, highlight=False, stderr=True)

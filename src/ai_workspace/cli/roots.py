@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ai_workspace.api.errors import HubError, InvalidRequest, NotFound, SetupError
 from ai_workspace.cli.connection import in_container
 from ai_workspace.cli.output import JsonOption, errors, plain, say, show, table
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import HubError, InvalidRequest, NotFound, SetupError
 from ai_workspace.common.paths import expanded
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, errors, say, show
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import HubError
 
 
 def finish_run(client: Client, kind: str, on_progress: Callable[[Json], object] = lambda _: None) -> Json:

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from ai_workspace.api.errors import SetupError
 from ai_workspace.cli.output import say
-from ai_workspace.common.errors import SetupError
 
 
 def serve() -> None:

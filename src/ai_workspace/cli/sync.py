@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
+from ai_workspace.api.errors import InvalidRequest, SetupError
 from ai_workspace.api.sync import BackupList, SyncStatus
 from ai_workspace.cli.connection import gateway, in_container, read_token
 from ai_workspace.cli.output import JsonOption, errors, say, show, show_as, table
 from ai_workspace.cli.runs import finish_run
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import InvalidRequest, SetupError
 
 _TokenOption = Annotated[bool, typer.Option("--token", help="Use HTTPS. Asks for a token, or reads standard input.")]
 _Username = Annotated[str | None, typer.Option(help="Goes with the token, for hosts that check it.")]

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from ai_workspace.api.errors import SetupError
 from ai_workspace.api.tokens import AGENT_SCOPES, NewToken, TokenInfo, TokenList
 from ai_workspace.cli.connection import gateway, owner_token
 from ai_workspace.cli.output import JsonOption, errors, say, show, show_as, table
-from ai_workspace.common.errors import SetupError
 
 app = typer.Typer()
 

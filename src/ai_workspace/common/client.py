@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import httpx2
 
-from ai_workspace.common.errors import HubError, Unavailable
+from ai_workspace.api.errors import HubError, Unavailable
 
 Json = dict[str, Any]
 

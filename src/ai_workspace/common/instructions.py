@@ -2,7 +2,7 @@
 
 import re
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 
 FILE_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 

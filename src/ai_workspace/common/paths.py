@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 
 
 def expanded(given: str | Path) -> Path:

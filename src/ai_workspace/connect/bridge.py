@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from ai_workspace.common.errors import HubError, Unauthorized, Unavailable
+from ai_workspace.api.errors import HubError, Unauthorized, Unavailable
 from ai_workspace.connect import outbox, rpc, state, switches, wire
 from ai_workspace.connect.credentials import Credentials
 from ai_workspace.connect.wire import Json

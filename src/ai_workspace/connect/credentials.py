@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from platformdirs import user_config_path
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common.paths import write_whole
 from ai_workspace.connect.state import digest
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.connect import git, sessions, switches
 from ai_workspace.connect.checkout import Checkout, locate, report
 from ai_workspace.connect.project import find_project

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ai_workspace.common.errors import Conflict, HubError, Unauthorized
+from ai_workspace.api.errors import Conflict, HubError, Unauthorized
 from ai_workspace.common.paths import write_whole
 from ai_workspace.connect import state
 from ai_workspace.connect.credentials import Credentials

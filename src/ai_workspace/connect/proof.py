@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from ai_workspace import __version__
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 
 _SECONDS = 45
 

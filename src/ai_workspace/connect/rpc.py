@@ -3,7 +3,7 @@
 import base64
 import json
 
-from ai_workspace.common.errors import HubError, InvalidRequest, TooLarge, Unauthorized
+from ai_workspace.api.errors import HubError, InvalidRequest, TooLarge, Unauthorized
 from ai_workspace.connect import wire
 from ai_workspace.connect.wire import Json
 

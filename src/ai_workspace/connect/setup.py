@@ -9,10 +9,10 @@ from pathlib import Path
 import httpx2
 
 from ai_workspace.api.base import parse
+from ai_workspace.api.errors import HubError, NotAllowed, NotFound, SetupError, Unauthorized
 from ai_workspace.api.tokens import AGENT_SCOPES, CreateToken
 from ai_workspace.common import instructions
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import HubError, NotAllowed, NotFound, SetupError, Unauthorized
 from ai_workspace.connect import credentials, steps, wire
 from ai_workspace.connect.clients import AgentClient, agent_clients
 from ai_workspace.connect.credentials import Credentials

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from platformdirs import user_state_path
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common.paths import write_whole
 
 Kind = Literal["sessions", "briefings", "transcripts", "answers"]

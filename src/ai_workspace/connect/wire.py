@@ -7,7 +7,7 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any, NamedTuple
 from urllib.parse import SplitResult, unquote, urlencode, urlsplit
 
-from ai_workspace.common.errors import HubError, Unavailable
+from ai_workspace.api.errors import HubError, Unavailable
 from ai_workspace.connect.credentials import Credentials
 
 Json = dict[str, Any]

@@ -1,7 +1,7 @@
 """Shows a job's change, from the journal."""
 
+from ai_workspace.api.errors import HubError, InvalidRequest, NotFound
 from ai_workspace.api.jobs import Diff
-from ai_workspace.common.errors import HubError, InvalidRequest, NotFound
 from workspace_files.context import Files
 from workspace_files.disk.change import Change
 from workspace_files.store import journal

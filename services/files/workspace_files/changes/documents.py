@@ -2,8 +2,8 @@
 
 import re
 
+from ai_workspace.api.errors import HubError, InvalidRequest
 from ai_workspace.api.office import EditDocument, WouldLose
-from ai_workspace.common.errors import HubError, InvalidRequest
 from ai_workspace.sensitive import MASK
 from workspace_files.office import isolation
 from workspace_files.text.documents import Documents

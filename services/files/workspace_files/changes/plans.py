@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ai_workspace.api.errors import Conflict, InvalidRequest
 from ai_workspace.api.jobs import DeleteFile, PatchFile, PathProposal, TransferFile, WriteFile
 from ai_workspace.api.office import EditDocument
-from ai_workspace.common.errors import Conflict, InvalidRequest
 from workspace_files.changes.documents import edited_document
 from workspace_files.disk.change import Change
 from workspace_files.disk.paths import file_path

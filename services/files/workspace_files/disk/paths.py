@@ -2,7 +2,7 @@
 
 import re
 
-from ai_workspace.common.errors import InvalidRequest, NotAllowed
+from ai_workspace.api.errors import InvalidRequest, NotAllowed
 from workspace_files.beneath import composed
 from workspace_files.blocked import is_blocked
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ai_workspace.api.errors import Conflict, HubError, InvalidRequest, NotAllowed, NotFound, TooLarge
 from ai_workspace.api.projects import Entry
-from ai_workspace.common.errors import Conflict, HubError, InvalidRequest, NotAllowed, NotFound, TooLarge
 from workspace_files.beneath import composed, name_on_disk, open_folder
 from workspace_files.blocked import is_private_key
 from workspace_files.disk.paths import is_usable

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ai_workspace.common.errors import Conflict, HubError, NotAllowed, NotFound
+from ai_workspace.api.errors import Conflict, HubError, NotAllowed, NotFound
 from workspace_files.beneath import composed
 from workspace_files.blocked import DRAFT_PREFIX
 from workspace_files.disk.change import Change

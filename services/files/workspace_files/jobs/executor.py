@@ -6,7 +6,7 @@ from threading import Thread
 
 import psycopg
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.server.app import as_hub_error
 from ai_workspace.common.server.database import Connection
 from workspace_files.commands import Command

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ai_workspace.api.errors import Conflict, InvalidRequest, NotAllowed, NotFound, Unavailable
 from ai_workspace.api.jobs import JobKind, JobReply, PathProposal, Proposal, RestoreFile, RunCommand
-from ai_workspace.common.errors import Conflict, InvalidRequest, NotAllowed, NotFound, Unavailable
 from ai_workspace.common.server.database import Connection
 from workspace_files.changes.plans import Plan
 from workspace_files.commands import UNSUPPORTED

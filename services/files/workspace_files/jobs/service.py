@@ -2,9 +2,9 @@
 
 from uuid import uuid4
 
+from ai_workspace.api.errors import Conflict, NotFound
 from ai_workspace.api.jobs import AboutJob, Cleared, Diff, JobReply, Jobs, ListJobs, ReadDiff
 from ai_workspace.api.tokens import OWNER
-from ai_workspace.common.errors import Conflict, NotFound
 from ai_workspace.common.server.database import Connection
 from workspace_files.changes.diffs import diff_of
 from workspace_files.context import Files

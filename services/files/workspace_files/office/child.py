@@ -6,9 +6,9 @@ import sys
 from importlib import import_module
 
 from ai_workspace.api.documents import ExtractionFailed
+from ai_workspace.api.errors import HubError, InvalidRequest, TooLarge
 from ai_workspace.api.office import EditDocument
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError, InvalidRequest, TooLarge
 
 _MEMORY_BYTES = 1024 * 1024 * 1024
 # Each operation is a function of its name, in this module and for these types of file.

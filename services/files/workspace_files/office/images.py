@@ -4,8 +4,8 @@ import io
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from ai_workspace.api.errors import InvalidRequest, TooLarge
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import InvalidRequest, TooLarge
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _MAX_SIDE = 1568

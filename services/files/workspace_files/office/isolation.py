@@ -7,9 +7,9 @@ import sys
 from threading import BoundedSemaphore
 
 from ai_workspace.api.documents import ExtractionFailed
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.office import EditDocument
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError
 from workspace_files.sharing import Busy
 
 _SECONDS = 40

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from ai_workspace.api.documents import Encrypted
+from ai_workspace.api.errors import InvalidRequest, TooLarge
 from ai_workspace.api.office import WouldLose
-from ai_workspace.common.errors import InvalidRequest, TooLarge
 
 Node: TypeAlias = Any  # An lxml element.
 

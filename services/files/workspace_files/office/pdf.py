@@ -6,8 +6,8 @@ from typing import Any
 from pypdf import PdfReader, PdfWriter
 
 from ai_workspace.api.documents import Encrypted
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.office import EditDocument, WouldLose
-from ai_workspace.common.errors import InvalidRequest
 
 _NOT_COPIED = {
     "/StructTreeRoot": "its accessibility tags",

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.office import Cell, EditDocument, WouldLose
-from ai_workspace.common.errors import InvalidRequest
 from workspace_files.office.areas import MAX_COLUMN, MAX_ROW, Area
 from workspace_files.office.formulas import stale_cells
 from workspace_files.office.package import Node, Package, checked_text, like, local, set_text

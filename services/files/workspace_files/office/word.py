@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.office import EditDocument, Replacement, WouldLose
-from ai_workspace.common.errors import InvalidRequest
 from workspace_files.office.package import Node, Package, checked_text, like, local, set_text
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

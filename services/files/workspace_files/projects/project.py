@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ai_workspace.api.errors import NotAllowed
 from ai_workspace.api.jobs import JobKind
 from ai_workspace.api.projects import ApprovalMode, ProjectView
-from ai_workspace.common.errors import NotAllowed
 from workspace_files.disk.paths import is_within
 from workspace_files.disk.tree import Tree
 

@@ -1,8 +1,8 @@
 import os
 from uuid import NAMESPACE_URL, uuid5
 
+from ai_workspace.api.errors import InvalidRequest, NotAllowed, NotFound, Unavailable
 from ai_workspace.api.projects import Grants, Paused, ProjectReply, Projects, ProjectView
-from ai_workspace.common.errors import InvalidRequest, NotAllowed, NotFound, Unavailable
 from ai_workspace.common.server.database import Connection
 from workspace_files.beneath import composed
 from workspace_files.context import Files

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.projects import Entry, Findings, Found, SearchFiles
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.formats import DEPENDENCY_FOLDERS
 from ai_workspace.sensitive import find_in_document, mask_of
 from workspace_files.beneath import composed

@@ -1,5 +1,6 @@
 from base64 import b64encode
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.projects import (
     AtPath,
     FileText,
@@ -11,7 +12,6 @@ from ai_workspace.api.projects import (
     ReadFiles,
     Unread,
 )
-from ai_workspace.common.errors import HubError
 from workspace_files.context import Files
 from workspace_files.disk.paths import file_path, folder_path
 from workspace_files.office import isolation

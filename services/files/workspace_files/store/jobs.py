@@ -4,8 +4,8 @@ from typing import Any, LiteralString
 from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.jobs import JobKind, JobState, JobView, ListJobs
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection, one
 from workspace_files.disk.change import Change
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ai_workspace.common.errors import NotFound
+from ai_workspace.api.errors import NotFound
 from ai_workspace.common.server.database import Connection
 from workspace_files.disk.tree import hash_of
 

@@ -3,9 +3,9 @@ from typing import LiteralString
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.jobs import CreateTask, ListTasks, TaskStatus, TaskView
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection, one
 
 _FROM = "FROM tasks JOIN projects ON projects.id = project_id"

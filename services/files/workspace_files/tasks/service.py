@@ -1,6 +1,6 @@
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.jobs import CreateTask, ListTasks, TaskReply, Tasks, TaskStatus, UpdateTask
 from ai_workspace.api.notes import REMEMBER
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection
 from workspace_files.context import Files
 from workspace_files.projects.service import connected_project, open_project

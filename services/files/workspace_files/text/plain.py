@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.jobs import Edit
 from ai_workspace.api.office import WouldLose
 from ai_workspace.common.decoding import USUAL_ENCODINGS, NotText, decode, decoded
-from ai_workspace.common.errors import InvalidRequest
 from workspace_files.beneath import composed
 from workspace_files.text.lines import LINE_END, compare, lines_of
 from workspace_files.text.masking import Splice, masked, refuse_masks

@@ -9,8 +9,8 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
 from ai_workspace.api.base import Reply
+from ai_workspace.api.zones import Zone
 from ai_workspace.common.instructions import block
-from ai_workspace.common.zones import Zone
 from workspace_gateway.auth.caller import Call, needs, needs_owner
 from workspace_gateway.web.address import own_address
 from workspace_gateway.web.page import page_router

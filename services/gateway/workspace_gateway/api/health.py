@@ -6,8 +6,8 @@ import psycopg
 
 from ai_workspace import __version__
 from ai_workspace.api.base import Request
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.health import Condition, Health, Notice, ServiceStatus
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Busy
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.database import query

@@ -10,8 +10,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from ai_workspace import __version__
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.operation import Operation, Tool
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error
 from workspace_gateway.api import prompts
 from workspace_gateway.api.tools import call_tool, listing

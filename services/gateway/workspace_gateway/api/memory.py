@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from ai_workspace.api.base import compact_json
 from ai_workspace.api.checkouts import LOCATE, Locate
 from ai_workspace.api.documents import SEARCH_DOCUMENTS, SearchDocuments
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.handoffs import AGENT_OF_MODEL, HANDOFF, HandoffRequest, ModelName
 from ai_workspace.api.notes import REMEMBER, Remember
 from ai_workspace.api.recall import RECALL, RECALL_HISTORY, RecallRequest
 from ai_workspace.api.tokens import ANY_AGENT, OWNER
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError
 from workspace_gateway.api.reads import hashes_read
 from workspace_gateway.api.relay import relay
 from workspace_gateway.auth import tokens

@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Request
 
 from ai_workspace.api.base import ErrorReply, Reply
-from ai_workspace.common.errors import Unavailable
+from ai_workspace.api.errors import Unavailable
 from ai_workspace.common.server.app import alive
 from workspace_gateway.api.health import health
 

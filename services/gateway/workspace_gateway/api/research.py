@@ -4,12 +4,12 @@ from itertools import zip_longest
 from urllib.parse import quote
 
 from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS, ReadDocument, SearchDocuments
+from ai_workspace.api.errors import HubError, NotFound, Unavailable
 from ai_workspace.api.names import topic_key
 from ai_workspace.api.recall import RecallRequest
 from ai_workspace.api.research import Fetch, Search
 from ai_workspace.common.briefing import briefing_text
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError, NotFound, Unavailable
 from workspace_gateway.api import memory, reads
 from workspace_gateway.api.relay import relay
 from workspace_gateway.auth.caller import Call

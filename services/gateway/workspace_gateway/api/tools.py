@@ -8,9 +8,9 @@ from typing import Any
 from mcp import types
 
 from ai_workspace.api.base import parse
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.operation import Operation
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import InvalidRequest
 from workspace_gateway.api.calls import perform
 from workspace_gateway.api.schema import plain_schema
 from workspace_gateway.auth.caller import Call

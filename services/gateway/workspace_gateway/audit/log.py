@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 
 import psycopg
 
-from ai_workspace.common.errors import Unavailable
+from ai_workspace.api.errors import Unavailable
 from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.audit import store
 from workspace_gateway.audit.store import Channel, Entry

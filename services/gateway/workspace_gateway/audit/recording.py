@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError
 from workspace_gateway.audit.store import Channel
 from workspace_gateway.web.guard import OAUTH_PATHS
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.database import query
 

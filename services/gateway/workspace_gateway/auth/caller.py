@@ -4,9 +4,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Request, Security
 from fastapi.security import HTTPBearer, SecurityScopes
 
+from ai_workspace.api.errors import NotAllowed, Unauthorized
 from ai_workspace.api.operation import Operation
 from ai_workspace.api.tokens import ALL_SCOPES, OWNER, Scope
-from ai_workspace.common.errors import NotAllowed, Unauthorized
 from workspace_gateway.hub import Hub
 
 _OWNER_ONLY = "Only the owner grants and approves, with the owner token. No agent's token can."

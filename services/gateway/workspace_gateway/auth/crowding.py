@@ -4,7 +4,7 @@ from collections import Counter
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.server.app import error_response
 
 MAX_UNANSWERED = 64

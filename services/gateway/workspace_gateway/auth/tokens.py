@@ -7,8 +7,8 @@ from typing import LiteralString
 from psycopg.errors import DiskFull
 from psycopg.rows import DictRow
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.tokens import CreateToken, NewToken, TokenInfo, TokenReply
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import AsyncPool
 from workspace_gateway.database import query
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from ai_workspace.api import browse
 from ai_workspace.api.base import parse
+from ai_workspace.api.errors import InvalidRequest, NotFound
 from ai_workspace.api.operation import Operation
-from ai_workspace.common.errors import InvalidRequest, NotFound
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.memory import fingerprints
 from workspace_gateway.api.relay import relay

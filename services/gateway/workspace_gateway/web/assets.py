@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
-from ai_workspace.common.errors import NotFound
+from ai_workspace.api.errors import NotFound
 
 router = APIRouter(include_in_schema=False)
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from ai_workspace.common.errors import NotAllowed
-from ai_workspace.common.zones import zone_named
+from ai_workspace.api.errors import NotAllowed
+from ai_workspace.api.zones import zone_named
 from workspace_gateway.auth.caller import THE_OWNER, Call, current_call
 from workspace_gateway.auth.sessions import Session
 

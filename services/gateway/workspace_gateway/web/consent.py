@@ -9,8 +9,8 @@ from fastapi.responses import RedirectResponse
 from psycopg.rows import DictRow
 
 from ai_workspace.api.base import parse
+from ai_workspace.api.errors import HubError, InvalidRequest
 from ai_workspace.api.tokens import CreateToken, Scope
-from ai_workspace.common.errors import HubError, InvalidRequest
 from workspace_gateway.auth.oauth import documents, rules, service, store
 from workspace_gateway.auth.oauth.rules import OAuthError
 from workspace_gateway.web.browser import Fields, Owner

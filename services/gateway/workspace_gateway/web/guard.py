@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ai_workspace.common.errors import NotAllowed, Unauthorized
+from ai_workspace.api.errors import NotAllowed, Unauthorized
 from ai_workspace.common.server.app import as_hub_error, error_response
 from workspace_gateway.auth import sessions
 from workspace_gateway.auth.caller import THE_OWNER, Caller

@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from workspace_gateway.web.labels import LABELS
 from workspace_gateway.web.language import Language
 

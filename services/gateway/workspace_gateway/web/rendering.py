@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ai_workspace import __version__
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.server.app import error_response
 from ai_workspace.common.visible import spelt_out, without_colours
 from workspace_gateway.auth.origins import local_path

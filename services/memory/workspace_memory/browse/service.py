@@ -17,9 +17,9 @@ from ai_workspace.api.browse import (
     TopicHead,
     TopicPageRequest,
 )
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.notes import LISTS
 from ai_workspace.api.scans import Fingerprint
-from ai_workspace.common.errors import NotFound
 from workspace_memory import references
 from workspace_memory.browse import store
 from workspace_memory.browse.chains import chains

@@ -1,9 +1,9 @@
 """Who may do what with a handoff."""
 
+from ai_workspace.api.errors import Conflict, NotAllowed
 from ai_workspace.api.handoffs import HandoffState
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.tokens import ANY_AGENT
-from ai_workspace.common.errors import Conflict, NotAllowed
 from workspace_memory.model.handoffs import Handoff
 
 

@@ -1,9 +1,9 @@
 from collections.abc import Sequence
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.handoffs import HandoffReceipt, HandoffRequest, HandoffType
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.tokens import ANY_AGENT
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context
 from workspace_memory.handoffs import rules

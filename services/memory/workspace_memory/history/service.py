@@ -1,7 +1,7 @@
 """Takes chats in."""
 
+from ai_workspace.api.errors import NotAllowed
 from ai_workspace.api.history import MAX_MESSAGE_CHARACTERS, MAX_NAME_CHARACTERS, Conversation, Stored
-from ai_workspace.common.errors import NotAllowed
 from workspace_memory.context import Context, Memory
 from workspace_memory.history import store, tombstones
 from workspace_memory.history.parts import Line

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from ai_workspace.api.checkpoint import Checkpoint
+from ai_workspace.api.errors import Conflict, NotFound
 from ai_workspace.api.memory import Actor, read_instant
 from ai_workspace.api.notes import LISTS, NOTE_LISTS, REFERENCES, Receipt, Remember
 from ai_workspace.api.scans import Fingerprint
-from ai_workspace.common.errors import Conflict, NotFound
 from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context, Memory
 from workspace_memory.model.bodies import Evidence, Note

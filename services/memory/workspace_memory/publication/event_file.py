@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from ai_workspace.api.base import Matching, parse
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.publication import event_path
-from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.sensitive import find_sensitive
 from workspace_memory.model.bodies import BODIES, Digest, EventId, Key, Label
 from workspace_memory.model.erasure import BLOT

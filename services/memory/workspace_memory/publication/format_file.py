@@ -3,8 +3,8 @@
 import json
 from zoneinfo import ZoneInfo
 
-from ai_workspace.common.errors import InvalidRequest
-from ai_workspace.common.zones import zone_named
+from ai_workspace.api.errors import InvalidRequest
+from ai_workspace.api.zones import zone_named
 from workspace_memory.publication.event_file import json_object
 
 REPOSITORY_FORMAT = 1

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ai_workspace.api.base import parse
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.memory import read_instant
 from ai_workspace.api.names import topic_key
 from ai_workspace.api.notes import LISTS, OTHER_NUMBER, Remember
 from ai_workspace.common.decoding import USUAL_ENCODINGS, decoded
-from ai_workspace.common.errors import InvalidRequest
 from workspace_memory.model.bodies import Note
 from workspace_memory.model.event import Event, digest_of, session_key, utc_text
 from workspace_memory.model.kinds import Closer

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from ai_workspace.api.errors import InvalidRequest, SensitiveContent
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
 from ai_workspace.api.publication import IncomingFile, Intake, role_of
 from ai_workspace.api.sync import SetAside
-from ai_workspace.common.errors import InvalidRequest, SensitiveContent
 from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context, Memory
 from workspace_memory.model.bodies import Note, Retract

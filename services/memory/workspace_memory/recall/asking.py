@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.recall import RecallRequest
-from ai_workspace.common.errors import InvalidRequest
 from workspace_memory.context import Context
 from workspace_memory.recall.question import Question, read_question
 

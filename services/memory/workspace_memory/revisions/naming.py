@@ -1,7 +1,7 @@
 """Renaming, merging and taking a merge back. Each gives the event's body, or None if it is so already."""
 
+from ai_workspace.api.errors import Conflict
 from ai_workspace.api.names import topic_key
-from ai_workspace.common.errors import Conflict
 from ai_workspace.common.server.database import Connection
 from workspace_memory.model.bodies import Merge, Rename, Unmerge
 from workspace_memory.model.fold import fold_names

@@ -1,6 +1,6 @@
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.notes import Miss, Revise, Revision
-from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.common.server.database import Connection
 from workspace_memory import references
 from workspace_memory.context import Context, Memory

@@ -5,8 +5,8 @@ from typing import Any, LiteralString
 
 from psycopg.rows import args_row, class_row
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.names import compact, topic_key
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection
 from workspace_memory.model.handoffs import Handoff
 from workspace_memory.model.items import Item

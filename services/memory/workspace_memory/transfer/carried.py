@@ -7,7 +7,7 @@ are applied here, before anything is served, since only now has the backup been 
 import logging
 from datetime import datetime
 
-from ai_workspace.common.errors import InvalidRequest
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.common.server.database import one
 from workspace_memory.context import Context
 from workspace_memory.history import tombstones

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from ai_workspace.api.base import parse
+from ai_workspace.api.errors import Conflict, HubError, InvalidRequest
 from ai_workspace.api.history import Conversation
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
 from ai_workspace.api.transfer import Entry, Import, Imported, Record, Remark
-from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
 from workspace_memory.context import Context, Memory
 from workspace_memory.history import service as history
 from workspace_memory.history import tombstones

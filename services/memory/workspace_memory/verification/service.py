@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from psycopg import Rollback
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.publication import event_path
-from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.common.server.database import Connection, one
 from workspace_memory.context import Memory
 from workspace_memory.model.event import Event

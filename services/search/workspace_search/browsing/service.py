@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ai_workspace.api.errors import HubError, NotFound
 from ai_workspace.api.folders import Browse, FolderEntry, Listing
-from ai_workspace.common.errors import HubError, NotFound
 from workspace_search.browsing import store
 from workspace_search.catalogue.files import File, instant
 from workspace_search.context import Context

@@ -10,7 +10,7 @@ from meilisearch import Client
 from meilisearch.errors import MeilisearchApiError, MeilisearchError
 from requests import RequestException
 
-from ai_workspace.common.errors import Unavailable
+from ai_workspace.api.errors import Unavailable
 from workspace_search.engine import layout
 from workspace_search.settings import SearchSettings
 

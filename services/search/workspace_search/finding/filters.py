@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from ai_workspace.api.documents import SearchDocuments
-from ai_workspace.common.errors import InvalidRequest
+from ai_workspace.api.errors import InvalidRequest
 from workspace_search.engine import layout
 from workspace_search.extraction import is_supported
 from workspace_search.roots.scope import IN_SCOPE, Scope, scope_of

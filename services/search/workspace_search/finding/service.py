@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ai_workspace.api.documents import Hit, MatchMode, RootState, SearchDocuments, SearchResults
-from ai_workspace.common.errors import HubError, Unavailable
+from ai_workspace.api.errors import HubError, Unavailable
 from ai_workspace.common.text.exact import is_exact
 from workspace_search.catalogue import jobs
 from workspace_search.catalogue.files import File

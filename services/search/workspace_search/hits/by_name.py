@@ -3,7 +3,7 @@
 import re
 
 from ai_workspace.api.documents import Hit, SearchDocuments
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.text import analyse, query_words
 from workspace_search.catalogue.files import SELECT_FILES, File
 from workspace_search.context import Context

@@ -3,8 +3,8 @@
 import base64
 import re
 
+from ai_workspace.api.errors import InvalidRequest, NotAllowed, Unavailable
 from ai_workspace.api.pages import PageImage, ViewPage
-from ai_workspace.common.errors import InvalidRequest, NotAllowed, Unavailable
 from ai_workspace.common.formats import claimed_format
 from workspace_search.context import Context
 from workspace_search.reading.document import Document

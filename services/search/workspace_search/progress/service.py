@@ -2,7 +2,7 @@
 
 from ai_workspace.api.documents import IndexState, ListSkipped, RootReport, SkippedFile, SkippedFiles
 from ai_workspace.api.embedding import MeaningProgress
-from ai_workspace.common.errors import Conflict, NotFound
+from ai_workspace.api.errors import Conflict, NotFound
 from workspace_search.context import Context
 from workspace_search.meaning.store import PASSAGES
 from workspace_search.progress import store

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from ai_workspace.common.errors import TooLarge
+from ai_workspace.api.errors import TooLarge
 from workspace_search.reading.document import Document
 
 # A line, or of a long one a sentence, so that a changed word does not bring a whole page with it.

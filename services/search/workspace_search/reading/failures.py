@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ai_workspace.api.documents import Encrypted, ExtractionFailed
-from ai_workspace.common.errors import HubError, TooLarge
+from ai_workspace.api.errors import HubError, TooLarge
 
 _BY_REASON: dict[str | None, type[HubError]] = {"encrypted": Encrypted, "too_large": TooLarge}
 

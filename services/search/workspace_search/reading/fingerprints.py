@@ -1,8 +1,8 @@
 """The content hash of files as they are now, for the evidence behind a decision."""
 
 from ai_workspace.api.documents import RootUnavailable, SourceUnavailable
+from ai_workspace.api.errors import NotAllowed
 from ai_workspace.api.scans import Fingerprint, Fingerprints
-from ai_workspace.common.errors import NotAllowed
 from workspace_search.catalogue import files
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context

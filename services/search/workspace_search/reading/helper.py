@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ai_workspace.common.errors import Unavailable
+from ai_workspace.api.errors import Unavailable
 from workspace_search.extraction import ExtractionError, Extractor, Limits
 from workspace_search.reading.failures import failure
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ai_workspace.api.documents import RootUnavailable, SourceUnavailable
-from ai_workspace.common.errors import NotAllowed, NotFound
+from ai_workspace.api.errors import NotAllowed, NotFound
 from workspace_search.catalogue import files
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context

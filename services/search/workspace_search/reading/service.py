@@ -14,7 +14,7 @@ from ai_workspace.api.documents import (
     ExtractionFailed,
     ReadDocument,
 )
-from ai_workspace.common.errors import HubError, InvalidRequest, Unavailable
+from ai_workspace.api.errors import HubError, InvalidRequest, Unavailable
 from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import contents, files, jobs, refresh
 from workspace_search.catalogue.contents import Content

@@ -1,6 +1,6 @@
 """The bytes of a catalogued file, as it is now."""
 
-from ai_workspace.common.errors import TooLarge
+from ai_workspace.api.errors import TooLarge
 from workspace_search.catalogue import refresh
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ai_workspace.api.documents import DEFAULT_ROOT, AllowedRoot, AllowedRoots
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from workspace_search.roots.names import displayed
 from workspace_search.settings import SearchSettings
 

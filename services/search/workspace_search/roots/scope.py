@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 
-from ai_workspace.common.errors import InvalidRequest
+from ai_workspace.api.errors import InvalidRequest
 from workspace_search.roots.store import KnownRoot
 
 # The condition on `files` that goes with `Scope.parameters`.

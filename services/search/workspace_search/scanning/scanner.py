@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import psycopg
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.scans import Scan
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection
 from workspace_search import footprint
 from workspace_search.catalogue import jobs

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ai_workspace.api.base import compact_json
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.tables import QueryTable, TableColumn, TableReply, TableSummary
-from ai_workspace.common.errors import InvalidRequest
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context
 from workspace_search.extraction.model import MIB

@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from ai_workspace.api.errors import SetupError
 from ai_workspace.api.sync import Backup
-from ai_workspace.common.errors import SetupError
 from ai_workspace.common.paths import write_whole
 
 DRAFT_PREFIX = ".workspace-draft-"

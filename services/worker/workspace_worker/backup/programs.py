@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from ai_workspace.common.errors import HubError, SetupError
+from ai_workspace.api.errors import HubError, SetupError
 
 _TIMEOUT_SECONDS = 6 * 3600
 

@@ -13,7 +13,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.errors import ObjectInUse
 from psycopg.sql import SQL, Identifier
 
-from ai_workspace.common.errors import HubError, SetupError
+from ai_workspace.api.errors import HubError, SetupError
 from ai_workspace.common.server.database import Connection, connect
 from workspace_worker.backup import carrying, contents
 from workspace_worker.backup.folder import backups_in

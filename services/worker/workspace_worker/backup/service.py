@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import mkstemp
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from workspace_worker.backup import contents, retention
 from workspace_worker.backup.folder import DRAFT_PREFIX, backups_in
 from workspace_worker.backup.programs import run_program

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from ai_workspace.api.embedding import Backlog, Lane
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.client import Client
-from ai_workspace.common.errors import HubError
 from workspace_worker.peers import memory_client, patiently, search_client
 from workspace_worker.settings import WorkerSettings
 

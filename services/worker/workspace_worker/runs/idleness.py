@@ -1,7 +1,7 @@
 """Whether the tick that beat calls for has anything to do. Finding out writes nothing, so an idle disk can sleep."""
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.runs import ListRuns
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection
 from workspace_worker.alerts import service as alerts
 from workspace_worker.peers import memory_client, search_client

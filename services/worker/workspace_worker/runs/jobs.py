@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.runs import RunKind
 from ai_workspace.api.scans import Scan
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import connect
 from workspace_worker.backup.service import back_up
 from workspace_worker.peers import memory_client, patiently, search_client

@@ -4,8 +4,8 @@ import shutil
 from contextlib import suppress
 from datetime import datetime
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.runs import ListRuns, RunKind
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection
 from workspace_worker.alerts import service as alerts
 from workspace_worker.backup import contents, retention

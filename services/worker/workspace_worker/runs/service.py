@@ -5,8 +5,8 @@ from threading import Lock
 from celery import Celery
 from celery.exceptions import Ignore
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.runs import RunKind, RunReply
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.database import Connection, Pool, connect
 from ai_workspace.common.server.logs import request_id
 from workspace_worker.alerts import service as alerts

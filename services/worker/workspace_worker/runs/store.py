@@ -3,8 +3,8 @@ from collections.abc import Mapping
 
 from psycopg.types.json import Jsonb
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.api.runs import ListRuns, Run, RunKind, RunReply
-from ai_workspace.common.errors import NotFound
 from ai_workspace.common.server.database import Connection, one
 
 _KEPT_DAYS = 30

@@ -11,10 +11,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from ai_workspace.api.errors import Conflict, HubError, InvalidRequest, SetupError, Unavailable
 from ai_workspace.api.publication import Render
 from ai_workspace.api.sync import SyncConflict
 from ai_workspace.common.client import Client
-from ai_workspace.common.errors import Conflict, HubError, InvalidRequest, SetupError, Unavailable
 from ai_workspace.common.server.database import Connection, connect
 from workspace_worker.peers import memory_client, patiently
 from workspace_worker.settings import WorkerSettings

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from ai_workspace.common.errors import HubError, SetupError, Unavailable
+from ai_workspace.api.errors import HubError, SetupError, Unavailable
 
 _TIMEOUT_SECONDS = 900
 _TRUST = b"[safe]\n\tdirectory = *\n"

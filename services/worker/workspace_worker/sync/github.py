@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import httpx2
 
 from ai_workspace import __version__
-from ai_workspace.common.errors import HubError, NotAllowed, Unavailable
+from ai_workspace.api.errors import HubError, NotAllowed, Unavailable
 
 _NOT_PUSHED = "so nothing was pushed"
 _SHORTEST_WAIT, _LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)

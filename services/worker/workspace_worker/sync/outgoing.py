@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from ai_workspace.api.errors import NotAllowed, Unavailable
 from ai_workspace.api.publication import EVENTS, OutgoingFile, Render, Rendered, may_write, role_of, stem_of
 from ai_workspace.api.sync import SyncConflict
 from ai_workspace.common.client import Client
-from ai_workspace.common.errors import NotAllowed, Unavailable
 from workspace_worker.sync.repository import File, Repository
 
 

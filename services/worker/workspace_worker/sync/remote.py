@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import SplitResult, urlsplit
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.sync import GITHUB_NAME
-from ai_workspace.common.errors import InvalidRequest
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _WORD = r"\w[\w.-]*"

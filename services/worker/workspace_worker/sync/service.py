@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from ai_workspace.api.errors import HubError, InvalidRequest, SetupError, Unavailable
 from ai_workspace.api.sync import BindRemote, PublicationState, SyncStatus
-from ai_workspace.common.errors import HubError, InvalidRequest, SetupError, Unavailable
 from ai_workspace.common.server.database import Connection
 from workspace_worker.alerts import service as alerts
 from workspace_worker.peers import memory_client

@@ -7,8 +7,8 @@ from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from ai_workspace.api.errors import Conflict
 from ai_workspace.api.sync import SetAside, SyncConflict
-from ai_workspace.common.errors import Conflict
 from ai_workspace.common.server.database import Connection
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from platformdirs import site_cache_path, user_cache_path
 
 from ai_workspace.api.embedding import MODEL
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 
 _PACKAGES = {
     "postgres": ["postgresql 18.*", "pgvector >=0.8"],

@@ -8,7 +8,7 @@ from typing import IO, Self
 
 from platformdirs import user_data_path
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common.paths import expanded
 
 

@@ -13,7 +13,7 @@ from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from ai_workspace.api.base import parse
 from ai_workspace.api.documents import AllowedRoot, AllowedRoots
-from ai_workspace.common.errors import InvalidRequest, SetupError
+from ai_workspace.api.errors import InvalidRequest, SetupError
 from ai_workspace.common.paths import write_whole
 
 _SERVICES = ("search", "indexer")

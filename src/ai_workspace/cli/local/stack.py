@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import Self
 
+from ai_workspace.api.errors import SetupError, Unavailable
+from ai_workspace.api.zones import zone_named
 from ai_workspace.cli.local.home import Home
 from ai_workspace.cli.local.programs import FILES_PROGRAMS, PROGRAMS, Layout, free_ports
 from ai_workspace.cli.local.supervisor import Supervisor
 from ai_workspace.common.client import Client
-from ai_workspace.common.errors import SetupError, Unavailable
-from ai_workspace.common.zones import zone_named
 from ai_workspace.secrets import write_secrets
 
 DEFAULT_PORT = 8765

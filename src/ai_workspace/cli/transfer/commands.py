@@ -12,6 +12,7 @@ from typing import Annotated, Literal
 import typer
 from rich.progress import Progress
 
+from ai_workspace.api.errors import InvalidRequest, SetupError
 from ai_workspace.cli.briefings import show_excerpts
 from ai_workspace.cli.connection import gateway
 from ai_workspace.cli.output import JsonOption, errors, say, show, table
@@ -19,7 +20,6 @@ from ai_workspace.cli.transfer import exporting, sending
 from ai_workspace.cli.transfer.entries import Located
 from ai_workspace.cli.transfer.report import Report
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import InvalidRequest, SetupError
 from ai_workspace.common.paths import expanded
 
 _SECONDS = 300

@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from ai_workspace.api.base import compact_json
+from ai_workspace.api.errors import Conflict, InvalidRequest
 from ai_workspace.api.transfer import EXPORT_FORMAT, EXPORT_VERSION
 from ai_workspace.cli.transfer.aimemory import manifest
 from ai_workspace.common.client import Client, Json
-from ai_workspace.common.errors import Conflict, InvalidRequest
 from ai_workspace.common.paths import write_whole
 
 _MAX_HEADER_BYTES = 1000

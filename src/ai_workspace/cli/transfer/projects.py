@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.common.client import Client
-from ai_workspace.common.errors import InvalidRequest
 from ai_workspace.connect.chats.chat import folder_name
 from ai_workspace.connect.project import find_project
 

@@ -13,6 +13,7 @@ from typing import IO
 
 import zstandard
 
+from ai_workspace.api.errors import InvalidRequest, NotFound
 from ai_workspace.api.transfer import EXPORT_FORMAT, EXPORT_VERSION
 from ai_workspace.cli.transfer import claude_memory, kit
 from ai_workspace.cli.transfer.aimemory.folder import Folder, is_aimemory
@@ -21,7 +22,6 @@ from ai_workspace.cli.transfer.reading import json_array, json_lines
 from ai_workspace.cli.transfer.report import Report
 from ai_workspace.common.client import Json
 from ai_workspace.common.decoding import decoded
-from ai_workspace.common.errors import InvalidRequest, NotFound
 from ai_workspace.common.paths import expanded
 from ai_workspace.connect.chats import chatgpt, claude_ai, claude_code, codex
 from ai_workspace.connect.chats.chat import Chat, folder_name, revision_of

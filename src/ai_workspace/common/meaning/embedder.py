@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 from ai_workspace.api.embedding import MAX_CHARACTERS, MAX_TEXTS, Lane, Vector
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError
 from ai_workspace.common.server.peers import peer
 from ai_workspace.common.server.settings import ServiceSettings
 from ai_workspace.common.text.exact import is_exact

@@ -9,7 +9,7 @@ from uuid import UUID
 import psycopg
 
 from ai_workspace.api.embedding import MAX_TEXTS, Vector
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.meaning.embedder import Embedder
 from ai_workspace.common.meaning.store import Change, VectorStore
 from ai_workspace.common.server.database import Connection, connect

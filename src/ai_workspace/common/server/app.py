@@ -19,8 +19,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ai_workspace import __version__
 from ai_workspace.api.base import Reply, invalid_request
+from ai_workspace.api.errors import HubError, InvalidRequest, NotFound, TooLarge, Unauthorized, Unavailable
 from ai_workspace.api.health import ServiceStatus
-from ai_workspace.common.errors import HubError, InvalidRequest, NotFound, TooLarge, Unauthorized, Unavailable
 from ai_workspace.common.server.logs import request_id
 
 MAX_BODY_BYTES = 1024 * 1024

@@ -8,7 +8,7 @@ import psycopg
 from psycopg.rows import DictRow, dict_row
 from psycopg_pool import AsyncConnectionPool, ConnectionPool, PoolTimeout
 
-from ai_workspace.common.errors import SetupError, Unavailable
+from ai_workspace.api.errors import SetupError, Unavailable
 
 Connection = psycopg.Connection[DictRow]
 Pool = ConnectionPool[Connection]

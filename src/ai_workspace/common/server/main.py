@@ -12,7 +12,7 @@ from typing import TypeVar
 import uvicorn
 from fastapi import FastAPI
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common.server.logs import configure_logs
 from ai_workspace.common.server.protocol import BoundedHttp
 from ai_workspace.common.server.settings import ServiceSettings

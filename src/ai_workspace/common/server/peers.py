@@ -1,7 +1,7 @@
 """Blocking calls from one service to another."""
 
+from ai_workspace.api.errors import Unavailable
 from ai_workspace.common.client import Client
-from ai_workspace.common.errors import Unavailable
 from ai_workspace.common.server.app import REQUEST_ID_HEADER
 from ai_workspace.common.server.logs import request_id
 from ai_workspace.common.server.settings import ServiceSettings

@@ -3,7 +3,7 @@
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from ai_workspace.api.base import compact_json
-from ai_workspace.common.errors import HubError, InvalidRequest, TooLarge
+from ai_workspace.api.errors import HubError, InvalidRequest, TooLarge
 
 # Below the 64 KiB at which the parser gives up on an address without saying why.
 MAX_HEAD_BYTES = 60 * 1024

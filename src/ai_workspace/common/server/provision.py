@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.sql import SQL, Identifier, Literal
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
+from ai_workspace.api.operation import DATABASE_SERVICES
 from ai_workspace.common.server.database import Connection, connect
 from ai_workspace.common.server.main import run_service
 from ai_workspace.common.server.settings import ServiceSettings, role_name
-from ai_workspace.secrets import DATABASE_SERVICES
 
 
 class ProvisionSettings(ServiceSettings):

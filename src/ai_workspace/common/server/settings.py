@@ -9,8 +9,8 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from ai_workspace.common.errors import SetupError
-from ai_workspace.common.zones import Zone
+from ai_workspace.api.errors import SetupError
+from ai_workspace.api.zones import Zone
 
 
 def role_name(database_url: str, service: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import NoReturn
 
-from ai_workspace.common.errors import HubError
+from ai_workspace.api.errors import HubError
 from ai_workspace.connect import switches
 from ai_workspace.connect.credentials import Credentials
 from ai_workspace.connect.hooks.dialects import in_dialect, read_event

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.common.briefing import one_line
-from ai_workspace.common.errors import HubError
 from ai_workspace.connect.checkout import Checkout, server_time
 from ai_workspace.connect.sessions import Session
 from ai_workspace.connect.wire import Api, Json

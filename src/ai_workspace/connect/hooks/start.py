@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ai_workspace.api.errors import HubError, Unauthorized, Unavailable
 from ai_workspace.common.briefing import briefing_text, handoff_lines, item_ids, one_line, preferences_text
-from ai_workspace.common.errors import HubError, Unauthorized, Unavailable
 from ai_workspace.connect import following, git, outbox, sessions, state, switches
 from ai_workspace.connect.checkout import Checkout, locate, report
 from ai_workspace.connect.hooks.dialects import Event

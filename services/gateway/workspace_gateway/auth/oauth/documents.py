@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from psycopg.rows import DictRow
 
 from ai_workspace.api.client_documents import FETCH_CLIENT_DOCUMENT, ClientDocument
-from ai_workspace.common.errors import InvalidRequest, Unavailable
+from ai_workspace.api.errors import InvalidRequest, Unavailable
 from workspace_gateway.auth.oauth import rules, store
 from workspace_gateway.auth.oauth.service import client_name
 from workspace_gateway.hub import Hub

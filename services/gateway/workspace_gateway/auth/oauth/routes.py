@@ -10,8 +10,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from psycopg.rows import DictRow
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import NotFound
 from workspace_gateway.auth import attempts, tokens
 from workspace_gateway.auth.oauth import rules, service
 from workspace_gateway.auth.oauth.rules import OAuthError

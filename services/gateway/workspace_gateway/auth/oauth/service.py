@@ -6,9 +6,9 @@ from typing import Any
 
 from psycopg.rows import DictRow
 
+from ai_workspace.api.errors import NotFound
 from ai_workspace.common.briefing import one_line
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import NotFound
 from workspace_gateway.auth.oauth import rules, store
 from workspace_gateway.auth.oauth.rules import OAuthError
 from workspace_gateway.auth.tokens import digest, new_secret

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from ai_workspace.api.base import Id, Storable, parse
+from ai_workspace.api.errors import HubError, InvalidRequest
 from ai_workspace.api.tokens import AGENT_SCOPES, ALL_SCOPES, CreateToken, NewToken
-from ai_workspace.common.errors import HubError, InvalidRequest
 from workspace_gateway.audit import store as audit
 from workspace_gateway.auth import tokens
 from workspace_gateway.auth.caller import Call

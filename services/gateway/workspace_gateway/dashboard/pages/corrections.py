@@ -5,9 +5,9 @@ from urllib.parse import quote
 from fastapi import Request, Response
 
 from ai_workspace.api.base import parse
+from ai_workspace.api.errors import Conflict, HubError, InvalidRequest
 from ai_workspace.api.names import topic_key
 from ai_workspace.api.notes import LISTS, REMEMBER, REVISE, Receipt, Remember, Revision
-from ai_workspace.common.errors import Conflict, HubError, InvalidRequest
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.memory import renew
 from workspace_gateway.dashboard import browse

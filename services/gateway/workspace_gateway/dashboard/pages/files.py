@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from fastapi import Query, Request, Response
 
 from ai_workspace.api import approvals as owner
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.file_tools import TASKS_LIST
 from ai_workspace.api.jobs import Diff, JobView, TaskStatus
 from ai_workspace.api.projects import Offset, Uuid
 from ai_workspace.common.client import Json
-from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard.paging import PageNumber, Paging

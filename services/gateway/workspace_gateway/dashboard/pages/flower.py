@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from yarl import URL
 
-from ai_workspace.common.errors import NotAllowed, Unavailable
+from ai_workspace.api.errors import NotAllowed, Unavailable
 from workspace_gateway.web.browser import READING_METHODS, owner_call, session_of
 from workspace_gateway.web.page import page_router
 

@@ -1,8 +1,8 @@
 from fastapi import Request, Response
 
 from ai_workspace.api.browse import ALL_HANDOFFS
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.handoffs import HANDOFF, INBOX
-from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard import browse

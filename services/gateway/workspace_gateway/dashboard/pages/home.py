@@ -3,10 +3,10 @@ import asyncio
 from fastapi import Request, Response
 
 from ai_workspace.api.browse import ACTIVITY, ALL_HANDOFFS, Handoffs
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.memory import Stage
 from ai_workspace.api.recall import LIST_TOPICS, Topics
 from ai_workspace.api.tokens import OWNER
-from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.health import health
 from workspace_gateway.auth.caller import Call

@@ -4,9 +4,9 @@ import asyncio
 
 from fastapi import Request, Response
 
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.runs import LIST_RUNS, START_RUN, RunList
 from ai_workspace.api.sync import BIND_REMOTE, LIST_BACKUPS, RESOLVE_CONFLICTS, SYNC_STATUS, UNBIND_REMOTE
-from ai_workspace.common.errors import HubError
 from workspace_gateway.api.calls import ask
 from workspace_gateway.api.health import health
 from workspace_gateway.auth.caller import Call

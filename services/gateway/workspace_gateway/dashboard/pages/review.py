@@ -6,8 +6,8 @@ from urllib.parse import quote
 from fastapi import Request, Response
 
 from ai_workspace.api.browse import DOUBTED, PREFERENCES
+from ai_workspace.api.errors import Conflict
 from ai_workspace.api.notes import REMEMBER, REVISE
-from ai_workspace.common.errors import Conflict
 from workspace_gateway.api.calls import ask
 from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.paging import PageNumber, Paging

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from ai_workspace.common.errors import HubError, Unauthorized
+from ai_workspace.api.errors import HubError, Unauthorized
 from workspace_gateway.auth import attempts, sessions
 from workspace_gateway.auth.caller import THE_OWNER
 from workspace_gateway.auth.origins import local_path

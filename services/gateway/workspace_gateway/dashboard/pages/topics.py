@@ -7,8 +7,8 @@ from itertools import groupby
 from fastapi import Request, Response
 
 from ai_workspace.api.browse import ALL_HANDOFFS, REPLACED, TIMELINE
+from ai_workspace.api.errors import HubError
 from ai_workspace.api.recall import LIST_TOPICS, Recall, RecallRequest
-from ai_workspace.common.errors import HubError
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
 from workspace_gateway.auth.caller import Call

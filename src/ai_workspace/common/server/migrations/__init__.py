@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ai_workspace.common.errors import SetupError
+from ai_workspace.api.errors import SetupError
 from ai_workspace.common.server.database import connect, one
 
 
