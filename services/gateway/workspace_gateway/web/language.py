@@ -1,4 +1,4 @@
-"""Pages are written in English, and korean.po translates them."""
+"""Pages are written in English, and the korean*.po files translate them."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,10 @@ from babel.messages.pofile import read_po
 from starlette.requests import Request
 
 LANGUAGE_COOKIE = "aiw_language"
-KOREAN = read_po(BytesIO(Path(__file__).with_name("korean.po").read_bytes()), "ko", abort_invalid=True)
+
+# They are read as one catalogue, whose header is in korean.po.
+_parts = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("korean*.po"))]
+KOREAN = read_po(BytesIO(b"\n".join(_parts)), "ko", abort_invalid=True)
 
 _compiled = BytesIO()
 write_mo(_compiled, KOREAN)
