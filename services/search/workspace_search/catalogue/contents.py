@@ -10,7 +10,7 @@ from ai_workspace.common.text import ANALYSER_VERSION
 from workspace_search.catalogue.terms import Analysis, analyse_passages
 from workspace_search.extraction import Extraction
 
-_COLUMNS = "id, title, ocr, ocr_pending, redactions, characters"
+_COLUMNS = "id, sha256, title, ocr, ocr_pending, redactions, characters"
 
 
 class ContentKey(NamedTuple):
@@ -22,6 +22,7 @@ class ContentKey(NamedTuple):
 @dataclass(frozen=True)
 class Content:
     id: int
+    sha256: str
     title: str
     ocr: bool
     ocr_pending: bool

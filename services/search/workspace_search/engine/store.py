@@ -46,6 +46,14 @@ def published_passages(connection: Connection) -> int:
     return int(one(connection.execute("SELECT coalesce(sum(passages), 0) AS total FROM published"))["total"])
 
 
+def redated_since(connection: Connection, modified: int | None) -> list[int]:
+    """The files that a filter by date must name: an edit leaves the old date on the passages that it did not touch."""
+    if modified is None:
+        return []
+    rows = connection.execute("SELECT file_key FROM published WHERE redated AND modified >= %s", [modified])
+    return [row["file_key"] for row in rows]
+
+
 def start_over(connection: Connection) -> None:
     """Disowns the index and queues every file for a new one. Every scan under way waits for that."""
     with connection.transaction():
