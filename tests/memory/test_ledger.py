@@ -21,7 +21,7 @@ from workspace_memory.store import ledger, projection
 START = datetime(2026, 1, 5, tzinfo=UTC)
 KEYS = ["ledger-a", "ledger-b", "ledger-c"]
 TYPES = ["note"] * 5 + ["handoff", "claim"] * 2 + ["retract", "forget", "rename", "merge", "stage", "close", "cancel"]
-TYPES += ["pin", "unpin", "merge", "unmerge"]
+TYPES += ["pin", "unpin", "merge", "unmerge", "undo", "undo"]
 LINES = st.lists(
     st.sampled_from(["Ship it", "ship it.", "견적서 발송", "Never ship by Friday"]), min_size=1, max_size=3
 )
@@ -65,6 +65,11 @@ def histories(draw):
             "unmerge": {
                 "into": st.sampled_from(KEYS),
                 "undoes": st.just([merge.id for merge in merges[-1:]] or ["0" * 24]),
+            },
+            "undo": {
+                "items": st.just(events[-1].targets if events else []),
+                "undoes": st.just(events[-1].id if events else "0" * 24),
+                "together": st.sampled_from([[], KEYS[:1]]),
             },
             "forget": {"items": some_ids, "quotes": some_ids.map(lambda some: {id: [[1, 4]] for id in some})},
             "rename": {"into": st.sampled_from(KEYS), "name": st.just("A name")},

@@ -210,7 +210,7 @@ class Cancel(Move):
 
 
 class AboutItems(Body):
-    since_format_2 = ("pin", "unpin")
+    since_format_2 = ("pin", "unpin", "undo")
 
     items: list[ItemId]
 
@@ -232,6 +232,16 @@ class Pin(AboutItems):
 
 class Unpin(AboutItems):
     type = "unpin"
+
+
+class Undo(AboutItems):
+    """Takes back what one event did to `items`, and that the topics in `together` were kept apart."""
+
+    type = "undo"
+
+    items: list[ItemId] = Field([])
+    undoes: EventId
+    together: list[Key] = Field([])
 
 
 class Forget(AboutItems):
@@ -277,5 +287,8 @@ class Staging(Body):
 
 BODIES: dict[str, type[Body]] = {
     body.type: body
-    for body in (Note, Sending, Claim, Close, Cancel, Retract, Pin, Unpin, Forget, Merge, Rename, Unmerge, Staging)
+    for body in (
+        *(Note, Sending, Claim, Close, Cancel),
+        *(Retract, Pin, Unpin, Undo, Forget, Merge, Rename, Unmerge, Staging),
+    )
 }

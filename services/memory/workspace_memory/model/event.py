@@ -2,13 +2,13 @@
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
-from workspace_memory.model.bodies import Body, Forget, Lists, Naming, item_id
+from workspace_memory.model.bodies import Body, Forget, Lists, Naming, Undo, item_id
 
 FORMAT_VERSIONS = (1, 2)
 
@@ -101,3 +101,10 @@ class Event:
         return [
             item_id(self.id, name, position) for name, texts in self.lists.items() for position in range(len(texts))
         ]
+
+
+def in_force(touching: Iterable[Event]) -> list[Event]:
+    """The events that target one item, in order, without those that were undone."""
+    ordered = sorted(touching, key=lambda event: event.order)
+    undone = {event.body.undoes for event in ordered if isinstance(event.body, Undo)}
+    return [event for event in ordered if event.id not in undone]

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar, get_args
 
 from ai_workspace.api.handoffs import HandoffState, HandoffType, Priority
 from workspace_memory.model.bodies import Cancel, Claim, Close, Retract, Sending
-from workspace_memory.model.event import Event
+from workspace_memory.model.event import Event, in_force
 
 _URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 
@@ -59,7 +59,7 @@ def fold_handoff(sent: Event, topic: str, touching: Iterable[Event]) -> Handoff 
         requires=body.requires,
         reply_to=body.handoff,
     )
-    for event in sorted(touching, key=lambda event: event.order):
+    for event in in_force(touching):
         match event.body:
             case Cancel() | Retract():
                 return replace(handoff, state="cancelled")

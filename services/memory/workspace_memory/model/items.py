@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ai_workspace.api.memory import ItemState
 from workspace_memory.model.bodies import Evidence, Note, Pin, Retract, Unpin, item_id
 from workspace_memory.model.deadlines import deadline_in
-from workspace_memory.model.event import Event, Slot
+from workspace_memory.model.event import Event, Slot, in_force
 from workspace_memory.model.kinds import KIND_IN_LIST, KINDS, PASSING, PINNABLE
 
 
@@ -112,7 +112,7 @@ def _due(event: Event, note: Note, slot: Slot) -> date | None:
 def _after(item: Item, touching: Iterable[Event]) -> Item:
     """It ends by the first event that closed it, unless one retracted it. The last pin or unpin stands."""
     written_as = item.kind
-    for event in sorted(touching, key=lambda each: each.order):
+    for event in in_force(touching):
         body = event.body
         ending = next((state for id, state in body.endings() if id == item.id), None)
         if ending and (item.state == "current" or (isinstance(body, Retract) and item.state != "retracted")):

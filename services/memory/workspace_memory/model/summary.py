@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from ai_workspace.api.memory import Stage
 from ai_workspace.api.names import compact, topic_key
-from workspace_memory.model.bodies import PREFERENCES, Forget, Merge, Note, Rename, Staging, Unmerge, Written
+from workspace_memory.model.bodies import PREFERENCES, Forget, Merge, Note, Rename, Staging, Undo, Unmerge, Written
 from workspace_memory.model.event import Event
 from workspace_memory.model.items import wording_of
 
@@ -34,8 +34,8 @@ class Summary(BaseModel):
     branches: dict[str, datetime] = Field({})
     # Names that give another key today than they were stored under: format 1 filed "C++ SDK" as c-sdk.
     spellings: list[str] = Field([])
-    # The keys of topics that only look like this one.
-    apart: list[str] = Field([])
+    # By another topic's key: the order of the last event that kept it apart or took that back, and which it did.
+    kept_apart: dict[str, tuple[str, bool]] = Field({})
     # The stage rules count only so far, so only that many are kept.
     sessions: list[str] = Field([])
     links: list[str] = Field([])
@@ -50,6 +50,11 @@ class Summary(BaseModel):
     @property
     def is_listed(self) -> bool:
         return self.has_text and self.key != PREFERENCES
+
+    @property
+    def apart(self) -> list[str]:
+        """The keys of topics that only look like this one."""
+        return sorted(key for key, (_, is_apart) in self.kept_apart.items() if is_apart)
 
     @property
     def repo(self) -> str:
@@ -88,16 +93,23 @@ class Summary(BaseModel):
                 if into == self.key:
                     self.last_rename = max(self.last_rename, (event.order, name))
             case Unmerge(into=other):
-                self.apart = sorted({*self.apart, other})
+                self._tell_apart(event, [other], is_apart=True)
+            case Undo(together=others):
+                self._tell_apart(event, others, is_apart=False)
+                self._add_write(event)
             case Forget() | Merge():
                 pass
             case _:
                 self._add_write(event)
 
+    def _tell_apart(self, event: Event, others: list[str], *, is_apart: bool) -> None:
+        for key in others:
+            self.kept_apart[key] = max(self.kept_apart.get(key, ("", False)), (event.order, is_apart))
+
     def _add_write(self, event: Event) -> None:
         body, has_text = event.body, any(map(any, event.lists.values()))
         if isinstance(body, Note):
-            self.apart = sorted({*self.apart, *body.apart})
+            self._tell_apart(event, body.apart, is_apart=True)
         if not has_text and not event.targets:
             return
         self.written = max(self.written, event.order)

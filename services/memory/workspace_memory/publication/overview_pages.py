@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from ai_workspace.api.memory import TRUST
 from ai_workspace.api.publication import INBOX_GUIDE
-from workspace_memory.model.bodies import PREFERENCES, Claim, Move, Pin, Sending, Unpin, summary_id
+from workspace_memory.model.bodies import PREFERENCES, Claim, Move, Pin, Sending, Undo, Unpin, summary_id
 from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import most_urgent_first
 from workspace_memory.model.kinds import KIND_IN_LIST
@@ -125,6 +125,8 @@ def _said(event: Event, closed: Items, retracted: Collection[str]) -> Iterator[s
             ended = [(f"{verb} handoff", id) for id in body.targets]
         case Pin() | Unpin():
             ended = [(f"{body.type}ned", id) for id in body.targets]
+        case Undo():
+            ended = [("undid the last change to", id) for id in body.targets]
         case _:
             ended = [(state, id) for id, state in body.endings()]
     # An item that was never published, or is forgotten, is not named.
