@@ -70,7 +70,7 @@ def signature_of(root: Path, raw_path: str) -> Signature:
 
 
 def snapshot(root: Path, raw_path: str, max_bytes: int) -> Snapshot:
-    with _open(root, raw_path) as file:
+    with opened(root, raw_path) as file:
         before = Signature.of(os.fstat(file.fileno()))
         settled = not before.seconds_to_settle()
         if before.size > max_bytes:
@@ -83,12 +83,12 @@ def snapshot(root: Path, raw_path: str, max_bytes: int) -> Snapshot:
 
 
 def sha256_of(root: Path, raw_path: str) -> str:
-    with _open(root, raw_path) as file:
+    with opened(root, raw_path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
-def _open(root: Path, raw_path: str) -> Iterator[FileIO]:
+def opened(root: Path, raw_path: str) -> Iterator[FileIO]:
     with _parent(root, raw_path) as (folder, name):
         # Merely opening a device can act on it, so look first. The second look is the one that cannot be raced.
         _regular(os.stat(name, dir_fd=folder, follow_symlinks=False))
@@ -105,21 +105,21 @@ def _parent(root: Path, raw_path: str) -> Iterator[tuple[int, str]]:
     *folders, name = steps = raw_path.split("/")
     if not {"", ".", ".."}.isdisjoint(steps):
         raise NotAFile
-    opened: list[int] = []
+    descriptors: list[int] = []
     try:
         # The root itself may be a link: the owner chose it.
-        opened.append(os.open(root, os.O_RDONLY | os.O_DIRECTORY))
+        descriptors.append(os.open(root, os.O_RDONLY | os.O_DIRECTORY))
         for step in folders:
-            if stat.S_ISLNK(os.stat(step, dir_fd=opened[-1], follow_symlinks=False).st_mode):
+            if stat.S_ISLNK(os.stat(step, dir_fd=descriptors[-1], follow_symlinks=False).st_mode):
                 raise NotAFile
-            opened.append(os.open(step, FOLDER_FLAGS, dir_fd=opened[-1]))
-        yield opened[-1], name
+            descriptors.append(os.open(step, FOLDER_FLAGS, dir_fd=descriptors[-1]))
+        yield descriptors[-1], name
     except (FileNotFoundError, NotADirectoryError):
         raise Gone from None
     except OSError as error:
         raise (NotAFile() if error.errno == errno.ELOOP else Unreadable(error)) from None
     finally:
-        for descriptor in opened:
+        for descriptor in descriptors:
             os.close(descriptor)
 
 
