@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
@@ -31,6 +32,8 @@ class Filters:
     scope: Scope
     types: list[str]
     modified_after: int | None
+    # Files changed since then, some of whose passages have an older date in Meilisearch.
+    redated: Sequence[int] = ()
 
     @classmethod
     def of(cls, request: SearchDocuments, roots: list[KnownRoot], zone: tzinfo) -> "Filters":
@@ -48,7 +51,8 @@ class Filters:
     @property
     def engine_filter(self) -> list[str]:
         by_type = [f"type IN {json.dumps(self.types)}"] if self.types else []
-        by_date = [f"modified >= {self.modified_after}"] if self.modified_after is not None else []
+        is_recent = f"modified >= {self.modified_after} OR file IN {json.dumps(self.redated)}"
+        by_date = [is_recent] if self.modified_after is not None else []
         return self.folder_filter + by_type + by_date
 
 

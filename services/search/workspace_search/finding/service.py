@@ -12,6 +12,7 @@ from workspace_search.catalogue import jobs
 from workspace_search.catalogue.files import File
 from workspace_search.context import Context
 from workspace_search.engine.client import EngineError
+from workspace_search.engine.store import redated_since
 from workspace_search.finding import candidates, store
 from workspace_search.finding.by_meaning import vector_of, with_meaning
 from workspace_search.finding.by_words import by_words
@@ -55,6 +56,7 @@ class Finder:
         with context.pool.connection() as connection:
             roots = context.allowed_roots(connection)
             filters = Filters.of(request, roots, context.settings.time_zone)
+            filters = replace(filters, redated=redated_since(connection, filters.modified_after))
             named = store.named(connection, request.query, filters)
             generation, pending = store.generation(connection), jobs.pending_files(connection)
             is_behind = PASSAGES.is_behind(connection)

@@ -95,7 +95,8 @@ class Reader:
                     if file.reason != "empty":
                         raise _failure(connection, file)
                     return use(connection, file, None)
-                if content := contents.by_ids(connection, [file.content_id]).get(file.content_id):
+                content = contents.by_ids(connection, [file.content_id]).get(file.content_id)
+                if content and content.sha256 == file.sha256:
                     return use(connection, file, content)
         raise Unavailable("The file keeps changing. Try again in a moment.")
 
