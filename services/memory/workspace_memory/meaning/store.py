@@ -35,7 +35,8 @@ def nearest_items(
     # Named outright, so that even a plan made for any values can use the topic's index.
     wanted = f"topic = %(topic)s AND {_WANTED}" if topic else _WANTED
     twins = f"FROM (SELECT * FROM items WHERE digest = near.digest ORDER BY at DESC OFFSET 0) AS items WHERE {_WANTED}"
-    cosines = ITEMS.nearest(connection, vector, limit, Among(f"FROM items WHERE {wanted}", twins, values))
+    every = f"FROM items WHERE {wanted}" if topic or kinds or listed_only else None
+    cosines = ITEMS.nearest(connection, vector, limit, Among(every, twins, values))
     rows = connection.execute(
         f"""SELECT twin.* FROM unnest(%(digests)s::uuid[]) WITH ORDINALITY AS near (digest, place), LATERAL (
                 SELECT id, topic, digest, at {twins} ORDER BY at DESC LIMIT {_TWINS}) AS twin

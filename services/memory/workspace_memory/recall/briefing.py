@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any
 
 from ai_workspace.api import recall as shown
@@ -67,16 +68,17 @@ class Layout:
             age_days=age.days if age >= _OLD else None,
             found_by=self.found.by,
         )
+        return Draft(head, [section for section in (*self._names(), *self._sections()) if section.total])
+
+    def _sections(self) -> list[Section]:
         if self.asked.request.depth != "brief":
-            return Draft(head, [*self._names(), *self._about(), *self._history()])
+            return [*self._about(), *self._history()]
         lists = [self._matches(), *self._lists()]
         if self.asked.only_those:
-            return Draft(
-                head, [*self._names(), *(each for each in lists if each.name in ("matches", *self.asked.lists))]
-            )
-        return Draft(head, [*self._names(), *self._about(), *lists, *self._in_flight()])
+            return [each for each in lists if each.name in ("matches", *self.asked.lists)]
+        return [*self._about(), *lists, *self._in_flight()]
 
-    @property
+    @cached_property
     def line(self) -> Line | None:
         return line_for(self.loaded.lines, self.asked.request.branch)
 
@@ -112,13 +114,18 @@ class Layout:
         for name in ("rules", *LISTS):
             items = self._listed(name)
             total = len(items) if self.asked.due_before else self.loaded.totals.get(KIND_IN_LIST[name], len(items))
-            turns = self.emphasis.turns_of(name, items, today)
-            # Only those that could fit are made into entries. They stay in the list's order.
-            best = sorted(sorted(range(len(items)), key=turns.__getitem__)[: self._most(name)])
-            yield Section(name, [self._entry(items[each]) for each in best], [turns[each] for each in best], total)
+            if total or items:
+                yield self._list(name, items, total, today)
         waiting = [each for each in most_urgent_first(self.loaded.handoffs) if self.asked.is_in_time(each.at)]
         entries = [view(self.context, each, self.loaded.summary) for each in waiting[: self._most("handoffs")]]
         yield self._section("handoffs", entries, len(waiting))
+
+    def _list(self, name: str, items: Sequence[Item], total: int, today: date) -> Section:
+        """Only those that could fit take turns. They stay in the list's order."""
+        most = self._most(name)
+        turns = self.emphasis.turns_of(name, items, today) if most else []
+        best = sorted(sorted(range(len(turns)), key=turns.__getitem__)[:most])
+        return Section(name, [items[each] for each in best], [turns[each] for each in best], total, show=self._entry)
 
     def _listed(self, name: str) -> list[Item]:
         if name == "status":
@@ -143,14 +150,13 @@ class Layout:
 
     def _reported(self) -> list[Item]:
         """What was reported finished, is not shown as some item's `later`, and no status has taken in since."""
+        reports = self._in_time(item for item in self.loaded.items if item.kind in ("done_unlisted", "remark"))
+        if not reports:
+            return []
         status_at = max((item.at for item in self.loaded.holding.get("status", ())), default=None)
         pointed_at = {note.id for note in self.marks.later.values()}
-        reports = [
-            item
-            for item in self._in_time(self.loaded.items)
-            if item.kind in ("done_unlisted", "remark") and item.state == "current" and item.id not in pointed_at
-        ]
-        recent = (item for item in reports if status_at is None or item.at >= status_at)
+        standing = (item for item in reports if item.state == "current" and item.id not in pointed_at)
+        recent = (item for item in standing if status_at is None or item.at >= status_at)
         return sorted(recent, key=lambda item: item.recency, reverse=True)[: self._most("finished")]
 
     def _matches(self) -> Section:
@@ -158,24 +164,24 @@ class Layout:
         if self.asked.only_those:
             items = [item for item in items if item.kind in map(KIND_IN_LIST.get, self.asked.lists)]
         distinct = list({item.id: item for item in items}.values())
-        entries = [
-            shown.Match(
-                **vars(self._entry(item)),
-                kind=item.kind,
-                state=state_now(item, self.loaded.holding),
-                replaced_by=views.later(self.context, self.marks.successors.get(item.id)),
-            )
-            for item in distinct[: self.asked.most if self.asked.since else _MATCHES]
-        ]
-        section = self._section("matches", entries, len(distinct))
-        if not self.found.hits:
-            # These only tell what was closed, and answer nothing.
-            section.turns = self.emphasis.turns("closed", len(entries))
-        return section
+        best = distinct[: self.asked.most if self.asked.since else _MATCHES]
+        # With no hits these only tell what was closed, and answer nothing.
+        turns = self.emphasis.turns("matches" if self.found.hits else "closed", len(best))
+        return Section("matches", best, turns, len(distinct), show=self._match)
+
+    def _match(self, item: Item) -> shown.Match:
+        return shown.Match(
+            **vars(self._entry(item)),
+            kind=item.kind,
+            state=state_now(item, self.loaded.holding),
+            replaced_by=views.later(self.context, self.marks.successors.get(item.id)),
+        )
 
     def _answers(self) -> list[Item]:
         """The best hits, as they were at the time asked about, and each wording once."""
         loaded, hits = self.loaded, self.found.hits
+        if not hits:
+            return []
         then = {item.id: item for item in loaded.items} if self.asked.as_of else {}
         listed = {(item.kind, item.wording): item for items in loaded.holding.values() for item in items}
         best: dict[tuple[str, str], Item] = {}
@@ -244,6 +250,8 @@ class Layout:
         return Section(section, [fields], self.emphasis.turns(section, 1), inline=True)
 
     def _in_time(self, items: Iterable[Item]) -> list[Item]:
+        if not self.asked.since and not self.asked.until:
+            return list(items)
         return [item for item in items if self.asked.is_in_time(item.at)]
 
     def _most(self, name: str) -> int:

@@ -1,6 +1,6 @@
 """Fills a reply up to its byte budget, most useful entries first, and counts the rest. No I/O."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,8 @@ from ai_workspace.api.recall import Briefing
 
 # The most that an entry can save by being shown: its list's line in `omitted`.
 _MOST_SAVED = 32
+# What an item's entry takes beside its text, at the least.
+_BARE_ITEM = len('{"id":"0123456789abcdef","text":"","at":"2026-01-01","by":""},')
 
 
 def size_of(value: object) -> int:
@@ -29,7 +31,10 @@ class Section:
     # Its one entry is a dictionary whose fields go into the result itself.
     inline: bool = False
     oldest_first: bool = False
-    shown: set[int] = field(default_factory=set)
+    # With this, the entries are items. Few of them will fit, so each is made into what is shown only once it may.
+    show: Callable[[Any], Any] | None = None
+    # By position.
+    shown: dict[int, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.total = max(self.total, len(self.entries))
@@ -83,14 +88,17 @@ class _Page:
 
     def add(self, section: Section, position: int, room: int) -> int:
         """Shows the entry if it fits, and returns the bytes that this took."""
-        size = size_of(section.entries[position]) + len(",")
-        if size > room + _MOST_SAVED:
-            return 0
+        entry = section.entries[position]
+        if section.show:
+            if _BARE_ITEM + len(entry.text) > room + _MOST_SAVED:
+                return 0
+            entry = section.show(entry)
+        size = size_of(entry) + len(",")
         shown, is_the_last = len(section.shown), self._left_out == 1
         cost = size + section.frame(shown + 1) - section.frame(shown) + is_the_last
         if cost + self._unpaid > room:
             return 0
-        section.shown.add(position)
+        section.shown[position] = entry
         self._left_out -= 1
         return cost + self.include()
 
@@ -98,7 +106,7 @@ class _Page:
         fields: dict[str, Any] = {"omitted": {}}
         for section in self._draft.sections:
             if section.shown:
-                entries = [section.entries[each] for each in sorted(section.shown, reverse=section.oldest_first)]
+                entries = [section.shown[each] for each in sorted(section.shown, reverse=section.oldest_first)]
                 fields |= entries[0] if section.inline else {section.name: entries}
             if left_out := section.total - len(section.shown):
                 fields["omitted"][section.name] = left_out

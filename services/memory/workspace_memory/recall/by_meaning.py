@@ -1,7 +1,7 @@
 """Adds to the hits by words those that say the same in other words, or in the other language."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -42,6 +42,11 @@ class Meant:
     ranker: Ranker
     until: datetime | None
 
+    def look_ahead(self) -> None:
+        """No item has a word that memory lacks, so the model may as well work while the others are looked up."""
+        if self.ranker.unknown_words:
+            _ = self._wait_for_vector
+
     def merged(self, hits: Sequence[Hit], topic: str | None) -> list[Hit]:
         """Best first. Where the model had a say, scores run from 0 at the edge of the spread to 1."""
         if not self.ranker.words or any(self.ranker.coverage(hit) == 1 for hit in hits) or not self._vector:
@@ -52,14 +57,22 @@ class Meant:
         if topic is None and merged:
             # The model does not hide another topic that has all the words which the best hit has.
             best, shown = max(merged, key=lambda hit: hit.score), {hit.item.topic for hit in merged}
-            peers = [hit for hit in hits if best.words and hit.words >= best.words and hit.item.topic not in shown]
+            peers = [hit for hit in hits if hit.has_words_of(best) and hit.item.topic not in shown]
             merged += [hit._replace(score=0) for hit in peers]
         return sorted(merged, key=lambda hit: (hit.score, hit.item.recency), reverse=True)
 
     @cached_property
-    def _vector(self) -> Vector | None:
+    def _wait_for_vector(self) -> Callable[[], Vector | None]:
         is_literal = is_exact(" ".join(word.text for word in self.ranker.words))
-        return None if is_literal else self.context.meaning.of_query(self.text)
+        return (lambda: None) if is_literal else self.context.meaning.embedder.begin_query(self.text)
+
+    @cached_property
+    def _vector(self) -> Vector | None:
+        return self._wait_for_vector()
+
+    @cached_property
+    def _is_korean(self) -> bool:
+        return is_korean(self.text)
 
     @cached_property
     def _kinds(self) -> list[str]:
@@ -76,14 +89,15 @@ class Meant:
                 yield Hit(item, self._likeness(item, cosines[item.id]), frozenset())
 
     def _rescored(self, vector: Vector, hits: Sequence[Hit]) -> Iterator[Hit]:
-        stored = ITEMS.cosines(self.context.connection, vector, [digest_of(hit.item.text) for hit in hits])
-        for hit in hits:
+        digests = [digest_of(hit.item.text) for hit in hits]
+        stored = ITEMS.cosines(self.context.connection, vector, digests) if hits else {}
+        for hit, digest in zip(hits, digests, strict=True):
             # One that has no vector yet is taken to be just near enough.
-            likeness = self._likeness(hit.item, stored.get(digest_of(hit.item.text), _FLOOR))
+            likeness = self._likeness(hit.item, stored.get(digest, _FLOOR))
             yield hit._replace(score=likeness + _ALL_WORDS * self.ranker.coverage(hit) ** 2)
 
     def _likeness(self, item: Item, cosine: float) -> float:
-        is_translated = is_korean(item.text) != is_korean(self.text)
+        is_translated = is_korean(item.text) != self._is_korean
         is_secondary = item.state != "current" or KINDS[item.kind].life == "report"
         asked_for = _KIND_ASKED_FOR * (item.kind in self._kinds)
         return cosine + _OTHER_LANGUAGE * is_translated + asked_for - _SECONDARY * is_secondary

@@ -42,6 +42,7 @@ def find_topics(context: Context, question: Question, until: datetime | None) ->
         named = _longest([*named, *_misspelt(connection, question, unknown)])
         ranker = Ranker(question.words_beside(spelling for spelling, _ in named), ranker.statistics)
     meant = Meant(context, question, question.text_beside(spelling for spelling, _ in named), ranker, until)
+    meant.look_ahead()
     found = [
         Found(each.topic, each.by, meant.merged(word_hits(connection, ranker, each.topic.key, until), each.topic.key))
         for each in _distinct([found for _, found in named])
@@ -131,7 +132,7 @@ def _by_contents(connection: Connection, meant: Meant, *, by_words_only: bool) -
         by_name = {key: _WORTH_SHOWING for key, _ in meant.ranker.statistics.names if scores.get(key) == top}
         scores = by_name | {key: own[0].score for key, own in by_topic.items()}
     floor = max(scores.values(), default=0) * _WORTH_SHOWING
-    complete = {hit.item.topic for hit in hits if hits[0].words and hit.words >= hits[0].words}
+    complete = {hit.item.topic for hit in hits if hit.has_words_of(hits[0])}
     worthy = [key for key, score in scores.items() if score >= floor or key in complete]
     topics = derived.topics_with_keys(connection, worthy).values()
     ranked = sorted(topics, key=lambda topic: (round(scores[topic.key], 6), topic.written), reverse=True)

@@ -1,8 +1,8 @@
 """Scores items and topics against a query's words."""
 
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,9 @@ class Hit(NamedTuple):
     # The positions of the query's words that it has.
     words: frozenset[int]
 
+    def has_words_of(self, other: "Hit") -> bool:
+        return bool(other.words) and self.words >= other.words
+
 
 def terms_of(word: Word) -> dict[str, float]:
     """Each term's share of its word."""
@@ -39,7 +42,7 @@ def terms_of(word: Word) -> dict[str, float]:
     return {term: share * _PARTICLE for term in word.terms if len(term) > 1} | dict.fromkeys(word.core, share)
 
 
-def _is_in(word: Word, terms: Container[str]) -> bool:
+def _is_in(word: Word, terms: frozenset[str]) -> bool:
     """Most of a compound is a hit. Most of a person's name is someone else."""
     return all(term in terms for term in word.core) if may_be_a_person(word.text) else word.partly_in(terms)
 
@@ -48,8 +51,10 @@ def _is_in(word: Word, terms: Container[str]) -> bool:
 class Ranker:
     words: Sequence[Word]
     statistics: Statistics
+    # Many items have the same few of the query's terms.
+    _matched: dict[frozenset[str], tuple[frozenset[int], dict[str, float]]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def mean_length(self) -> float:
         return max(self.statistics.term_count / max(self.statistics.item_count, 1), 1)
 
@@ -63,9 +68,17 @@ class Ranker:
         shares = {term: share for word in self.words for term, share in terms_of(word).items()}
         return {term: share * idf(containing.get(term, 0), total) for term, share in shares.items()}
 
+    @cached_property
+    def _weights_of_words(self) -> list[float]:
+        return [sum(self.weights[term] for term in word.core) for word in self.words]
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return frozenset(term for word in self.words for term in (*word.terms, *word.core))
+
     def coverage(self, hit: Hit) -> float:
         """The share of the question's weight that is in the words which the hit has."""
-        weights = [sum(self.weights[term] for term in word.core) for word in self.words]
+        weights = self._weights_of_words
         return 1 - sum(weight for position, weight in enumerate(weights) if position not in hit.words) / sum(weights)
 
     def reading_plan(self) -> dict[str, tuple[float, int]]:
@@ -105,9 +118,14 @@ class Ranker:
 
     def _score(self, terms: Sequence[str], mean_length: float) -> tuple[float, frozenset[int]]:
         """BM25, times the weight of what was found. In one-line texts, BM25 alone lets brevity outrank a third word."""
-        counts = Counter(terms)
-        words = frozenset(position for position, word in enumerate(self.words) if _is_in(word, counts))
-        wanted = {term for position in words for term in self.words[position].terms}
-        found = {term: weight for term, weight in self.weights.items() if term in wanted and term in counts}
-        bm25 = sum(term_score(weight, counts[term], len(terms), mean_length) for term, weight in found.items())
+        words, found = self._match(self._terms.intersection(terms))
+        bm25 = sum(term_score(weight, terms.count(term), len(terms), mean_length) for term, weight in found.items())
         return bm25 * sum(found.values()), words
+
+    def _match(self, shared: frozenset[str]) -> tuple[frozenset[int], dict[str, float]]:
+        """The words that these of the query's terms make up, and the weights of the terms that are in those words."""
+        if shared not in self._matched:
+            words = frozenset(position for position, word in enumerate(self.words) if _is_in(word, shared))
+            found = shared.intersection(term for position in words for term in self.words[position].terms)
+            self._matched[shared] = words, {term: weight for term, weight in self.weights.items() if term in found}
+        return self._matched[shared]

@@ -189,7 +189,7 @@ def _ids_in(results: Sequence[Briefing]) -> list[str]:
 def _evidence_ids(drafts: Sequence[Draft]) -> list[str]:
     """Those of the shown entries first. The others' may be shown once the entries' true sizes are known."""
     entries = sorted(
-        (position not in section.shown, position, each.id)
+        (position not in section.shown, position, each["id"])
         for draft in drafts
         for section in draft.sections
         if section.name in ("rules", "decisions", "status", "matches")

@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Literal
 
 from ai_workspace.api.embedding import MAX_CHARACTERS, MAX_TEXTS, Lane, Vector
@@ -57,9 +57,14 @@ class Embedder:
 
     def query(self, text: str, frame: str = "{}") -> Vector | None:
         """Also None for a query that must match as it is written."""
+        return self.begin_query(text, frame)()
+
+    def begin_query(self, text: str, frame: str = "{}") -> Callable[[], Vector | None]:
+        """Returns at once, with the function that waits for the answer."""
         if self.state != "on" or is_exact(text):
-            return None
-        return (self._call("/query", {"text": text[:MAX_CHARACTERS], "frame": frame}) or [None])[0]
+            return lambda: None
+        call = self._threads.submit(self._urgent.post, "/query", {"text": text[:MAX_CHARACTERS], "frame": frame})
+        return lambda: (self._answer_to(call) or [None])[0]
 
     def now(self, texts: Sequence[str]) -> list[Vector | None]:
         """As many as the embedder can make without keeping the caller waiting, the first ones first."""
@@ -73,7 +78,9 @@ class Embedder:
         return list(self._patient.post("/later", body)["vectors"])
 
     def _call(self, path: str, body: Json) -> list[Vector | None] | None:
-        call = self._threads.submit(self._urgent.post, path, body)
+        return self._answer_to(self._threads.submit(self._urgent.post, path, body))
+
+    def _answer_to(self, call: Future[Json]) -> list[Vector | None] | None:
         try:
             vectors = list(call.result(_PATIENCE_SECONDS)["vectors"])
         except (HubError, TimeoutError):

@@ -15,6 +15,8 @@ from psycopg.rows import class_row
 from ai_workspace.api.embedding import MAX_CHARACTERS, MODEL, Lane, Vector
 from ai_workspace.common.server.database import Connection, one
 
+_BYTES_FOR_A_VECTOR = 1000
+
 
 def digest_of(text: str) -> UUID:
     return UUID(bytes=hashlib.md5(text.encode(), usedforsecurity=False).digest())
@@ -40,7 +42,8 @@ class Among:
     There are two, since for tables that have just been filled the planner would read every row for each digest.
     """
 
-    every: str
+    # None when that is nearly all of them.
+    every: str | None
     # Only those of `near.digest`, looked up by it before any other condition.
     with_digest: str
     values: Mapping[str, Any]
@@ -68,11 +71,17 @@ class VectorStore:
 
     def nearest(self, connection: Connection, vector: Vector, limit: int, among: Among) -> dict[UUID, float]:
         """Cosines, the highest first."""
-        holders, values = f"SELECT digest {among.every}", {**among.values, "vector": literal(vector), "most": limit}
-        count = f"SELECT count(*) FROM ({holders} LIMIT {self.few + 1}) AS some_holders"
-        if one(connection.execute(count, values, prepare=False))["count"] <= self.few:
+        values = {**among.values, "vector": literal(vector), "most": limit}
+        if among.every is None and self._is_small(connection):
+            # Adding 0 keeps the planner from the index. The nearest are then checked until enough have passed.
             statement = f"""
-                SELECT digest, distance FROM (SELECT DISTINCT digest FROM ({holders}) AS holder) AS held, LATERAL (
+                SELECT * FROM (
+                    SELECT digest, (vector <#> (SELECT %(vector)s::halfvec)) + 0 AS distance FROM {self.name}_vectors
+                    ORDER BY distance OFFSET 0) AS near
+                WHERE EXISTS (SELECT {among.with_digest} OFFSET 0) LIMIT %(most)s"""
+        elif among.every and self._are_few(connection, among):
+            statement = f"""
+                SELECT digest, distance FROM (SELECT DISTINCT digest {among.every}) AS held, LATERAL (
                     SELECT vector <#> %(vector)s::halfvec AS distance FROM {self.name}_vectors
                     WHERE digest = held.digest LIMIT 1) AS compared
                 ORDER BY distance LIMIT %(most)s"""
@@ -84,6 +93,15 @@ class VectorStore:
                 ORDER BY distance LIMIT %(most)s"""
         rows = sorted(connection.execute(statement, values, prepare=False), key=lambda row: row["distance"])
         return {row["digest"]: -row["distance"] for row in rows}
+
+    def _is_small(self, connection: Connection) -> bool:
+        size: int = one(connection.execute(f"SELECT pg_relation_size('{self.name}_vectors') AS size"))["size"]
+        return size <= self.few * _BYTES_FOR_A_VECTOR
+
+    def _are_few(self, connection: Connection, among: Among) -> bool:
+        statement = f"SELECT count(*) FROM (SELECT {among.every} LIMIT {self.few + 1}) AS some_holders"
+        count: int = one(connection.execute(statement, among.values, prepare=False))["count"]
+        return count <= self.few
 
     def count(self, connection: Connection) -> int:
         return int(one(connection.execute(f"SELECT count(*) FROM {self.name}_vectors"))["count"])
