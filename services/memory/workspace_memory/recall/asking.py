@@ -6,11 +6,12 @@ from datetime import date, datetime, time, timedelta
 from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.recall import RecallRequest
 from workspace_memory.context import Context
+from workspace_memory.recall import tiers
 from workspace_memory.recall.question import Question, read_question
 
 # Bytes, with a text of a few letters.
 _SMALLEST_ENTRY = 72
-_INSTANT = timedelta(microseconds=1)
+INSTANT = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,14 @@ class Asked:
     def most(self) -> int:
         """The entries of one list that the budget could hold."""
         return self.request.budget // _SMALLEST_ENTRY
+
+    @property
+    def grain(self) -> tiers.Grain:
+        return tiers.MONTH if self.request.depth == "digest" else tiers.DAY
+
+    @property
+    def most_periods(self) -> int:
+        return self.request.budget // self.grain.bytes_for_one + 1
 
     def is_in_time(self, at: datetime) -> bool:
         return (self.since is None or at > self.since) and (self.until is None or at <= self.until)
@@ -63,5 +72,5 @@ def as_worded(context: Context, asked: Asked, *, names_a_topic: bool) -> Asked:
     if is_ahead or (names_a_topic and days.first is None):
         return asked
     zone = context.local(context.now).tzinfo
-    since = datetime.combine(days.first, time.min, zone) - _INSTANT if days.first else None
+    since = datetime.combine(days.first, time.min, zone) - INSTANT if days.first else None
     return replace(asked, since=since, until=datetime.combine(days.last, time.max, zone))

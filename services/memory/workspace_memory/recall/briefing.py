@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -210,15 +210,19 @@ class Layout:
     def _history(self) -> Iterator[Section]:
         context, loaded, most = self.context, self.loaded, self.asked.most
         history = [change for change in tiers.changes(loaded.items, loaded.events) if self.asked.is_in_time(change.at)]
+        grain = self.asked.grain
+
+        def period_of(at: datetime) -> str:
+            return grain.name_of(context.local(at).date())
+
+        outline = loaded.outline or tiers.outline(history, period_of, grain, self.asked.most_periods)
+        periods = tiers.periods(history, period_of, outline, self.marks.later)
         if self.asked.request.depth == "digest":
-            yield self._section(
-                "months", *tiers.periods(history, lambda at: context.day(at)[:7], most, self.marks.later)
-            )
+            yield self._section("months", periods, outline.periods)
             return
-        log = self._section("log", [self._log_line(change) for change in history[:most]], len(history))
-        log.oldest_first = True
-        yield log
-        yield self._section("days", *tiers.periods(history, context.day, most // 4, self.marks.later))
+        turns = self.emphasis.turns("log", len(history[:most]))
+        yield Section("log", history[:most], turns, outline.changes, oldest_first=True, show=self._log_line)
+        yield self._section("days", periods, outline.periods)
 
     def _log_line(self, change: tiers.Change) -> shown.Change:
         line = shown.Change(at=self.context.time(change.at), by=change.by, kind=change.kind, text=change.text)

@@ -10,8 +10,8 @@ from ai_workspace.api.recall import Briefing
 
 # The most that an entry can save by being shown: its list's line in `omitted`.
 _MOST_SAVED = 32
-# What an item's entry takes beside its text, at the least.
-_BARE_ITEM = len('{"id":"0123456789abcdef","text":"","at":"2026-01-01","by":""},')
+# What an item's or a change's entry takes beside its text, at the least.
+_BARE_ITEM = len('{"at":"2026-01-01T00:00:00+00:00","by":"","kind":"","text":""}')
 
 
 def size_of(value: object) -> int:
@@ -31,7 +31,7 @@ class Section:
     # Its one entry is a dictionary whose fields go into the result itself.
     inline: bool = False
     oldest_first: bool = False
-    # With this, the entries are items. Few of them will fit, so each is made into what is shown only once it may.
+    # With this, the entries have a `text`. Few of them will fit, so each is made ready only once it may.
     show: Callable[[Any], Any] | None = None
     # By position.
     shown: dict[int, Any] = field(default_factory=dict)

@@ -14,6 +14,7 @@ from workspace_memory.model.items import Holding, Item, true_now
 from workspace_memory.model.lines import Line, branch_key, lines_in
 from workspace_memory.model.summary import Summary
 from workspace_memory.recall import store
+from workspace_memory.recall.tiers import Outline
 from workspace_memory.similarity import shared_words
 from workspace_memory.store import derived, events
 
@@ -28,6 +29,8 @@ class Loaded:
     # By kind, where only the newest items were loaded.
     totals: Mapping[str, int] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
+    # Of the history, where only its newest part was loaded.
+    outline: Outline | None = None
 
     @cached_property
     def holding(self) -> Holding:
@@ -39,11 +42,16 @@ class Loaded:
 
 
 def present(
-    connection: Connection, topics: Sequence[Summary], per_kind: Mapping[str, int], branch: str = ""
+    connection: Connection,
+    topics: Sequence[Summary],
+    per_kind: Mapping[str, int],
+    branches: Collection[str] = (),
+    until: datetime | None = None,
 ) -> list[Loaded]:
-    """All the topics together, in two queries at most."""
-    branches = {(topic.key, name) for topic in topics for name in ("", branch_key(branch), *_newest_branches(topic))}
-    rows, handoffs = store.briefing_items(connection, per_kind, branches), _waiting(connection, topics)
+    """All the topics together, in two queries at most. With `until`, the lists are of what was written by then."""
+    named = ("", *map(branch_key, branches))
+    lines = {(topic.key, name) for topic in topics for name in (*named, *_newest_branches(topic))}
+    rows, handoffs = store.briefing_items(connection, per_kind, lines, until), _waiting(connection, topics)
 
     by_topic = defaultdict(list)
     for row in rows:
@@ -61,12 +69,17 @@ def changed_since(connection: Connection, topic: Summary, since: datetime) -> Lo
     return Loaded(topic, store.items_changed_since(connection, topic.key, since), _waiting(connection, [topic]))
 
 
-def replayed(connection: Connection, topic: Summary, until: datetime | None) -> Loaded:
+def replayed(connection: Connection, topic: Summary, until: datetime) -> Loaded:
     own = events.of_topic(connection, topic.key, until)
     # What is forgotten was blanked in the ledger, so it stays gone at any earlier time too.
     then = fold_topic(topic.key, own)
     waiting = [handoff for handoff in then.handoffs if handoff.state in ("open", "claimed")]
     return Loaded(then.summary, then.items, waiting, events=own)
+
+
+def todos_worded(connection: Connection, topic: Summary, wordings: Collection[str]) -> list[Item]:
+    items = derived.items_worded(connection, topic.key, wordings) if wordings else []
+    return [item for item in items if item.kind == "todo"]
 
 
 def successors(connection: Connection, items: Collection[Item], until: datetime | None) -> dict[str, Item]:

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,11 +10,12 @@ from workspace_memory.context import Context, Memory
 from workspace_memory.model.items import Item
 from workspace_memory.model.kinds import KIND_IN_LIST
 from workspace_memory.model.lines import OVERWRITTEN_FOR
-from workspace_memory.recall import asking, loading, preferences, store
+from workspace_memory.recall import asking, history, loading, preferences, store
 from workspace_memory.recall.asking import Asked
 from workspace_memory.recall.briefing import Layout, Marks
 from workspace_memory.recall.budget import Draft, fit, size_of
 from workspace_memory.recall.finding import Found, find_topics
+from workspace_memory.recall.lane import Lane
 from workspace_memory.recall.loading import Loaded
 from workspace_memory.recall.turns import Emphasis
 from workspace_memory.review import store as reviewed
@@ -26,6 +28,7 @@ _SUGGESTIONS = 5
 _BYTES_FOR_A_RUNNER_UP, _BYTES_FOR_A_PEER, _BYTES_FOR_A_LIST = 1300, 450, 230
 _BYTES_FOR_AN_ANSWER = 500
 _ITEMS_FOR_A_RUNNER_UP = 3
+_LONG_RECALLS = Lane()
 _MAX_TOPICS = 40
 _MAX_DOCUMENTS = 100
 _ITEM_LISTS = ("rules", "context", "status", "decisions", "todo", "failed_approaches", "links", "matches", "log")
@@ -44,7 +47,8 @@ class _Choice:
 
 def recall(memory: Memory, actor: Actor, request: RecallRequest, documents: Sequence[Fingerprint] | None) -> Recall:
     """Until `documents` are given, `evidence_ids` tells the gateway which to ask about."""
-    with memory.reading() as context:
+    is_long = request.as_of or request.depth != "brief"
+    with _LONG_RECALLS.turn() if is_long else nullcontext(), memory.reading() as context:
         reply, statuses = _recall(context, actor, request, documents)
     if news := [item for item in statuses if item.by != actor.name or item.overwrote]:
         with memory.pool.connection() as connection:
@@ -122,15 +126,17 @@ def _active_topics(context: Context, asked: Asked) -> list[store.Active]:
 
 def _load(context: Context, choice: _Choice) -> list[Loaded]:
     connection, asked, topics = context.connection, choice.asked, [each.topic for each in choice.found]
-    if asked.as_of or asked.request.depth != "brief" or (asked.until and not asked.since):
+    if asked.as_of:
         return [loading.replayed(connection, topic, asked.as_of) for topic in topics]
+    if asked.request.depth != "brief":
+        return [history.recent(context, topic, asked) for topic in topics]
     if asked.since:
         return [loading.changed_since(connection, topic, asked.since) for topic in topics]
     per_kind = {
         topic.key: asked.most if choice.are_peers or not rank else _ITEMS_FOR_A_RUNNER_UP
         for rank, topic in enumerate(topics)
     }
-    return loading.present(connection, topics, per_kind, asked.request.branch) if topics else []
+    return loading.present(connection, topics, per_kind, [asked.request.branch], asked.until) if topics else []
 
 
 def _marks(

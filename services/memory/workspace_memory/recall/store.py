@@ -168,26 +168,27 @@ def best_items(
 
 
 def briefing_items(
-    connection: Connection, per_kind: Mapping[str, int], branches: Collection[tuple[str, str]]
+    connection: Connection, per_kind: Mapping[str, int], branches: Collection[tuple[str, str]], until: datetime | None
 ) -> list[tuple[Item, int]]:
     """For each topic, that many of its newest listed items of each kind, and what a briefing needs however old it is.
 
     That is its deadlines, what is essential, its first context, the newest reports, and the latest of each of
     `branches`, which are pairs of a topic and a branch. A newest item comes with the number of its kind.
     """
+    of_the_time = "topic = key AND at <= coalesce(%(until)s::timestamptz, 'infinity')"
     statement = f"""
         SELECT loaded.* FROM unnest(%(topics)s::text[], %(most)s::int[]) AS asked (key, most), LATERAL (
             SELECT lasting.* FROM unnest(%(lasting)s::text[]) AS wanted, LATERAL (
-                SELECT {ITEM_COLUMNS}, (SELECT count(*) FROM items WHERE topic = key AND kind = wanted AND listed)
-                FROM items WHERE topic = key AND kind = wanted AND listed
+                SELECT {ITEM_COLUMNS}, (SELECT count(*) FROM items WHERE {of_the_time} AND kind = wanted AND listed)
+                FROM items WHERE {of_the_time} AND kind = wanted AND listed
                 ORDER BY at DESC, event DESC, position LIMIT most) AS lasting
             UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND listed AND due IS NOT NULL
                        ORDER BY due LIMIT %(deadlines)s)
-            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND listed AND essential
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE {of_the_time} AND listed AND essential
                        ORDER BY at DESC LIMIT most)
             UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND kind = 'context' AND listed
                        ORDER BY at, event FETCH FIRST 1 ROW WITH TIES)
-            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND kind IN ('done_unlisted', 'remark')
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE {of_the_time} AND kind IN ('done_unlisted', 'remark')
                        AND state = 'current' ORDER BY at DESC LIMIT most)) AS loaded
         UNION ALL
         SELECT latest.*, 0 FROM unnest(%(keys)s::text[], %(branches)s::text[]) AS line (key, name),
@@ -198,6 +199,7 @@ def briefing_items(
         "topics": list(per_kind),
         "most": list(per_kind.values()),
         "deadlines": _DEADLINES,
+        "until": until,
         "lasting": list(LASTING),
         "keys": [topic for topic, _ in branches],
         "branches": [branch for _, branch in branches],

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from math import log
 from typing import NamedTuple
 
@@ -12,11 +12,12 @@ from ai_workspace.common.text.korean import without_suffix
 from workspace_memory.model.bodies import Naming, Staging, Unmerge
 from workspace_memory.model.event import Event
 from workspace_memory.model.items import Item
+from workspace_memory.model.kinds import KINDS
 
 _KEYWORDS = 8
 _DECISIONS = 3
 _WRITERS = 5
-_ITEMS_READ_FOR_KEYWORDS = 300
+_ORDER_OF_KINDS = {kind: place for place, kind in enumerate(KINDS)}
 _QUOTED_CHARACTERS = 160
 
 
@@ -28,23 +29,72 @@ class Change(NamedTuple):
     item: Item | None = None
 
 
+class Grain(NamedTuple):
+    """How long a period is."""
+
+    start_of: Callable[[date], date]
+    name_of: Callable[[date], str]
+    longest: timedelta
+    # A period's keywords come from this many of its newest texts.
+    texts_read: int
+    # The least that each further period takes of a reply. In a log, some changes come before each day.
+    bytes_for_one: int
+
+
+DAY = Grain(lambda day: day, date.isoformat, timedelta(days=1), 60, 600)
+MONTH = Grain(lambda day: day.replace(day=1), lambda day: day.isoformat()[:7], timedelta(days=31), 300, 150)
+
+
+class Sketch(NamedTuple):
+    """Of one period."""
+
+    # Its changes, by kind and writer.
+    tally: Counter[tuple[str, str]]
+    texts: list[str]
+
+
+class Outline(NamedTuple):
+    """How many changes and periods a history has, and its newest periods by name, the newest first."""
+
+    changes: int
+    periods: int
+    sketches: Mapping[str, Sketch]
+
+
 def changes(items: Iterable[Item], events: Iterable[Event]) -> list[Change]:
-    """Newest first."""
-    found = [*_item_changes(items), *_topic_changes(events)]
+    """Newest first. Of one note, what it ended comes before what it wrote."""
+    as_written = sorted(items, key=lambda item: (item.at, item.event, _ORDER_OF_KINDS[item.kind], item.position))
+    found = [*_item_changes(as_written), *_topic_changes(events)]
     return sorted(found, key=lambda change: change.at)[::-1]
 
 
+def outline(history: Sequence[Change], name_of: Callable[[datetime], str], grain: Grain, limit: int) -> Outline:
+    """Of a history that was loaded whole."""
+    grouped = _by_period(history, name_of)
+    sketches = {
+        name: Sketch(
+            Counter((change.kind, change.by) for change in group),
+            [item.text for item in _written(group) if item.kind != "link"][: grain.texts_read],
+        )
+        for name, group in list(grouped.items())[:limit]
+    }
+    return Outline(len(history), len(grouped), sketches)
+
+
 def periods(
-    history: Sequence[Change], name_of: Callable[[datetime], str], limit: int, doubted: Container[str] = ()
-) -> tuple[list[Period], int]:
-    """Summaries of the newest periods, and how many periods there are. They quote no doubted decision."""
+    history: Sequence[Change], name_of: Callable[[datetime], str], outline: Outline, doubted: Container[str]
+) -> list[Period]:
+    """`history` needs to hold only what they may quote, which is no doubted decision."""
+    grouped, sketches = _by_period(history, name_of), outline.sketches
+    best = keywords(sketches)
+    return [_summary(name, sketches[name], [*_written(grouped[name])], best[name], doubted) for name in sketches]
+
+
+def _by_period(history: Iterable[Change], name_of: Callable[[datetime], str]) -> dict[str, list[Change]]:
     grouped: dict[str, list[Change]] = defaultdict(list)
     for change in history:
         grouped[name_of(change.at)].append(change)
-    newest = dict(list(grouped.items())[:limit])
-    written = {name: [*_written(group)] for name, group in newest.items()}
-    keywords = _keywords(written)
-    return [_summary(name, newest[name], written[name], keywords[name], doubted) for name in newest], len(grouped)
+    return grouped
 
 
 def _item_changes(items: Iterable[Item]) -> Iterator[Change]:
@@ -69,16 +119,18 @@ def _written(group: Iterable[Change]) -> Iterator[Item]:
     return (c.item for c in group if c.item and c.kind == c.item.kind and c.item.state != "retracted")
 
 
-def _summary(
-    name: str, group: Sequence[Change], written: Sequence[Item], keywords: list[str], doubted: Container[str]
-) -> Period:
+def _summary(name: str, sketch: Sketch, written: Sequence[Item], words: list[str], doubted: Container[str]) -> Period:
+    kinds, writers = Counter[str](), Counter[str]()
+    for (kind, by), count in sketch.tally.items():
+        kinds[kind] += count
+        writers[by] += count
     standing = (item for item in written if item.kind == "decision" and item.state == "current")
     decisions = dict.fromkeys(_short(item) for item in standing if item.id not in doubted)
     return Period(
         period=name,
-        by=[by for by, _ in Counter(change.by for change in group).most_common(_WRITERS)],
-        counts=Counter(change.kind for change in group if change.kind != "next"),
-        keywords=keywords,
+        by=sorted(writers, key=lambda by: (-writers[by], by))[:_WRITERS],
+        counts={kind: kinds[kind] for kind in sorted(kinds) if kind != "next"},
+        keywords=words,
         status=next((_short(item) for item in written if item.kind == "status"), None),
         decisions=list(decisions)[:_DECISIONS] or None,
     )
@@ -88,13 +140,13 @@ def _short(item: Item) -> str:
     return item.text if len(item.text) <= _QUOTED_CHARACTERS else item.text[: _QUOTED_CHARACTERS - 1] + "…"
 
 
-def _keywords(written: Mapping[str, Sequence[Item]]) -> dict[str, list[str]]:
+def keywords(sketches: Mapping[str, Sketch]) -> dict[str, list[str]]:
     """The words that are frequent in a period and rare in the others."""
     spelt: dict[tuple[str, ...], str] = {}
-    counts: dict[str, Counter[tuple[str, ...]]] = {name: Counter() for name in written}
-    for name, items in written.items():
-        for item in items[:_ITEMS_READ_FOR_KEYWORDS]:
-            for word in query_words(item.text) if item.kind != "link" else ():
+    counts: dict[str, Counter[tuple[str, ...]]] = {name: Counter() for name in sketches}
+    for name, sketch in sketches.items():
+        for text in sketch.texts:
+            for word in query_words(text):
                 stem = without_suffix(word.text)
                 # What still ends in 다 is a conjugated verb, and makes a poor keyword.
                 if len(stem) > 1 and not stem[0].isdigit() and not stem.endswith("다"):

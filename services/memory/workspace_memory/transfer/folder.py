@@ -38,8 +38,9 @@ class _Pages:
         self._keywords = defaultdict[str, dict[str, None]](dict)
         for topic in topics:
             changes = tiers.changes(topic.state.items, ())
-            for month in tiers.periods(changes, topic.month_of, limit=len(changes))[0]:
-                self._keywords[month.period] |= dict.fromkeys([topic.name, *month.keywords])
+            months = tiers.outline(changes, topic.month_of, tiers.MONTH, limit=len(changes)).sketches
+            for month, words in tiers.keywords(months).items():
+                self._keywords[month] |= dict.fromkeys([topic.name, *words])
 
     def digests(self) -> dict[str, str]:
         months = defaultdict[str, list[Item]](list)

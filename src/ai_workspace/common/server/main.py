@@ -20,6 +20,8 @@ from ai_workspace.common.server.settings import ServiceSettings
 SettingsT = TypeVar("SettingsT", bound=ServiceSettings)
 
 _REST_SECONDS = 5
+# A short call gives up the interpreter at each query, and by default would wait 5 ms for a long one to give it back.
+_SWITCH_SECONDS = 0.0002
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +59,7 @@ def http_server(app: FastAPI, settings: ServiceSettings) -> uvicorn.Server:
     # What start-up made lives for good, so the collector need not pause a request to look at it again.
     gc.collect()
     gc.freeze()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     config = uvicorn.Config(
         app,
         host=settings.listen_host,
