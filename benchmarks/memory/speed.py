@@ -15,9 +15,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from mcp import Client
@@ -27,18 +27,33 @@ from platformdirs import user_cache_path
 from ai_workspace.api.names import topic_key
 from ai_workspace.cli.local.programs import free_ports
 from ai_workspace.common.client import Json
+from ai_workspace.common.server.database import connect
 from benchmarks.memory import peers
-from benchmarks.memory.histories import AGENTS, History, histories
+from benchmarks.memory.histories import AGENTS, TOOLS, History, histories
+from benchmarks.targets import Target, p95, report
 from tests.memory.support import memory_of_stack
 from tests.support.hub import Hub, eventually
-from tests.support.stacks import MEMORY_ONLY, running_hub
+from tests.support.stacks import MEMORY_ONLY, admin_conninfo, running_hub
 from workspace_memory.model.bodies import Note
 from workspace_memory.model.event import Event
 from workspace_memory.store import ledger
 
-SMALL, LARGE, IN_ONE_TOPIC = 1000, 100_000, 10_000
+SMALL, IN_ONE_TOPIC, TOPICS = 1000, 10_000, 500
 ROUNDS, CALLS_A_ROUND = 15, 20
-OURS, OURS_LARGE = f"ours, {SMALL:,} notes", f"ours, {LARGE:,} events"
+OURS, WITH_MODEL, LARGE, NO_OP = "ours, no model", "ours, with the model", "ours, no model, large", "no-op tool"
+CALLS = ("write", "by name", "by words", "by meaning")
+# Each is asked once, since one of the peers keeps the vectors of questions that it has seen.
+_REWORDED = (
+    "how did we sort out the slow {tool} thing?",
+    "{tool} 고장 났을 때 어쩌기로 했더라?",
+    "is anything unfinished around money and {tool}?",
+    "{tool} 가격이 싸서 고른 게 있었나?",
+    "where has {tool} destroyed records?",
+    "{tool} 점검은 누가 맡았었지?",
+    "what made the buyers want {tool}?",
+    "{tool} 도입이 끝난 곳은 어디야?",
+)
+REWORDED = [question.format(tool=tool) for tool in TOOLS for question in _REWORDED]
 
 
 @dataclass
@@ -48,7 +63,7 @@ class System:
     projects: list[History]
     write: Callable[[Json, int], tuple[str, Json]] = lambda note, _: ("workspace_remember", note)
     recall: Callable[[str], tuple[str, Json]] = lambda query: ("workspace_recall", {"query": query})
-    times: dict[str, list[float]] = field(default_factory=lambda: {"write": [], "recall": []})
+    times: dict[str, list[float]] = field(default_factory=lambda: {call: [] for call in CALLS})
     numbers: Iterator[int] = field(default_factory=count)
 
     async def call(self, tool: str, arguments: Json) -> float:
@@ -63,35 +78,48 @@ class System:
         for n in range(SMALL):
             await self.call(*self.write(self.projects[n % len(self.projects)].next_note(), next(self.numbers)))
 
-    async def play_round(self, chooser: random.Random) -> None:
-        """A quarter of the calls go to the first project, which is the large one. Half the recalls name their topic."""
+    async def play_round(self, number: int) -> None:
+        """A quarter of the calls go to the first project, which is the large one."""
+        chooser = random.Random(number)
         for n in range(CALLS_A_ROUND):
-            project = self.projects[0] if n % 8 < 2 else chooser.choice(self.projects)
-            query = project.resuming() if n % 2 else project.question(chooser.choice(project.facts))
-            self.times["recall"].append(await self.call(*self.recall(query)))
+            project = self.projects[0] if n % 4 == 0 else chooser.choice(self.projects)
+            queries = {
+                "by name": project.resuming(),
+                "by words": project.question(chooser.choice(project.facts)),
+                "by meaning": REWORDED[number * CALLS_A_ROUND + n],
+            }
+            for call, query in queries.items():
+                self.times[call].append(await self.call(*self.recall(query)))
             self.times["write"].append(await self.call(*self.write(project.next_note(), next(self.numbers))))
 
 
-def seed_large(hub: Hub) -> list[History]:
-    """Straight into the ledger, a topic at a time: a note every five minutes for most of a year."""
-    print(f"Loading {LARGE:,} events", file=sys.stderr)
-    projects = histories(1 + (LARGE - IN_ONE_TOPIC) // 180, seed=2)
-    minutes = iter(random.Random(2).sample(range(5, 5 * LARGE + 5, 5), LARGE))
-    now = datetime.now(UTC)
-    with memory_of_stack(hub.stack) as memory:
-        for project in projects:
-            events = []
-            for n in range(IN_ONE_TOPIC if project is projects[0] else 180):
-                body = {"explicit": True, "lists": {k: v for k, v in project.next_note().items() if k != "topic"}}
-                at = now - timedelta(minutes=next(minutes))
-                events.append(
-                    Event.create(Note(**body), at, topic_key(project.name), AGENTS[n % 3], session=str(n // 9))
-                )
-            with memory.writing() as context:
-                ledger.receive(context.connection, events, refined=True)
-        # As autovacuum would have over that year. Left to it, this would run in the middle of the timing.
-        with memory.pool.connection() as connection:
-            connection.execute("VACUUM ANALYZE events, items, postings, topics, names")
+def load_notes(hub: Hub, project: History, times: list[datetime]) -> None:
+    """Straight into the ledger."""
+    events = []
+    for n, at in enumerate(times):
+        lists = {name: texts for name, texts in project.next_note().items() if name != "topic"}
+        note = Note(explicit=True, lists=lists)
+        events.append(Event.create(note, at, topic_key(project.name), AGENTS[n % 3], session=str(n // 9)))
+    with memory_of_stack(hub.stack) as memory, memory.writing() as context:
+        ledger.receive(context.connection, events, refined=True)
+
+
+def vacuum(hub: Hub) -> None:
+    """As autovacuum and the review of notes would have over time. Left to them, it would run during the timing."""
+    with connect(admin_conninfo(hub.stack)) as connection:
+        connection.execute("DELETE FROM memory.unreviewed")
+        connection.execute("VACUUM ANALYZE")
+
+
+def seed_large(hub: Hub, size: int) -> list[History]:
+    """Spread over a year."""
+    print(f"Loading {size:,} events", file=sys.stderr)
+    projects, now = histories(1 + TOPICS, seed=2), datetime.now(UTC)
+    times = (now - timedelta(seconds=each) for each in random.Random(2).sample(range(60, 365 * 86_400), size))
+    for project in projects:
+        notes = IN_ONE_TOPIC if project is projects[0] else (size - IN_ONE_TOPIC) // TOPICS
+        load_notes(hub, project, list(islice(times, notes)))
+    vacuum(hub)
     return projects
 
 
@@ -108,59 +136,82 @@ async def start_noop(stack: AsyncExitStack) -> System:
     client = await stack.enter_async_context(Client(f"http://127.0.0.1:{port}/mcp"))
     projects = histories(1, seed=1)
     projects[0].next_note()
-    return System("no-op tool", client, projects, lambda *_: ("noop", {}), lambda _: ("noop", {}))
+    return System(NO_OP, client, projects, lambda *_: ("noop", {}), lambda _: ("noop", {}))
 
 
-async def start_systems(stack: AsyncExitStack, options: argparse.Namespace) -> list[System]:
-    scratch = Path(stack.enter_context(TemporaryDirectory()))
-    agent = stack.enter_context(running_hub(MEMORY_ONLY)).agent("codex")
-    systems = [System(OURS, await stack.enter_async_context(agent.mcp()), histories(20, seed=1))]
-    for make in [peers.mcp_memory_service, peers.basic_memory][: options.peers]:
+async def start_ours(stack: AsyncExitStack, name: str, hub: Hub, projects: list[History]) -> System:
+    return System(name, await stack.enter_async_context(hub.agent("codex").mcp()), projects)
+
+
+async def start_peers(stack: AsyncExitStack, number: int) -> list[System]:
+    scratch, systems = Path(stack.enter_context(TemporaryDirectory())), []
+    for make in [peers.mcp_memory_service, peers.basic_memory][:number]:
         peer = make(user_cache_path("ai-workspace-benchmarks", ensure_exists=True), scratch / make.__name__)
         transport = stdio_client(peer.server, errlog=stack.enter_context(Path(os.devnull).open("w")))  # noqa: SIM115
         client = await stack.enter_async_context(Client(transport, mode="legacy"))
         systems.append(System(peer.name, client, histories(20, seed=1), peer.write, peer.recall))
-    for system in systems:
-        await system.seed()
-    if not options.skip_large:
-        hub = stack.enter_context(running_hub(MEMORY_ONLY))
-        projects = seed_large(hub)
-        systems.append(System(OURS_LARGE, await stack.enter_async_context(hub.agent("codex").mcp()), projects))
-    return [*systems, await start_noop(stack)]
+    return systems
 
 
-def report(systems: list[System]) -> bool:
+def wait_for_vectors(hub: Hub) -> None:
+    with connect(admin_conninfo(hub.stack)) as connection:
+        waiting = "SELECT FROM memory.item_changes WHERE rank IS NOT NULL LIMIT 1"
+        eventually(lambda: not connection.execute(waiting).rowcount, 600)
+
+
+def model_calls(hub: Hub) -> int:
+    return (hub.stack.home.logs / "embedder.log").read_text().count('"action": "query"')
+
+
+async def model_calls_by_name(hub: Hub, system: System) -> Target:
+    before = model_calls(hub)
+    for project in system.projects:
+        await system.call(*system.recall(project.resuming()))
+    return Target("model calls for recalls that name their topic", model_calls(hub) - before, 0)
+
+
+def targets_of(systems: list[System]) -> list[Target]:
     p50 = {s.name: {call: median(times) for call, times in s.times.items()} for s in systems}
-    p95 = {s.name: {call: quantiles(times, n=20)[-1] for call, times in s.times.items()} for s in systems}
-    print(f"{'ms, p50 / p95':<26}{'write':>16}{'recall':>16}")
+    tail = {s.name: {call: p95(times) for call, times in s.times.items()} for s in systems}
+    print(f"{'ms, p50 / p95':<24}" + "".join(f"{call:>16}" for call in CALLS))
     for name in p50:
-        print(f"{name:<26}" + "".join(f"{p50[name][call]:>8.1f} /{p95[name][call]:>6.1f}" for call in p50[name]))
-    others = [name for name in p50 if name not in (OURS, OURS_LARGE, "no-op tool")]
-    holds = True
-    for call in ("write", "recall"):
-        if others:
-            ratio = min(p50[name][call] for name in others) / p50[OURS][call]
-            print(f"{call}: {ratio:.1f} times as fast as the faster peer (target: at least 4)")
-            holds &= ratio >= 4
-        if OURS_LARGE in p95:
-            ratio = p95[OURS_LARGE][call] / p95[OURS][call]
-            print(f"{call}: p95 at {LARGE:,} is {ratio:.1f} times that at {SMALL:,} (target: at most 3)")
-            holds &= ratio <= 3
-    return holds
+        print(f"{name:<24}" + "".join(f"{p50[name][call]:>8.1f} /{tail[name][call]:>6.1f}" for call in CALLS))
+    targets = []
+    if others := [name for name in p50 if name not in (OURS, WITH_MODEL, LARGE, NO_OP)]:
+        wanted = [(OURS, "write", 6), (WITH_MODEL, "by name", 6), (WITH_MODEL, "write", 1.5)]
+        for name, call, times in [*wanted, (WITH_MODEL, "by meaning", 1.5)]:
+            share = p50[name][call] / min(p50[other][call] for other in others)
+            targets.append(Target(f"{name}: {call} / the faster peer", share, round(1 / times, 3)))
+    if LARGE in tail:
+        targets += [Target(f"{call}: p95, large / small", tail[LARGE][call] / tail[OURS][call], 2) for call in CALLS]
+    return targets
 
 
 async def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", type=int, choices=(0, 1, 2), default=2, help="the second takes minutes to fill")
-    parser.add_argument("--skip-large", action="store_true", help=f"leave out the run at {LARGE:,} events")
+    parser.add_argument("--peers", type=int, choices=(0, 1, 2), default=1, help="the second takes minutes to fill")
+    parser.add_argument("--events", type=int, default=1_000_000, help="of the large server: over 10,500, or 0 for none")
+    options = parser.parse_args()
     async with AsyncExitStack() as stack:
-        systems = await start_systems(stack, parser.parse_args())
+        plain, with_model = (stack.enter_context(running_hub([*MEMORY_ONLY, *more])) for more in ([], ["embedder"]))
+        systems = [
+            await start_ours(stack, OURS, plain, histories(20, seed=1)),
+            await start_ours(stack, WITH_MODEL, with_model, histories(20, seed=1)),
+            *await start_peers(stack, options.peers),
+        ]
+        for system in systems:
+            await system.seed()
+        if options.events:
+            large = stack.enter_context(running_hub(MEMORY_ONLY))
+            systems.append(await start_ours(stack, LARGE, large, seed_large(large, options.events)))
+        systems.append(await start_noop(stack))
         for number in range(ROUNDS):
             for system in systems:
-                await system.play_round(random.Random(number))
                 # Lets a server's background work end before the next one is timed.
+                wait_for_vectors(with_model)
                 await asyncio.sleep(0.3)
-        return int(not report(systems))
+                await system.play_round(number)
+        return report([*targets_of(systems), await model_calls_by_name(with_model, systems[1])])
 
 
 if __name__ == "__main__":
