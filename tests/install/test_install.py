@@ -85,3 +85,4 @@ def test_the_demo_passes(source, repository, wheel, tmp_path):
     command = install(f"ai-workspace-hub[server] @ {url}", tmp_path)
     shown = run(command, "demo", **outside_the_checkout(tmp_path))
     assert "2,200,000원" in shown and "source_unavailable" in shown
+    assert "A question in the other language" in shown and "may be outdated by" in shown

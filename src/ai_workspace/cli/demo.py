@@ -1,6 +1,7 @@
 """`ai-workspace demo`: the main job on a throwaway stack. Each step checks what it shows."""
 
 import os
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -26,10 +27,14 @@ _DOCUMENTS = {
 """,
     "kickoff-minutes.md": "# Kick-off minutes\n\nExampleCo wants a fixed price and a start in March.\n",
 }
+_TOPIC = "exampleco-proposal"
+_DECISION = "Offer a fixed price, because the scope is small and settled."
+_TODO = "교육 일정 정하기"
+_ATTEMPTS = 30
 
 
 def demo() -> None:
-    """Show the main job on a throwaway stack: save, recall, search and read."""
+    """Show the main job on a throwaway stack: save, recall, catch what is outdated, search and read."""
     refuse_on_windows()
 
     from ai_workspace.cli.local.throwaway import OWN_SERVERS, throwaway_stack
@@ -38,46 +43,90 @@ def demo() -> None:
     errors.print("Starting a throwaway stack.")
     with stopped_by_signals(), throwaway_stack(_DOCUMENTS, settings) as stack, stack.client() as client:
         _show_memory(client)
+        if settings.get("AIW_MODEL") == "off":
+            _step("4. Skipped: a question in the other language needs the model, and AIW_MODEL is off")
+        else:
+            _show_meaning(client)
+        _show_a_doubt(client)
         _show_documents(client, stack.layout.documents)
     say("\nThe demo passed, and its stack is gone.", "bold green")
 
 
 def _show_memory(client: Client) -> None:
-    _step("1. The same checkpoint twice is stored once")
+    _step("1. Codex saves where the work stands. Sent twice, it is stored once")
     checkpoint = _checkpoint()
     first, second = (client.post("/checkpoints", checkpoint) for _ in range(2))
     show_receipt(first)
     show_receipt(second)
     _expect(first["changed"] and not second["changed"] and _memory_facts(client)["events"] == 1)
 
-    _step("2. A tick promotes it to refined memory, because it holds a decision")
+    _step("2. A tick, the server's regular upkeep, marks it as refined: worth publishing to your Git repository")
     before = _memory_facts(client)["refined_events"]
     finish_run(client, "tick")
     after = _memory_facts(client)["refined_events"]
     say(f"Refined events: {before} before the tick, {after} after it.")
     _expect((before, after) == (0, 1))
 
-    for number, question in ((3, "ExampleCo 제안서 어디까지 했지?"), (4, "Where did we leave off?")):
-        _step(f"{number}. Recall: {question}")
+    _step("3. Another agent asks: Where did we leave off?")
+    replies = [
+        client.get("/recall", query=each) for each in ("Where did we leave off?", "ExampleCo 제안서 어디까지 했지?")
+    ]
+    show_recall(replies[0])
+    _expect(all([each.get("next") for each in reply["results"]] == [checkpoint["next_context"]] for reply in replies))
+
+
+def _show_meaning(client: Client) -> None:
+    finish_run(client, "embed")
+    for label, question, answer in (
+        ("4a", "왜 고정 가격으로 제안하기로 했지?", _DECISION),
+        ("4b", "Is the training scheduled yet?", _TODO),
+    ):
+        _step(f"{label}. A question in the other language: {question}")
+        found = [match for each in _recall_by_meaning(client, question)["results"] for match in each.get("matches", ())]
+        _expect(bool(found) and found[0]["text"] == answer)
+        say(f"{found[0]['text']} ({found[0]['by']}, {found[0]['at']})")
+
+
+def _recall_by_meaning(client: Client, question: str) -> Json:
+    """On a busy machine the model can miss its deadline. Recall then goes by words alone, and gives a notice."""
+    for _ in range(_ATTEMPTS):
         reply = client.get("/recall", query=question)
-        show_recall(reply)
-        _expect([briefing.get("next") for briefing in reply["results"]] == [checkpoint["next_context"]])
+        if "notice" not in reply:
+            break
+        time.sleep(1)
+    return reply
+
+
+def _show_a_doubt(client: Client) -> None:
+    reversal = "Bill by the hour instead of a fixed price, because the scope has grown."
+    _step("5. A later note reverses the decision without naming it. The old one is caught, and nothing is lost")
+    show_receipt(client.post("/notes", {"topic": _TOPIC, "decisions": [reversal]}))
+    reply = client.get("/recall", query=_TOPIC)
+    show_recall(reply)
+    doubted = [item for item in reply["results"][0]["decisions"] if "later" in item]
+    _expect([(item["text"], item["later"]["text"]) for item in doubted] == [(_DECISION, reversal)])
+
+    _step("6. One more call settles it")
+    client.post("/notes", {"topic": _TOPIC, "replaces": [doubted[0]["id"]]})
+    standing = [item["text"] for item in client.get("/recall", query=_TOPIC)["results"][0]["decisions"]]
+    say(f"Decisions now: {' '.join(standing)}")
+    _expect(standing == [reversal])
 
 
 def _show_documents(client: Client, folder: Path) -> None:
-    _step("5. Search: ExampleCo 견적서")
+    _step("7. Search: ExampleCo 견적서")
     finish_run(client, "index")
     hits = client.get("/documents", query="ExampleCo 견적서")["results"]
     for hit in hits:
         say(f"{hit['filename']} ({hit['match_mode']})")
     _expect(bool(hits) and hits[0]["filename"] == _QUOTATION)
 
-    _step("6. Read the original: the amount, VAT and training sessions")
+    _step("8. Read the original: the amount, VAT and training sessions")
     text = client.get(f"/documents/{hits[0]['id']}")["text"]
     say(text.strip())
     _expect("2,200,000원 (VAT 포함)" in text and "교육 2회" in text)
 
-    _step("7. Once the file is gone, the answer is not a stale copy")
+    _step("9. Once the file is gone, the answer is not a stale copy")
     (folder / _QUOTATION).unlink()
     try:
         outcome = client.get(f"/documents/{hits[0]['id']}")["status"]
@@ -99,14 +148,14 @@ def _checkpoint() -> Json:
         "explicit_memory": False,
         "next_context": "Confirm the amount against the quotation.",
         "memory": {
-            "topic": "exampleco-proposal",
+            "topic": _TOPIC,
             "repo": "",
             "business": True,
             "sensitive": False,
             "context": [],
             "status": ["제안서 초안을 고객에게 보냈다."],
-            "decisions": ["Offer a fixed price, because the scope is small and settled."],
-            "todo": ["교육 일정 정하기"],
+            "decisions": [_DECISION],
+            "todo": [_TODO],
             "failed_approaches": [],
             "links": [],
             "completed_todo": [],
