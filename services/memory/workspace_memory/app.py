@@ -29,6 +29,7 @@ from workspace_memory.tick import routes as tick
 from workspace_memory.topics import routes as topics
 from workspace_memory.transfer import routes as transfer
 from workspace_memory.transfer.carried import forget_again
+from workspace_memory.undo import routes as undo
 from workspace_memory.unsaved import routes as unsaved
 from workspace_memory.verification import routes as verification
 
@@ -74,6 +75,7 @@ def create_memory_api(memory: Memory) -> FastAPI:
         transfer,
         unsaved,
         hints,
+        undo,
     ):
         app.include_router(feature.router)
     app.include_router(backlog_routes(memory.pool, memory.meaning.embedder, ITEMS, MESSAGES))
