@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 import psycopg
+from axe_playwright_python.sync_playwright import Axe
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -56,6 +57,20 @@ def words_of(hub, path, **query):
     assert reply.status_code == 200, f"{path}: {reply.status_code}"
     main = reply.text.partition("<main")[2].partition("</main>")[0]
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", main)).split())
+
+
+def post(hub, path, **form):
+    """Sends a form with the owner's bearer token, and gives the query of the page that it leads to."""
+    reply = hub.http.post(path, data=form)
+    assert reply.status_code == 303, reply.text
+    return dict(httpx2.URL(reply.headers["Location"]).params)
+
+
+def serious_violations(page):
+    """What axe finds in the page as it stands."""
+    found = Axe().run(page).response["violations"]
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return [f"{page.url}: {each['id']}: {node['html']}" for each in serious for node in each["nodes"]]
 
 
 def gateway_database(hub):

@@ -113,9 +113,9 @@ def test_the_owner_answers_a_handoff(page, hub):
     agent.tool("workspace_handoff", action="send", topic=fresh(), to="owner", priority="BLOCKING", summary=question)
     page.goto("/")
     page.get_by_role("link", name=question).click()
-    page.get_by_label("Your answer").fill("Yes, on Monday")
+    page.get_by_label("Your answer", exact=True).fill("Yes, on Monday")
     press(page, "Answer and close")
-    expect(page.locator("article")).to_contain_text("Closed")
+    expect(page.locator("article")).to_contain_text([question, "Yes, on Monday"])
     assert "Yes, on Monday" in [each["summary"] for each in agent.tool("workspace_inbox")["results"]]
 
 
@@ -144,7 +144,7 @@ def test_changed_evidence_needs_attention_until_the_decision_is_renewed(page, hu
     page.goto(f"/topics/{topic}")
     expect(page.locator("#evidence")).to_contain_text("manual.txt Changed")
     page.goto("/")
-    page.get_by_role("link", name=f"Open {topic} at 3 bar").click()
+    page.locator("#evidence").get_by_role("link", name=f"Correct: Open {topic} at 3 bar").click()
     page.get_by_label("What holds now").fill("Open at 4 bar")
     press(page, "Replace")
     expect(page.locator("#decisions")).to_contain_text("manual.txt")
@@ -243,12 +243,15 @@ def test_markup_stays_text_and_fits_a_phone_on_every_page(page, hub, files):
     topic = hub.tool("workspace_remember", topic=f"{fresh()} {MARKUP}", **first)["topic"]
     second = {"decisions": [f"New {MARKUP}"], "replaces": [MARKUP], "done": [f"No {MARKUP}"], "evidence": [hit["id"]]}
     hub.tool("workspace_remember", topic=topic, **second)
+    hub.agent().tool(
+        "workspace_remember", topic=topic, todo=[f"Late {MARKUP}"], due="1999-01-01", rules=[f"No {MARKUP}"]
+    )
     message = {"summary": MARKUP, "content": MARKUP, "action_items": [MARKUP], "priority": "BLOCKING"}
     handoff = hub.tool("workspace_handoff", action="send", topic=topic, to="owner", **message)["handoff_id"]
     with (files[0] / f"{MARKUP}.txt").open("a") as document:
         document.write(" changed")
     with_markup = [
-        *("/", "/topics", "/evidence", "/handoffs", f"/handoffs/{handoff}"),
+        *("/", "/topics", "/evidence", "/deadlines", "/handoffs", f"/handoffs/{handoff}"),
         *(f"/topics/{topic}{tab}" for tab in ("", "/timeline", "/replaced", "/handoffs", "/manage", "/lists/todo")),
         f"/items/{briefing(hub, topic)['decisions'][0]['id']}",
         f"/search?q={word}markup+{quote(MARKUP)}&folder=documents",

@@ -40,7 +40,7 @@ def test_replaced_decisions_form_chains_across_a_rename(hub):
         ["Store data in PostgreSQL", "Store data in MySQL", "Store data in SQLite"],
         ["배포는 화요일에 한다", "배포는 금요일에 한다"],
     ]
-    assert f"Replaced by {agent.name}" in words_of(hub, f"/topics/{new}/replaced")
+    assert f"Replaced {agent.name} today" in words_of(hub, f"/topics/{new}/replaced")
     assert f"renamed the topic {old} → {new}" in words_of(hub, f"/topics/{new}/timeline")
 
 

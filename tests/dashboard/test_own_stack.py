@@ -22,9 +22,9 @@ def test_an_empty_server_shows_the_first_steps_until_it_has_a_topic(page, hub):
     page.get_by_label("Name", exact=True).fill("첫 주제")
     page.get_by_label("What is it about?").fill("홈 서버를 설치한다")
     press(page, "Save")
-    page.get_by_role("link", name="Home").click()
+    page.get_by_role("link", name="Today").click()
     expect(page.locator(".topic")).to_contain_text("첫 주제")
-    expect(page.locator(".legend")).to_have_text("owner 1")
+    expect(page.locator(".legend")).to_have_text("You 1")
     expect(page.locator(".steps")).to_have_count(0)
 
 

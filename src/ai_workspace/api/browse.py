@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field
 
 from ai_workspace.api.base import Id, Reply, Request
 from ai_workspace.api.handoffs import HandoffView
-from ai_workspace.api.memory import ItemState, Stage, TopicName
+from ai_workspace.api.memory import Instant, ItemState, Stage, TopicName
 from ai_workspace.api.operation import Operation, ReplyT, RequestT
-from ai_workspace.api.recall import Evidence, Later
+from ai_workspace.api.recall import Evidence, Later, Unsaved
 
 
 class PageRequest(Request):
@@ -40,6 +40,22 @@ class ActivityRequest(Request):
     days: int = Field(30, ge=1, le=366)
 
 
+class TodayRequest(Request):
+    since: Instant = Field(description="Agents' work is told from then on.")
+
+
+class Twin(BaseModel):
+    topic: str
+    name: str
+    updated: str
+    writers: list[str]
+    samples: list[str] = Field(description="A few of its items, to know it by.")
+
+
+# Two topics that may be one, the older first.
+Twins = tuple[Twin, Twin]
+
+
 class Page(Reply):
     omitted: int = Field(description="How many more there are, past this page.")
 
@@ -52,6 +68,7 @@ class TopicHead(Reply):
     updated: str
     writers: list[str] = Field(description="The latest first.")
     merged: list[str] = Field(description="The keys of the topics that were merged into it.")
+    twins: list[Twins]
 
 
 class FullItem(BaseModel):
@@ -80,6 +97,8 @@ class Items(Page):
 class Moment(BaseModel):
     """One event."""
 
+    id: str
+    can_undo: bool
     type: str
     at: str
     by: str
@@ -99,8 +118,68 @@ class Chains(Page):
     results: list[list[FullItem]] = Field(description="Decisions that replaced one another, newest first.")
 
 
+class ThreadLine(HandoffView):
+    """A thread's last message."""
+
+    topic_name: str
+    opening: str = Field(description="The summary of its first message.")
+    messages: int
+
+
 class Handoffs(Page):
-    results: list[HandoffView]
+    results: list[ThreadLine]
+
+
+class Thread(Reply):
+    results: list[HandoffView] = Field(description="In full, oldest first.")
+
+
+class Doubt(BaseModel):
+    item: FullItem
+    later: FullItem
+
+
+class Review(Page):
+    twins: list[Twins]
+    doubts: list[Doubt]
+    total: int
+
+
+class UnsavedWork(Unsaved):
+    topic: str
+    topic_name: str | None = Field(description="None while nothing has been saved to it.")
+
+
+class Deed(BaseModel):
+    kind: str = Field(description="Of the item that was written, or `done`.")
+    text: str
+
+
+class TopicWork(BaseModel):
+    topic: str
+    topic_name: str
+    deeds: list[Deed]
+    omitted: int
+
+
+class AgentsWork(BaseModel):
+    agent: str
+    at: str
+    topics: list[TopicWork]
+    omitted: int
+
+
+class Today(Reply):
+    day: date
+    overdue: Items
+    upcoming: Items = Field(description="Due today, or within a week.")
+    questions: Handoffs = Field(description="Addressed to the owner.")
+    stuck: Handoffs
+    unsaved: list[UnsavedWork]
+    more_unsaved: int
+    agents: list[AgentsWork]
+    more_agents: int
+    to_review: int
 
 
 class Day(BaseModel):
@@ -126,5 +205,8 @@ CHANGED_EVIDENCE = _view("changed_evidence", AnyTopicRequest, Items)
 TIMELINE = _view("timeline", TopicPageRequest, Timeline)
 REPLACED = _view("replaced", TopicPageRequest, Chains)
 ALL_HANDOFFS = _view("handoffs", AnyTopicRequest, Handoffs)
-DOUBTED = _view("doubted", PageRequest, Items)
+THREAD = _view("thread", ItemRequest, Thread)
+REVIEW = _view("review", PageRequest, Review)
+TODAY = _view("today", TodayRequest, Today)
+DEADLINES = _view("deadlines", PageRequest, Items)
 PREFERENCES = _view("preferences", PageRequest, Items)

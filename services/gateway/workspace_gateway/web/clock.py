@@ -1,10 +1,10 @@
 """Times as pages show them: in the server's zone, which is also where memory's days start and end."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from babel.dates import format_timedelta
+from babel.dates import format_skeleton, format_timedelta
 
 from workspace_gateway.web.language import Language
 
@@ -20,6 +20,18 @@ class Clock:
     def day(self, instant: datetime | str) -> str:
         return self.local(instant).date().isoformat()
 
+    def is_today(self, day: str) -> bool:
+        return date.fromisoformat(day) == datetime.now(self.zone).date()
+
+    def near_day(self, day: str) -> str:
+        """A day as one would say it: with its year only if that is not this one."""
+        when, today, language = date.fromisoformat(day), datetime.now(self.zone).date(), self.language
+        named = {-1: language.text("yesterday"), 0: language.text("today"), 1: language.text("tomorrow")}
+        return named.get((when - today).days) or self._written("MMMd", when)
+
+    def long_day(self, instant: datetime | str) -> str:
+        return self._written("MMMEd", self.local(instant).date())
+
     def exact(self, instant: datetime | str) -> str:
         return self.local(instant).strftime("%Y-%m-%d %H:%M:%S")
 
@@ -28,5 +40,9 @@ class Clock:
         if abs(age) < timedelta(minutes=1):
             return language.text("just now")
         if not timedelta() < age < timedelta(days=7):
-            return self.day(instant)
+            return self.near_day(self.day(instant))
         return format_timedelta(-age, threshold=1, add_direction=True, locale=language.code)
+
+    def _written(self, skeleton: str, day: date) -> str:
+        year = "" if day.year == datetime.now(self.zone).year else "y"
+        return format_skeleton(year + skeleton, datetime.combine(day, time()), locale=self.language.code)

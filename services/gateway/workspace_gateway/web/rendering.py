@@ -15,12 +15,15 @@ from ai_workspace.api.errors import HubError
 from ai_workspace.common.server.app import error_response
 from ai_workspace.common.visible import spelt_out, without_colours
 from workspace_gateway.auth.origins import local_path
+from workspace_gateway.web.agents import display_name
 from workspace_gateway.web.assets import ADDRESSES
 from workspace_gateway.web.browser import READING_METHODS, session_of
 from workspace_gateway.web.clock import Clock
 from workspace_gateway.web.labels import LABELS, label
 from workspace_gateway.web.language import language_of
+from workspace_gateway.web.markdown import markdown
 from workspace_gateway.web.messages import explained, refusal, said
+from workspace_gateway.web.standing import standing
 
 THEMES = ("auto", "light", "dark")
 THEME_COOKIE = "aiw_theme"
@@ -45,6 +48,8 @@ _templates = Environment(
 )
 _templates.tests["failure"] = lambda value: isinstance(value, HubError)
 _templates.filters.update(number="{:,}".format, spelt_out=spelt_out, without_colours=without_colours)
+_templates.tests["standing"] = lambda topic, name: standing(topic) == name
+_templates.filters.update(markdown=markdown, standing=standing)
 _templates.globals.update(assets=ADDRESSES, version=__version__, labels=LABELS)
 
 
@@ -69,6 +74,7 @@ def render(
         "explained": partial(explained, language),
         "refusal": partial(refusal, language),
         "label": lambda group, code, **values: language.text(label(group, code), **values),
+        "display_name": partial(display_name, language),
         "clock": Clock(request.state.hub.settings.time_zone, language),
         "csrf": lambda: csrf_field,
         "language": language.code,
@@ -79,6 +85,7 @@ def render(
         "has_session": session is not None,
         "is_owner": bool(session or (caller and caller.is_owner)),
         "notice": notice and language.text(notice),
+        "undo": request.query_params.get("undo"),
         "error": error,
     }
     if error:
@@ -93,10 +100,13 @@ def error_page(request: Request, error: HubError, unsaved: str = "") -> Response
     return render(request, "error.html", error=error, unsaved=unsaved) if wants_page(request) else error_response(error)
 
 
-def redirect(path: str, notice: str | None = None) -> Response:
-    """Always within this server, and with no host in it: behind a proxy we do not know ours."""
+def redirect(path: str, notice: str | None = None, *, undo: str | None = None) -> Response:
+    """Always within this server, and with no host in it: behind a proxy we do not know ours.
+
+    With `undo`, the notice has a button that takes that event back.
+    """
     path = local_path(path)
-    return RedirectResponse(with_query(path, notice=notice) if notice else path, 303)
+    return RedirectResponse(with_query(path, notice=notice, undo=undo) if notice else path, 303)
 
 
 def is_api(path: str) -> bool:
@@ -116,7 +126,7 @@ def here(request: Request) -> str:
             _, _, path, query, _ = urlsplit(request.headers.get("Referer", ""))
         except ValueError:
             return "/"
-    return with_query(local_path(f"{path}?{query}"), notice=None)
+    return with_query(local_path(f"{path}?{query}"), notice=None, undo=None)
 
 
 def with_query(address: str, /, **changes: object) -> str:

@@ -4,11 +4,14 @@ from ai_workspace.api.browse import (
     ACTIVITY,
     ALL_HANDOFFS,
     CHANGED_EVIDENCE,
-    DOUBTED,
+    DEADLINES,
     ITEM,
     PREFERENCES,
     REPLACED,
+    REVIEW,
+    THREAD,
     TIMELINE,
+    TODAY,
     TOPIC_HEAD,
     WHOLE_LIST,
     Activity,
@@ -20,14 +23,18 @@ from ai_workspace.api.browse import (
     Items,
     ListRequest,
     PageRequest,
+    Review,
+    Thread,
     Timeline,
+    Today,
+    TodayRequest,
     TopicHead,
     TopicPageRequest,
     TopicRequest,
 )
 from ai_workspace.api.memory import Acting
 from ai_workspace.common.server.operations import serve
-from workspace_memory.browse import service
+from workspace_memory.browse import review, service, threads, today
 from workspace_memory.context import memory_of
 
 router = APIRouter()
@@ -66,7 +73,7 @@ def changed_evidence(call: Acting[AnyTopicRequest], http: Request) -> Items:
 @serve(router, TIMELINE)
 def timeline(call: Acting[TopicPageRequest], http: Request) -> Timeline:
     with memory_of(http).reading() as context:
-        return service.timeline(context, call.request)
+        return service.timeline(context, call.actor, call.request)
 
 
 @serve(router, REPLACED)
@@ -81,10 +88,28 @@ def handoffs(call: Acting[AnyTopicRequest], http: Request) -> Handoffs:
         return service.handoffs(context, call.request)
 
 
-@serve(router, DOUBTED)
-def doubted(call: Acting[PageRequest], http: Request) -> Items:
+@serve(router, THREAD)
+def thread(call: Acting[ItemRequest], http: Request) -> Thread:
     with memory_of(http).reading() as context:
-        return service.doubted(context, call.request)
+        return threads.thread(context, call.request.id)
+
+
+@serve(router, REVIEW)
+def to_review(call: Acting[PageRequest], http: Request) -> Review:
+    with memory_of(http).reading() as context:
+        return review.review(context, call.request)
+
+
+@serve(router, TODAY)
+def start_of_day(call: Acting[TodayRequest], http: Request) -> Today:
+    with memory_of(http).reading() as context:
+        return today.today(context, context.read_time(call.request.since))
+
+
+@serve(router, DEADLINES)
+def deadlines(call: Acting[PageRequest], http: Request) -> Items:
+    with memory_of(http).reading() as context:
+        return today.deadlines(context, call.request)
 
 
 @serve(router, PREFERENCES)

@@ -1,6 +1,5 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time, timedelta
-from typing import TypeVar
 
 from ai_workspace.api.browse import (
     Activity,
@@ -18,27 +17,26 @@ from ai_workspace.api.browse import (
     TopicPageRequest,
 )
 from ai_workspace.api.errors import NotFound
+from ai_workspace.api.memory import Actor
 from ai_workspace.api.notes import LISTS
 from ai_workspace.api.scans import Fingerprint
 from workspace_memory import references
-from workspace_memory.browse import store
+from workspace_memory.browse import review, store, threads
 from workspace_memory.browse.chains import chains
+from workspace_memory.browse.paging import page_of, past
 from workspace_memory.browse.view import in_full, newest_holding
 from workspace_memory.context import Context
-from workspace_memory.handoffs.view import view, with_remarks
 from workspace_memory.model.bodies import PREFERENCES, Naming, Note, Rename, Staging, Written
 from workspace_memory.model.event import Event
-from workspace_memory.model.handoffs import most_urgent_first
 from workspace_memory.model.items import Item
 from workspace_memory.model.kinds import KIND_IN_LIST, LASTING
 from workspace_memory.store import derived as state
+from workspace_memory.undo.service import can_undo, undone_in
 
-T = TypeVar("T")
 Documents = Sequence[Fingerprint] | None
 
 # Search has to look at each of these files, so only the newest are checked.
 _MAX_DOCUMENTS = 500
-_MAX_DOUBTS = 2000
 
 
 def activity(context: Context, count: int) -> Activity:
@@ -62,6 +60,7 @@ def head(context: Context, name: str) -> TopicHead:
         updated=context.time(topic.updated),
         writers=sorted(topic.writers, key=topic.writers.__getitem__, reverse=True),
         merged=store.merged_into(context.connection, topic.key),
+        twins=review.twins_in(context, topic),
     )
 
 
@@ -79,9 +78,9 @@ def whole_list(context: Context, request: ListRequest, documents: Documents) -> 
     topic, kind = state.existing_topic(connection, request.topic), KIND_IN_LIST[request.name]
     if kind in LASTING:
         page, total = store.listed_page(connection, topic.key, kind, request.offset, request.limit)
-        omitted = _past(request, total)
+        omitted = past(request, total)
     else:
-        page, omitted = _page(request, newest_holding(context, topic).get(kind, []))
+        page, omitted = page_of(request, newest_holding(context, topic).get(kind, []))
     return Items(results=in_full(context, page, documents), omitted=omitted, evidence_ids=_evidence_ids(page))
 
 
@@ -90,51 +89,43 @@ def changed_evidence(context: Context, request: AnyTopicRequest, documents: Docu
     cited = store.decisions_with_evidence(context.connection, _key(context, request), _MAX_DOCUMENTS)
     shown = in_full(context, cited, documents)
     shaken = [each for each in shown if any(file.state in ("changed", "missing") for file in each.evidence)]
-    page, omitted = _page(request, shaken)
+    page, omitted = page_of(request, shaken)
     return Items(results=page, omitted=omitted, evidence_ids=_evidence_ids(cited))
-
-
-def doubted(context: Context, request: PageRequest) -> Items:
-    """Of every topic that is not archived, the newest doubt first."""
-    marked = [each for each in in_full(context, store.doubted_items(context.connection, _MAX_DOUBTS)) if each.later]
-    page, omitted = _page(request, marked)
-    return Items(results=page, omitted=omitted, evidence_ids=[])
 
 
 def preferences(context: Context, request: PageRequest) -> Items:
     page, total = store.listed_page(context.connection, PREFERENCES, "preference", request.offset, request.limit)
-    return Items(results=in_full(context, page), omitted=_past(request, total), evidence_ids=[])
+    return Items(results=in_full(context, page), omitted=past(request, total), evidence_ids=[])
 
 
-def timeline(context: Context, request: TopicPageRequest) -> Timeline:
+def timeline(context: Context, actor: Actor, request: TopicPageRequest) -> Timeline:
     topic = state.existing_topic(context.connection, request.topic)
     events, total = store.events_page(context.connection, topic.key, request.offset, request.limit)
     items = {each.id: each for each in in_full(context, _items_named_in(context, events))}
-    return Timeline(results=[_moment(context, event, items) for event in events], omitted=_past(request, total))
+    undoable = {event.id for event in events if can_undo(event, actor)}
+    undoable -= undone_in(context.connection, topic.key) if undoable else set()
+    moments = [_moment(context, event, items, is_undoable=event.id in undoable) for event in events]
+    return Timeline(results=moments, omitted=past(request, total))
 
 
 def replaced_decisions(context: Context, request: TopicPageRequest) -> Chains:
     topic = state.existing_topic(context.connection, request.topic)
     events = store.replacing_events(context.connection, topic.key)
-    page, omitted = _page(request, chains(events, {each.id: each for each in _items_named_in(context, events)}))
+    undone = undone_in(context.connection, topic.key)
+    events = [event for event in events if event.id not in undone]
+    page, omitted = page_of(request, chains(events, {each.id: each for each in _items_named_in(context, events)}))
     return Chains(results=[in_full(context, chain) for chain in page], omitted=omitted)
 
 
 def handoffs(context: Context, request: AnyTopicRequest) -> Handoffs:
-    """Those that wait, most urgent first, and then a topic's finished ones."""
-    found = store.handoffs(context.connection, _key(context, request))
-    waiting = most_urgent_first(each for each in found if each.state in ("open", "claimed"))
-    finished = sorted((each for each in found if each.state in ("closed", "cancelled")), key=lambda h: (h.at, h.id))
-    page, omitted = _page(request, [*waiting, *reversed(finished)])
-    topics = state.topics_with_keys(context.connection, {each.topic for each in page})
-    return Handoffs(
-        results=with_remarks(context, [view(context, each, topics[each.topic]) for each in page]), omitted=omitted
-    )
+    return threads.listing(context, _key(context, request), request)
 
 
-def _moment(context: Context, event: Event, items: Mapping[str, FullItem]) -> Moment:
+def _moment(context: Context, event: Event, items: Mapping[str, FullItem], *, is_undoable: bool) -> Moment:
     body = event.body
     return Moment(
+        id=event.id,
+        can_undo=is_undoable,
         type=event.type,
         at=context.time(event.at),
         by=event.by,
@@ -176,11 +167,3 @@ def _evidence_ids(items: Iterable[Item]) -> list[str]:
 
 def _key(context: Context, request: AnyTopicRequest) -> str | None:
     return state.existing_topic(context.connection, request.topic).key if request.topic else None
-
-
-def _page(request: PageRequest, whole: list[T]) -> tuple[list[T], int]:
-    return whole[request.offset : request.offset + request.limit], _past(request, len(whole))
-
-
-def _past(request: PageRequest, total: int) -> int:
-    return max(total - request.offset - request.limit, 0)

@@ -1,18 +1,22 @@
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import LiteralString
 
 from psycopg.rows import DictRow
 
+from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.server.database import Connection, one
-from workspace_memory.model.bodies import Unmerge
+from workspace_memory.model.bodies import PREFERENCES, Unmerge
 from workspace_memory.model.event import Event
 from workspace_memory.model.handoffs import Handoff
 from workspace_memory.model.items import Item
 from workspace_memory.store import events as ledger
-from workspace_memory.store.derived import ITEM_COLUMNS, select_handoffs, select_items
+from workspace_memory.store.derived import IS_PASSING, ITEM_COLUMNS, select_handoffs, select_items
 
 _ARCHIVED: LiteralString = "topic IN (SELECT key FROM topics WHERE stage = 'archive')"
+# Of what one note said, the first of these tell the owner most.
+_DEEDS = ["preference", "rule", "done", "decision", "status", "handoff", "failed_approach", "remark", "todo"]
+_DEEDS += ["context", "next", "link"]
 
 
 def writes_by_day(connection: Connection, bounds: Sequence[datetime]) -> list[DictRow]:
@@ -55,9 +59,45 @@ def doubted_items(connection: Connection, limit: int) -> list[Item]:
             SELECT item, max((SELECT at FROM items WHERE number = item_number(later))) AS raised
             FROM doubts GROUP BY item
         ) AS doubt JOIN items ON number = item_number(item)
-        WHERE listed AND kind <> 'preference' AND raised > coalesce(kept_at, at) AND NOT {_ARCHIVED}
+        WHERE raised > coalesce(kept_at, at) AND NOT {_ARCHIVED} AND (listed OR kind = 'next' AND state = 'current'
+            AND NOT EXISTS (SELECT FROM items AS newer WHERE topic = items.topic AND kind = 'next'
+                            AND branch = items.branch AND at > items.at AND {IS_PASSING}))
         ORDER BY raised DESC, id LIMIT %s"""
     return select_items(connection, statement, [limit])
+
+
+def topics_with_twins(connection: Connection) -> list[str]:
+    statement = f"""SELECT DISTINCT topic FROM (SELECT names.topic FROM twins JOIN names ON key = twins.topic) AS named
+                    WHERE NOT {_ARCHIVED}"""
+    return [row["topic"] for row in connection.execute(statement)]
+
+
+def due_page(
+    connection: Connection, first: date, last: date, offset: int, limit: int, latest_first: bool
+) -> tuple[list[Item], int]:
+    source: LiteralString = f"FROM items WHERE listed AND due IS NOT NULL AND due BETWEEN %s AND %s AND NOT {_ARCHIVED}"
+    total = one(connection.execute(f"SELECT count(*) {source}", [first, last]))["count"]
+    order: LiteralString = "due DESC" if latest_first else "due"
+    statement = f"SELECT {ITEM_COLUMNS} {source} ORDER BY {order}, at DESC, event, position OFFSET %s LIMIT %s"
+    return select_items(connection, statement, [first, last, offset, limit]), total
+
+
+def work_between(connection: Connection, since: datetime, until: datetime) -> list[DictRow]:
+    """For each agent and topic, the latest first: how much it wrote or finished, and the last three of those."""
+    statement = """
+        SELECT deed.by, key AS topic, max(deed.at) AS at, count(*),
+               (array_agg(deed.kind ORDER BY deed.at DESC, rank, position, id))[:3] AS kinds,
+               (array_agg(left(text, 300) ORDER BY deed.at DESC, rank, position, id))[:3] AS texts
+        FROM topics, LATERAL (
+            SELECT * FROM items WHERE topic = key AND greatest(at, ended_at) > %(since)s OFFSET 0) AS item, LATERAL (
+            VALUES (item.by, item.at, replace(item.kind, '_unlisted', '')),
+                   (ended_by, ended_at, CASE WHEN state = 'done' AND item.kind = 'todo' THEN 'done' END)
+            ) AS deed (by, at, kind), array_position(%(deeds)s::text[], deed.kind) AS rank
+        WHERE (updated > %(since)s OR key = %(preferences)s) AND text <> '' AND state <> 'retracted'
+          AND rank IS NOT NULL AND deed.at > %(since)s AND deed.at <= %(until)s AND deed.by <> %(owner)s
+        GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2"""
+    values = {"since": since, "until": until, "deeds": _DEEDS, "preferences": PREFERENCES, "owner": OWNER}
+    return connection.execute(statement, values).fetchall()
 
 
 def merged_into(connection: Connection, topic: str) -> list[str]:

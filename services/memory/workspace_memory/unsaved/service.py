@@ -1,9 +1,10 @@
 """Takes in what the hooks report, and says when a topic was last saved."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
+from ai_workspace.api.browse import UnsavedWork
 from ai_workspace.api.checkouts import BranchWork, ChatLines, Locate, Located, WorkReport
 from ai_workspace.api.history import Conversation, Stored
 from ai_workspace.api.memory import CLOCK_ALLOWANCE, Actor
@@ -20,6 +21,8 @@ from workspace_memory.store import derived
 from workspace_memory.unsaved import store
 
 _NOBODY = "unknown"
+# The owner is reminded for this long. Agents are told until someone saves.
+_RECENT = timedelta(days=30)
 
 
 class Saves(NamedTuple):
@@ -45,6 +48,22 @@ def saves_of(context: Context, key: str) -> Saves:
     everywhere = rows[len(newer)]["at"] if len(newer) < len(rows) else None
     branches = {row["branch"]: row["at"] for row in reversed(newer)}
     return Saves(everywhere, branches, {row["by"]: row["at"] for row in reversed(rows) if row["type"] != "forget"})
+
+
+def still_unsaved(context: Context) -> list[UnsavedWork]:
+    """Recent work in any topic, newest first."""
+    reports = store.all_work(context.connection)
+    dated = [(datetime.fromisoformat(each["at"]), row["topic"], each) for row in reports for each in row["work"]]
+    recent = [(at, key, work) for at, key, work in dated if context.now - at < _RECENT]
+    recent.sort(key=lambda each: each[:2], reverse=True)
+    saves = {key: saves_of(context, key) for key in {key for _, key, _ in recent}}
+    topics = derived.topics_with_keys(context.connection, saves)
+    names = {key: topic.name for key, topic in topics.items() if topic.has_text}
+    return [
+        UnsavedWork(**work, omitted=_unlisted(work), topic=key, topic_name=names.get(key))
+        for at, key, work in recent
+        if not saves[key].cover(work["branch"], at)
+    ]
 
 
 def locate(context: Context, actor: Actor, request: Locate) -> Located:
@@ -97,6 +116,10 @@ def forget(connection: Connection, key: str, *, whole_topic: bool) -> None:
     store.remove_work(connection, keys)
     if whole_topic:
         ties.remove_topics(connection, keys)
+
+
+def _unlisted(work: Json) -> dict[str, int]:
+    return {name: max(count - len(work[name]), 0) for name, count in work["counts"].items()}
 
 
 def _key_of(connection: Connection, name: str) -> str:

@@ -35,6 +35,13 @@ def work_under(connection: Connection, topics: Collection[str]) -> list[DictRow]
     return connection.execute(statement, [list(topics)]).fetchall()
 
 
+def all_work(connection: Connection) -> list[DictRow]:
+    """Each report, with its topic's key of today."""
+    statement = """SELECT coalesce(names.topic, checkouts.topic) AS topic, work
+                   FROM checkouts LEFT JOIN names ON key = checkouts.topic WHERE work <> '[]'"""
+    return connection.execute(statement).fetchall()
+
+
 def remove_work(connection: Connection, keys: Collection[str]) -> None:
     connection.execute("DELETE FROM checkouts WHERE topic = ANY(%s)", [list(keys)])
 

@@ -47,10 +47,11 @@ async def add_item(request: Request, call: Owner, name: str, form: Fields) -> Re
 @router.post("/items/{item_id}/done")
 async def tick_off(call: Owner, item_id: str, form: Fields) -> Response:
     item = await browse.item(call, item_id)
-    is_open = item.state == "current" and item.kind in ("todo", "next")
-    if is_open:
-        await ask(call, REMEMBER, topic=item.topic, done=[item_id])
-    return redirect(form.get("next") or _address(item.topic), "done" if is_open else "unchanged")
+    address = form.get("next") or _address(item.topic)
+    if item.state != "current" or item.kind not in ("todo", "next"):
+        return redirect(address, "unchanged")
+    receipt = await ask(call, REMEMBER, topic=item.topic, done=[item_id])
+    return redirect(address, "done", undo=receipt.id)
 
 
 @router.post("/items/{item_id}/replace")
@@ -90,6 +91,8 @@ async def revise_topic(request: Request, call: Owner, name: str, form: Fields) -
         revision = await ask(call, REVISE, action=action, topic=meant, into=form.get("into"), stage=form.get("stage"))
     except HubError as error:
         return render(request, "topic/manage.html", topic=topic, typed=form, error=error)
+    if action == "merge" and revision.changed and revision.topic:
+        return redirect(form.get("next") or _address(revision.topic), "merged", undo=revision.id)
     return _revised(revision, "forgotten" if action == "forget" else "updated")
 
 

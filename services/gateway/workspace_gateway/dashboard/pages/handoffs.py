@@ -1,8 +1,8 @@
 from fastapi import Request, Response
 
-from ai_workspace.api.browse import ALL_HANDOFFS
+from ai_workspace.api.browse import ALL_HANDOFFS, THREAD
 from ai_workspace.api.errors import HubError
-from ai_workspace.api.handoffs import HANDOFF, INBOX
+from ai_workspace.api.handoffs import HANDOFF
 from workspace_gateway.api.calls import ask
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard import browse
@@ -29,15 +29,20 @@ async def one_handoff(request: Request, call: Owner, handoff_id: str) -> Respons
 async def answer_handoff(request: Request, call: Owner, handoff_id: str, form: Fields) -> Response:
     fields = {name: form.get(name) for name in ("action", "summary")}
     try:
-        await ask(call, HANDOFF, handoff_id=handoff_id, **fields)
+        receipt = await ask(call, HANDOFF, handoff_id=handoff_id, **fields)
     except HubError as error:
         return await _page(request, call, handoff_id, form, error)
-    return redirect(f"/handoffs/{handoff_id}", "updated")
+    address = form.get("next") or f"/handoffs/{handoff_id}"
+    if not receipt.changed:
+        return redirect(address, "unchanged")
+    return redirect(address, form["action"], undo=None if form.get("summary") else handoff_id)
 
 
 async def _page(
     request: Request, call: Call, handoff_id: str, typed: dict[str, str], error: HubError | None = None
 ) -> Response:
-    [handoff] = (await ask(call, INBOX, handoff_id=handoff_id)).results
-    topic = await browse.topic(call, handoff.topic)
-    return render(request, "topic/handoff.html", topic=topic, handoff=handoff, typed=typed, error=error)
+    thread = (await ask(call, THREAD, id=handoff_id)).results
+    topic = await browse.topic(call, thread[0].topic)
+    return render(
+        request, "topic/handoff.html", topic=topic, thread=thread, handoff_id=handoff_id, typed=typed, error=error
+    )

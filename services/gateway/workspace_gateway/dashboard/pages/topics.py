@@ -16,7 +16,7 @@ from workspace_gateway.dashboard import browse
 from workspace_gateway.dashboard.paging import PageNumber, Paging
 from workspace_gateway.web.browser import Owner
 from workspace_gateway.web.page import page_router
-from workspace_gateway.web.rendering import render
+from workspace_gateway.web.rendering import redirect, render
 
 router = page_router()
 
@@ -97,5 +97,7 @@ async def item_page(
     request: Request, call: Call, item_id: str, typed: dict[str, str], error: HubError | None = None
 ) -> Response:
     item = await browse.item(call, item_id)
+    if item.kind == "preference":
+        return redirect("/memory/preferences")
     topic = await browse.topic(call, item.topic)
     return render(request, "topic/item.html", topic=topic, item=item, typed=typed, error=error)

@@ -10,6 +10,7 @@ document.cookie = `aiw_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone};
 const address = new URL(location.href);
 if (address.searchParams.has("notice")) {
   address.searchParams.delete("notice");
+  address.searchParams.delete("undo");
   history.replaceState(null, "", address);
 }
 
