@@ -10,19 +10,22 @@ CREATE TABLE item_changes (id bigserial PRIMARY KEY, digest uuid NOT NULL, rank 
     WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
 CREATE INDEX item_changes_in_order ON item_changes (rank);
 
-CREATE FUNCTION note_item_change() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+-- Its argument names the table of changes, which is also the channel.
+CREATE FUNCTION note_text_change() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    note text := format('INSERT INTO %I.%I (digest, rank) VALUES ($1, $2)', TG_TABLE_SCHEMA, TG_ARGV[0]);
 BEGIN
     IF TG_OP <> 'INSERT' THEN
-        INSERT INTO item_changes (digest) VALUES (OLD.digest);
+        EXECUTE note USING OLD.digest, NULL::float8;
     END IF;
     IF TG_OP <> 'DELETE' THEN
-        INSERT INTO item_changes (digest, rank) VALUES (NEW.digest, extract(epoch FROM NEW.at));
+        EXECUTE note USING NEW.digest, extract(epoch FROM NEW.at);
     END IF;
-    NOTIFY item_changes;
+    PERFORM pg_notify(TG_ARGV[0], '');
     RETURN NULL;
 END $$;
 CREATE TRIGGER note_change AFTER INSERT OR DELETE OR UPDATE OF text ON items
-    FOR EACH ROW EXECUTE FUNCTION note_item_change();
+    FOR EACH ROW EXECUTE FUNCTION note_text_change('item_changes');
 
 ALTER TABLE chat_messages ADD digest uuid NOT NULL GENERATED ALWAYS AS (md5(text)::uuid) STORED;
 CREATE INDEX chat_messages_by_digest ON chat_messages (digest, at);
@@ -34,16 +37,5 @@ CREATE TABLE message_changes (id bigserial PRIMARY KEY, digest uuid NOT NULL, ra
     WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
 CREATE INDEX message_changes_in_order ON message_changes (rank);
 
-CREATE FUNCTION note_message_change() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-BEGIN
-    IF TG_OP <> 'INSERT' THEN
-        INSERT INTO message_changes (digest) VALUES (OLD.digest);
-    END IF;
-    IF TG_OP <> 'DELETE' THEN
-        INSERT INTO message_changes (digest, rank) VALUES (NEW.digest, extract(epoch FROM NEW.at));
-    END IF;
-    NOTIFY message_changes;
-    RETURN NULL;
-END $$;
 CREATE TRIGGER note_change AFTER INSERT OR DELETE OR UPDATE OF text ON chat_messages
-    FOR EACH ROW EXECUTE FUNCTION note_message_change();
+    FOR EACH ROW EXECUTE FUNCTION note_text_change('message_changes');

@@ -13,7 +13,7 @@ from workspace_memory.store.ledger import WRONG_CLOCK
 
 def open_deadlines(connection: Connection, topic: str) -> dict[str, date]:
     """By wording."""
-    statement = "SELECT wording, due FROM items WHERE topic = %s AND listed AND due IS NOT NULL"
+    statement = "SELECT wording, due FROM items WHERE topic = shelf_of(%s) AND listed AND due IS NOT NULL"
     return {row["wording"]: row["due"] for row in connection.execute(statement, [topic])}
 
 
@@ -22,7 +22,8 @@ def from_a_wrong_clock(context: Context, topic: Summary | None, branch: str, kin
     if not kinds or not topic or not topic.latest or topic.latest <= context.now + WRONG_CLOCK:
         return []
     rows = context.connection.execute(
-        f"SELECT id FROM items WHERE topic = %s AND kind = ANY(%s) AND branch = %s AND at > %s AND {IS_PASSING}",
+        f"""SELECT id FROM items
+            WHERE topic = shelf_of(%s) AND kind = ANY(%s) AND branch = %s AND at > %s AND {IS_PASSING}""",
         [topic.key, list(kinds), branch, context.now],
     )
     return sorted(row["id"] for row in rows)
@@ -33,7 +34,7 @@ def superseded_kinds(connection: Connection, topic: str, event: Event) -> list[s
     assert isinstance(event.body, Note)
     rows = connection.execute(
         f"""SELECT wanted FROM unnest(%s::text[]) AS wanted, LATERAL (
-               SELECT FROM items WHERE topic = %s AND kind = wanted AND branch = %s AND {IS_PASSING}
+               SELECT FROM items WHERE topic = shelf_of(%s) AND kind = wanted AND branch = %s AND {IS_PASSING}
                  AND (at, event) > (%s, %s) AND id <> ALL(%s) LIMIT 1) AS later""",
         [
             [kind for kind in PASSING if kind in event.lists],

@@ -25,11 +25,13 @@ def open_before(connection: Connection, topic: str, kinds: Collection[str], even
     """The topic's items that were open until the event."""
     statement = f"""
         SELECT earlier.* FROM unnest(%(kinds)s::text[]) AS wanted, LATERAL (
-            SELECT {ITEM_COLUMNS} FROM items WHERE topic = %(topic)s AND kind = wanted AND listed AND at < %(at)s
+            SELECT {ITEM_COLUMNS} FROM items
+            WHERE topic = shelf_of(%(topic)s) AND kind = wanted AND listed AND at < %(at)s
             ORDER BY at DESC, event DESC, position LIMIT %(open)s) AS earlier
         UNION ALL (
             SELECT {ITEM_COLUMNS} FROM items
-            WHERE topic = %(topic)s AND greatest(at, ended_at) >= %(at)s AND at < %(at)s AND kind = ANY(%(kinds)s)
+            WHERE topic = shelf_of(%(topic)s) AND greatest(at, ended_at) >= %(at)s
+                AND at < %(at)s AND kind = ANY(%(kinds)s)
             ORDER BY greatest(at, ended_at) LIMIT %(closed)s)"""
     values = {"topic": topic, "kinds": list(kinds), "at": event.at, "open": _OPEN, "closed": _CLOSED_SINCE}
     return select_items(connection, statement, values)

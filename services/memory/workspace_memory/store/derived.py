@@ -15,8 +15,10 @@ from workspace_memory.store import events
 
 Values = Sequence[Any] | Mapping[str, Any]
 
+# The column `items.topic` holds a shelf. This gives the topic's key of today.
+TOPIC: LiteralString = "(SELECT key FROM topics WHERE shelf = topic) AS topic"
 ITEM_COLUMNS: LiteralString = (
-    "id, event, topic, kind, position, text, wording, at, by, evidence, state, ended_at, ended_by, "
+    f"id, event, {TOPIC}, kind, position, text, wording, at, by, evidence, state, ended_at, ended_by, "
     "branch, due, kept_at, overwrote"
 )
 # The condition of the index items_latest.
@@ -92,7 +94,7 @@ def items_with_ids(connection: Connection, ids: Collection[str]) -> list[Item]:
 
 def topics_of_items(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     """By the id of each item's event. The places of forgotten items count too."""
-    statement = "SELECT event, topic FROM unnest(%s::text[]) AS wanted JOIN items ON number = item_number(wanted)"
+    statement = f"SELECT event, {TOPIC} FROM unnest(%s::text[]) AS wanted JOIN items ON number = item_number(wanted)"
     return {row["event"]: row["topic"] for row in connection.execute(statement, [list(ids)])} if ids else {}
 
 
@@ -107,13 +109,14 @@ def latest_of_branch(connection: Connection, topic: str, branch: str) -> list[It
     """Its newest status and next step, whatever became of them."""
     statement = f"""
         SELECT latest.* FROM unnest(ARRAY['status', 'next']) AS wanted, LATERAL (
-            SELECT {ITEM_COLUMNS} FROM items WHERE topic = %s AND kind = wanted AND branch = %s AND {IS_PASSING}
+            SELECT {ITEM_COLUMNS} FROM items
+            WHERE topic = shelf_of(%s) AND kind = wanted AND branch = %s AND {IS_PASSING}
             ORDER BY at DESC, event DESC FETCH FIRST 1 ROW WITH TIES) AS latest"""
     return select_items(connection, statement, [topic, branch])
 
 
 def items_worded(connection: Connection, topic: str, wordings: Collection[str]) -> list[Item]:
-    statement = f"SELECT {ITEM_COLUMNS} FROM items WHERE topic = %s AND wording = ANY(%s)"
+    statement = f"SELECT {ITEM_COLUMNS} FROM items WHERE topic = shelf_of(%s) AND wording = ANY(%s)"
     return select_items(connection, statement, [topic, list(wordings)])
 
 
@@ -121,6 +124,6 @@ def listed_items(connection: Connection, topic: str, kinds: Collection[str], lim
     """The newest current items of each kind."""
     statement = f"""
         SELECT newest.* FROM unnest(%s::text[]) AS wanted, LATERAL (
-            SELECT {ITEM_COLUMNS} FROM items WHERE topic = %s AND kind = wanted AND listed
+            SELECT {ITEM_COLUMNS} FROM items WHERE topic = shelf_of(%s) AND kind = wanted AND listed
             ORDER BY at DESC, event DESC, position LIMIT %s) AS newest"""
     return select_items(connection, statement, [list(kinds), topic, limit])

@@ -17,6 +17,8 @@ from workspace_memory.model.kinds import LASTING
 from workspace_memory.model.summary import Summary
 from workspace_memory.store.derived import ITEM_COLUMNS, select_items
 
+_STORED = ", ".join((*Item._fields, "listed", "indexed", "essential"))
+
 
 def keys_filed_with(connection: Connection, keys: Collection[str]) -> list[str]:
     statement = "SELECT other.key FROM names JOIN names AS other USING (topic) WHERE names.key = ANY(%s)"
@@ -60,15 +62,16 @@ def save(
     ]
     connection.execute(
         f"""WITH stored AS (
-               INSERT INTO items ({ITEM_COLUMNS}, listed, indexed, essential)
-               SELECT {ITEM_COLUMNS}, listed, indexed, essential FROM jsonb_populate_recordset(NULL::items, %(items)s)
+               INSERT INTO items ({_STORED})
+               SELECT {_STORED} FROM jsonb_populate_recordset(NULL::items, %(items)s)
            ), posted AS (
                INSERT INTO postings (item, at, topic, frequency, length, term)
                SELECT item_number(id), at, hashtextextended(%(key)s, 0), term.value::smallint, length, term.key
                FROM jsonb_to_recordset(%(items)s) AS new (id text, at timestamptz, terms jsonb, length smallint),
                     jsonb_each(terms) AS term
            )
-           INSERT INTO topics VALUES (%(key)s, %(summary)s, %(stage)s, %(updated)s, %(repo)s, %(count)s, %(terms)s)
+           INSERT INTO topics
+           VALUES (%(key)s, %(summary)s, %(stage)s, %(updated)s, %(repo)s, %(count)s, %(terms)s, %(key)s)
            ON CONFLICT (key) DO UPDATE SET
                summary = excluded.summary, stage = excluded.stage, updated = excluded.updated, repo = excluded.repo,
                item_count = topics.item_count + excluded.item_count,

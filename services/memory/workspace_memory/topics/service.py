@@ -7,7 +7,7 @@ from workspace_memory.review.store import later_notes
 
 _PAGE = """
     SELECT summary::text, updated, total,
-        (SELECT count(*) FROM items WHERE topic = key AND kind = 'todo' AND listed) AS open_todo,
+        (SELECT count(*) FROM items WHERE topic = shelf AND kind = 'todo' AND listed) AS open_todo,
         (SELECT count(*) FROM handoffs WHERE topic = key AND state IN ('open', 'claimed')) AS open_handoffs
     FROM (SELECT *, count(*) OVER () AS total FROM topics
           WHERE stage = coalesce(%(stage)s, stage) AND updated > coalesce(%(since)s::timestamptz, '-infinity')
