@@ -16,7 +16,7 @@ NO_FILE = 0
 
 ON_REQUEUE = """ON CONFLICT (file_key, step) DO UPDATE SET revision = jobs.revision + 1, deaths = 0,
     queued_at = least(jobs.queued_at, excluded.queued_at)"""
-_CLAIMABLE = "not_before <= now() AND (claimed_by IS NULL OR claimed_by NOT IN (SELECT id FROM live_indexers))"
+_UNCLAIMED = "(claimed_by IS NULL OR claimed_by NOT IN (SELECT id FROM live_indexers))"
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,19 @@ def enqueue(connection: Connection, step: Step, keys: Sequence[int], queued_at: 
         )
 
 
+def run_again(connection: Connection, step: Step, seconds: float) -> None:
+    connection.execute(
+        f"""INSERT INTO jobs (file_key, step, queued_at, not_before)
+            VALUES ({NO_FILE}, %s, now(), now() + %s * interval '1 second') {ON_REQUEUE}""",
+        [step, seconds],
+    )
+
+
 def claim(connection: Connection, step: Step, indexer: str) -> Job | None:
     query = f"""
         UPDATE jobs SET claimed_by = %(indexer)s, deaths = deaths + (claimed_by IS NOT NULL)::int
         WHERE step = %(step)s AND file_key = (
-            SELECT file_key FROM jobs WHERE step = %(step)s AND {_CLAIMABLE}
+            SELECT file_key FROM jobs WHERE step = %(step)s AND not_before <= now() AND {_UNCLAIMED}
             ORDER BY not_before LIMIT 1 FOR UPDATE SKIP LOCKED
         )
         RETURNING file_key, step, deaths, extract(epoch FROM now() - queued_at)::float AS seconds_waiting"""
@@ -67,22 +75,30 @@ def finish_extraction(connection: Connection, file_key: int) -> datetime | None:
     return min((row["queued_at"] for row in rows), default=None)
 
 
-def waiting_steps(connection: Connection) -> list[Step]:
-    """The steps for which an indexer would find something to do."""
+def seconds_until_due(connection: Connection) -> dict[str, float]:
+    """For each step that has work which no indexer holds. Embedding has a queue of its own, by text."""
     rows = connection.execute(
-        f"""SELECT name FROM unnest(ARRAY['extract', 'ocr', 'publish']) AS name
-            WHERE EXISTS (SELECT FROM jobs WHERE step = name AND {_CLAIMABLE})"""
+        f"""SELECT name, greatest(extract(epoch FROM not_before - now())::float, 0) AS seconds
+            FROM unnest(ARRAY['extract', 'ocr', 'publish']) AS name, LATERAL (
+                SELECT not_before FROM jobs WHERE step = name AND {_UNCLAIMED} ORDER BY not_before LIMIT 1) AS first
+            UNION ALL SELECT 'embed', 0 WHERE EXISTS (SELECT FROM passage_changes)"""
     )
-    return [row["name"] for row in rows]
+    return {row["name"]: row["seconds"] for row in rows}
 
 
-def steps_in_hand(connection: Connection) -> list[Step]:
-    rows = connection.execute("SELECT DISTINCT step FROM jobs JOIN live_indexers ON id = claimed_by")
-    return [row["step"] for row in rows]
+def is_due(connection: Connection, step: Step) -> bool:
+    return seconds_until_due(connection).get(step) == 0
 
 
-def any_left(connection: Connection, step: Step | None = None) -> bool:
-    return bool(connection.execute("SELECT FROM jobs WHERE step = coalesce(%s, step) LIMIT 1", [step]).rowcount)
+def any_left(connection: Connection, step: Step) -> bool:
+    query = f"SELECT FROM jobs WHERE step = %s AND file_key <> {NO_FILE} LIMIT 1"
+    return bool(connection.execute(query, [step]).rowcount)
+
+
+def any_unhashed(connection: Connection) -> bool:
+    """Whether a new file waits for its first reading, or is in the middle of it."""
+    query = "SELECT FROM jobs JOIN files ON key = file_key WHERE step = 'extract' AND sha256 IS NULL LIMIT 1"
+    return bool(connection.execute(query).rowcount)
 
 
 def count(connection: Connection, step: Step) -> int:

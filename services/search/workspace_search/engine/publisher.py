@@ -23,6 +23,7 @@ _DELETIONS_PER_REQUEST = 100_000
 _PAUSE_SECONDS = 5
 _PAUSE_PER_SECOND_SPENT = 8
 _LONGEST_PAUSE_SECONDS = 120
+_PURGE_AGAIN_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class Publisher:
     def publish(self) -> bool:
         """Publishes one batch, if it is time to. Returns whether it did."""
         with self._pool.connection() as connection, store.sole_publisher(connection) as alone:
-            if not alone or not jobs.any_left(connection, "publish"):
+            if not alone or not jobs.is_due(connection, "publish"):
                 return False
             if time.monotonic() < self._resume_at and _batch_is_filling(connection):
                 return False
@@ -89,14 +90,14 @@ class Publisher:
             files.lock_catalogue(connection, many_rows=True)
             store.finish(connection, batch)
             # A file that waits to be hashed may turn out to be a moved one, whose text is still good.
-            if "extract" in jobs.waiting_steps(connection):
-                jobs.enqueue(connection, "publish", [jobs.NO_FILE])
+            if jobs.is_due(connection, "extract") or jobs.any_unhashed(connection):
+                jobs.run_again(connection, "publish", _PURGE_AGAIN_SECONDS)
             else:
                 contents.purge_unused(connection)
 
 
 def _batch_is_filling(connection: Connection) -> bool:
-    return "extract" in jobs.waiting_steps(connection) and jobs.count(connection, "publish") < _BATCH_FILES
+    return jobs.is_due(connection, "extract") and jobs.count(connection, "publish") < _BATCH_FILES
 
 
 def _is_ours(connection: Connection, engine: Engine) -> bool:

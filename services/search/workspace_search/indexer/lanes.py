@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import psycopg
 
+from ai_workspace.api.errors import Unavailable
 from workspace_search.engine.client import EngineError
 
 _BATCH_SECONDS = 10
@@ -13,8 +14,8 @@ _REFUSED_SECONDS = 15
 
 log = logging.getLogger(__name__)
 
-# Does one piece of work, and returns whether there was one.
-Hand = Callable[[], bool]
+# Does one piece of work, and returns how many of the lane's units that was: none if there is no work.
+Hand = Callable[[], int]
 
 
 class BatchFailed(Exception):
@@ -22,28 +23,30 @@ class BatchFailed(Exception):
 
 
 class Lane:
-    def __init__(self, hands: Sequence[Hand]) -> None:
+    def __init__(self, unit: str, hands: Sequence[Hand], seconds: float = _BATCH_SECONDS) -> None:
+        self.unit = unit
+        self._seconds = seconds
         self.free = list(hands)
         self.pieces_done = 0
 
     def batch(self, on_first_piece: Callable[[], None]) -> int:
-        """Returns how many pieces it did: none if the lane is full."""
+        """Returns how many units it did: none if the lane is full."""
         try:
             hand = self.free.pop()
         except IndexError:
             return 0
-        done, end = 0, time.monotonic() + _BATCH_SECONDS
+        done, end = 0, time.monotonic() + self._seconds
         try:
-            while time.monotonic() < end and hand():
-                done += 1
-                self.pieces_done += 1
-                if done == 1:
+            while time.monotonic() < end and (units := hand()):
+                if not done:
                     on_first_piece()
+                done += units
+                self.pieces_done += 1
         except psycopg.OperationalError:
             raise BatchFailed("postgres") from None
         except Exception as error:
             cause = error.cause if isinstance(error, EngineError) else type(error).__name__
-            if cause not in ("unreachable", "index_not_found"):
+            if cause not in ("unreachable", "index_not_found", Unavailable.__name__):
                 log.exception("A batch failed (%s)", cause)
                 # A batch that is refused, say for a full disk, is costly to send again.
                 time.sleep(_REFUSED_SECONDS)

@@ -1,4 +1,8 @@
-"""Keeps a store's vectors equal to its texts, in a thread that sleeps until Postgres says that something changed."""
+"""Keeps a store's vectors equal to its texts, a batch at a time.
+
+The indexer calls for batches from a Celery task. Memory must do without Redis, so it starts a thread here, which sleeps
+until Postgres says that something changed.
+"""
 
 import logging
 import threading
@@ -65,7 +69,7 @@ class Filler:
             # Those that have arrived are about changes that the next batch sees.
             list(connection.notifies(timeout=0))
             try:
-                is_idle = not self._fill_in_turn(connection)
+                is_idle = not self.fill_in_turn(connection)
             except HubError:
                 self._stopped.wait(_RETRY_SECONDS)
                 continue
@@ -75,7 +79,7 @@ class Filler:
                     selector.register(connection.fileno(), EVENT_READ)
                     selector.select()
 
-    def _fill_in_turn(self, connection: Connection) -> bool:
+    def fill_in_turn(self, connection: Connection) -> int:
         """Replicas take turns, so that none erases or makes a vector that another is busy with."""
         connection.execute("SELECT pg_advisory_lock(hashtext(%s))", [f"{self._store.name} vectors"])
         try:
@@ -83,12 +87,12 @@ class Filler:
         finally:
             connection.execute("SELECT pg_advisory_unlock_all()")
 
-    def _fill(self, connection: Connection) -> bool:
-        """One batch. Returns whether there was any."""
+    def _fill(self, connection: Connection) -> int:
+        """One batch. Returns how many texts now have their vectors."""
         self._store.erase_unheld(connection)
         if not self._embedder.is_on:
             self._store.drop_waiting(connection)
-            return False
+            return 0
         changes = self._store.next_changes(connection, _CHANGES_AT_ONCE)
         vectors = {each.digest: made for each in changes if (made := self.offered.get(each.digest)) and each.text}
         if texts := _batch([each for each in changes if each.digest not in vectors]):
@@ -97,7 +101,7 @@ class Filler:
             self._store.finish(connection, done, vectors)
         for change in done:
             self.offered.pop(change.digest, None)
-        return bool(changes)
+        return len(done)
 
 
 def _batch(changes: list[Change]) -> dict[UUID, str]:
