@@ -1,11 +1,15 @@
 import json
 import os
 import shutil
+from contextlib import ExitStack
+from hashlib import sha256
 
+from ai_workspace.common.server.database import connect
 from tests.search.library import write
 from tests.search.opens import files_opened
 from tests.support import documents
 from tests.support.hub import eventually, fresh
+from workspace_search.locks import session_lock
 
 
 def test_the_watcher_finds_changes_without_being_asked(library, folder):
@@ -20,7 +24,8 @@ def test_the_watcher_finds_changes_without_being_asked(library, folder):
 def test_only_what_changed_is_opened_and_identical_files_are_extracted_once(library, folder):
     word = fresh()
     same = documents.docx(f"Copy of {word}")
-    library.index(folder, {"a.docx": same, "b.docx": same, "sub/c.docx": same, "bad.pdf": b"%PDF-", "d.txt": "Old"})
+    textless = {"sub/bad.pdf": b"%PDF-", "sub/blank.txt": " "}
+    library.index(folder, {"a.docx": same, "b.docx": same, "sub/c.docx": same, "d.txt": "Old"} | textless)
     assert sorted(library.names(word, folder)) == ["a.docx", "b.docx", "c.docx"]
     assert len(library.sql("SELECT FROM passages WHERE strpos(text, %s) > 0", word)) == 1
     write(folder, {"d.txt": "New"})
@@ -29,6 +34,38 @@ def test_only_what_changed_is_opened_and_identical_files_are_extracted_once(libr
         library.index()
     assert set(opened) == {"d.txt"}
     assert library.names(word, f"documents/{folder.name}/renamed") == ["c.docx"]
+    assert library.skipped(folder) == {"bad.pdf": "extraction_failed", "blank.txt": "empty"}
+
+
+def test_work_in_hand_is_kept_when_its_folder_is_renamed(library, folder):
+    word = fresh()
+    waiting = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+    with ExitStack() as watching, connect(library.settings.conninfo) as connection:
+        # The indexer stops at this lock, with the file's bytes in hand.
+        with session_lock(connection, f"extract {sha256(word.encode()).hexdigest()}"):
+            write(folder, {"before/a.txt": word})
+            eventually(lambda: connection.execute(waiting).rowcount)
+            opened = watching.enter_context(files_opened(folder))
+            (folder / "before").rename(folder / "after")
+            eventually(lambda: library.sql("SELECT FROM files WHERE path = %s", f"{folder.name}/after/a.txt"))
+        library.index()
+    assert library.names(word, f"documents/{folder.name}/after") == ["a.txt"] and not opened
+
+
+def test_a_busy_file_sets_off_no_scan(library, folder):
+    library.index(folder, {"far/a.txt": "Far", "home.db": "1", "note.txt": "First"})
+
+    def is_followed_alone():
+        word = fresh()
+        with files_opened(folder / "far", folders=True) as listed:
+            write(folder, {"home.db": word, f"{word}.tmp": "", "note.txt": word})
+            (folder / f"{word}.tmp").unlink()
+            eventually(lambda: library.names(word, folder))
+        return not listed
+
+    # A new folder is scanned once more, when its watch has begun.
+    eventually(is_followed_alone)
+    assert library.skipped(folder) == {"home.db": "unsupported"}
 
 
 def test_an_id_survives_moves_and_the_ways_that_programs_save(library, folder):

@@ -26,7 +26,7 @@ class Skipped:
     detail: str
 
 
-# None stands for text that is stored already.
+# None stands for bytes whose text, or lack of it, is stored already.
 Outcome = Extracted | Skipped | None
 
 
@@ -40,7 +40,7 @@ def content_key(file: File, snapshot: Snapshot, recipe: str) -> ContentKey:
 
 def is_stored(connection: Connection, key: ContentKey, *, ocr: bool) -> bool:
     content = contents.find(connection, key)
-    return content is not None and not (ocr and content.ocr_pending)
+    return not (ocr and content.ocr_pending) if content else contents.is_blank(connection, key)
 
 
 def extract(extractor: Extractor, file: File, data: bytes, *, ocr: bool) -> Extracted | Skipped:
@@ -82,9 +82,9 @@ def record(
         contents.store(connection, key, outcome.extraction, outcome.analysis)
     # A failed OCR does not take away the text of the other pages.
     content = contents.find(connection, key)
-    if content is None and outcome is None:
+    skipped = _why_no_text(connection, key, outcome, content)
+    if content is None and skipped is None:
         return None
-    skipped = _remembering_blanks(connection, key, outcome) if isinstance(outcome, Skipped) else None
     if content and not skipped and content.ocr_pending:
         skipped = Skipped("needs_ocr", PAGES_NEED_OCR)
     if ocr_next and skipped and skipped.reason == "needs_ocr":
@@ -111,11 +111,12 @@ def record(
     return replace(saved, revision=file.revision + 1)
 
 
-def _remembering_blanks(connection: Connection, key: ContentKey, skipped: Skipped) -> Skipped:
-    """A picture in which OCR found nothing is not queued for it again."""
-    if skipped.reason == "empty":
+def _why_no_text(connection: Connection, key: ContentKey, outcome: Outcome, content: Content | None) -> Skipped | None:
+    """Bytes in which nothing was found are remembered, so that neither a copy nor a move takes them to OCR again."""
+    skipped = outcome if isinstance(outcome, Skipped) else None
+    if skipped and skipped.reason == "empty":
         contents.note_blank(connection, key)
-    elif skipped.reason == "needs_ocr" and contents.is_blank(connection, key):
+    elif content is None and contents.is_blank(connection, key):
         return Skipped("empty", "The file holds no text.")
     return skipped
 

@@ -1,6 +1,7 @@
 """Takes one file from the queue and records its text, or the reason that it has none."""
 
 import logging
+from dataclasses import replace
 
 import psycopg
 
@@ -97,6 +98,10 @@ class FileWorker:
                 outcome = refresh.extract(self._extractor, file, snapshot.data, ocr=ocr)
             with connection.transaction():
                 ocr_next = not ocr and ocr_available()
+                if (moved := _moved_meanwhile(connection, file)) is not None:
+                    # A new name of its own gives a file a new ctime, which may also stand for a write.
+                    settled = snapshot.settled and moved.signature == snapshot.signature
+                    file, snapshot = moved, replace(snapshot, settled=settled)
                 return bool(refresh.record(connection, file, snapshot, key, outcome, ocr_next=ocr_next))
 
     @staticmethod
@@ -104,3 +109,10 @@ class FileWorker:
         with connection.transaction():
             if not refresh.give_up(connection, file, why, keep_text=keep_text, retry_at_next_scan=retry):
                 jobs.release(connection, job)
+
+
+def _moved_meanwhile(connection: Connection, file: File) -> File | None:
+    """Its row, if it has got another path while it was read. The work on its bytes is still good."""
+    now = files.by_key(connection, file.key)
+    is_moved = now and now.raw_path != file.raw_path and now.type == file.type and now.reason in (None, "needs_ocr")
+    return now if is_moved else None

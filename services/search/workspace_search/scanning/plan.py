@@ -15,6 +15,7 @@ class Known(NamedTuple):
     mtime_ns: int
     ctime_ns: int
     inode: int
+    reason: str | None = None
 
 
 @dataclass

@@ -4,6 +4,8 @@ import logging
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
 
 import psycopg
 
@@ -16,7 +18,7 @@ from workspace_search.context import Context
 from workspace_search.engine.client import EngineError
 from workspace_search.engine.publisher import check_index
 from workspace_search.locks import session_lock
-from workspace_search.scanning import service, store
+from workspace_search.scanning import service, single_files, store
 from workspace_search.scanning.dispatcher import Dispatcher
 from workspace_search.scanning.watcher import Watcher
 
@@ -37,7 +39,8 @@ class Scanner:
         self._rested_at = 0.0
         self._closing = False
         self._has_grown = False
-        self.watcher = Watcher(self.hint)
+        self._changed: SimpleQueue[set[Path]] = SimpleQueue()
+        self.watcher = Watcher(self.hint, self._note_files)
 
     def start(self) -> None:
         threading.Thread(target=self._run, name="scanner", daemon=True).start()
@@ -75,6 +78,10 @@ class Scanner:
             pending = jobs.pending_files(connection, row["walked_at"])
         return Scan(id=scan_id, state="extracting" if pending else "done", counts=row["counts"] | {"pending": pending})
 
+    def _note_files(self, paths: set[Path]) -> None:
+        self._changed.put(paths)
+        self._wake.set()
+
     def _run(self) -> None:
         while not self._closing:
             self._wake.clear()
@@ -90,6 +97,8 @@ class Scanner:
             self._wake.wait(max(self._rested_at - now, 0) if self._hinted else poll)
 
     def _turn(self) -> None:
+        # A scan that is due, now or after its rest, covers these.
+        changed = {path for _ in range(self._changed.qsize()) for path in self._changed.get()}
         # Replicas take turns.
         with self._context.pool.connection() as connection, session_lock(connection, "search scanner"):
             requested = store.requested_scans(connection)
@@ -98,11 +107,15 @@ class Scanner:
                 self._scan(connection, requested)
                 self._has_grown = True
             elif not self._hinted:
+                if changed and not single_files.follow(self._context, changed):
+                    self.hint()
+                    return
                 self._check_index(connection)
                 if self._has_grown:
                     footprint.shrink()
                 self._has_grown = False
-        self._dispatcher.wake()
+        if changed or self._has_grown:
+            self._dispatcher.wake()
 
     def _scan(self, connection: Connection, requested: list[str]) -> None:
         self._hinted, started = False, time.monotonic()

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ai_workspace.common.formats import is_supported, is_worth_opening
+from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import files
 from workspace_search.catalogue.refresh import Skipped, too_large
 from workspace_search.context import Context
@@ -123,7 +124,9 @@ def _scan_root(context: Context, root: Root, known: KnownRoot, findings: Finding
         raise Offline("missing")
     entries = [entry for entry in met if entry.kind != "folder"]
     plan = compare(before, entries, is_document=lambda entry: not judge(context, entry), rules_changed=rules_changed)
-    _apply(context, known, plan, identity, rules)
+    with context.pool.connection() as connection, connection.transaction():
+        apply(context, connection, known.id, plan, rules_changed=rules_changed)
+        roots.mark_scanned(connection, known, identity, rules)
     findings.remounted |= identity != known.identity
     removed = len(plan.removed) + len(plan.hidden)
     findings.counts.update(
@@ -131,20 +134,19 @@ def _scan_root(context: Context, root: Root, known: KnownRoot, findings: Finding
     )
 
 
-def _apply(context: Context, root: KnownRoot, plan: Plan, identity: str, rules: str) -> None:
+def apply(context: Context, connection: Connection, root_id: int, plan: Plan, *, rules_changed: bool) -> None:
+    """Call it in a transaction."""
     keyed = [*((None, entry) for entry in plan.added), *((old.key, new) for old, new in plan.changed + plan.moved)]
     seen = [(key, entry, judge(context, entry)) for key, entry in keyed]
-    with context.pool.connection() as connection, connection.transaction():
-        if seen or plan.removed or plan.hidden:
-            files.lock_catalogue(connection, many_rows=True)
-        store.remove(connection, plan.removed, still_allowed=True)
-        store.remove(connection, plan.hidden, still_allowed=False)
-        if seen:
-            store.write(connection, root.id, seen, recipe=context.settings.recipe)
-        roots.mark_scanned(connection, root, identity, rules)
-        if len(seen) > _MANY:
-            # Otherwise the indexers' queries are planned for a nearly empty queue until autovacuum comes by.
-            connection.execute("ANALYZE (SKIP_LOCKED) files, jobs")
+    if seen or plan.removed or plan.hidden:
+        files.lock_catalogue(connection, many_rows=True)
+    store.remove(connection, plan.removed, still_allowed=True)
+    store.remove(connection, plan.hidden, still_allowed=False)
+    if seen:
+        store.write(connection, root_id, seen, recipe=context.settings.recipe, rules_changed=rules_changed)
+    if len(seen) > _MANY:
+        # Otherwise the indexers' queries are planned for a nearly empty queue until autovacuum comes by.
+        connection.execute("ANALYZE (SKIP_LOCKED) files, jobs")
 
 
 def _rules(context: Context) -> str:

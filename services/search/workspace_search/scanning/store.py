@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any
 
 from psycopg.rows import tuple_row
@@ -17,10 +18,13 @@ from workspace_search.scanning.plan import Known
 from workspace_search.versions.naming import naming_of
 
 
-def known_files(connection: Connection, root_id: int) -> dict[str, Known]:
-    rows = connection.cursor(row_factory=tuple_row, binary=True).execute(
-        "SELECT raw_path, key, kind, size, mtime_ns, ctime_ns, inode FROM files WHERE root_id = %s", [root_id]
-    )
+def known_files(connection: Connection, root_id: int, raw_paths: list[str] | None = None) -> dict[str, Known]:
+    """All of a root's, or those at the given paths."""
+    query = "SELECT raw_path, key, kind, size, mtime_ns, ctime_ns, inode, reason FROM files WHERE root_id = %(root)s"
+    if raw_paths is not None:
+        query += " AND sha256(raw_path) = ANY(%(hashes)s)"
+    values = {"root": root_id, "hashes": [sha256(os.fsencode(path)).digest() for path in raw_paths or ()]}
+    rows = connection.cursor(row_factory=tuple_row, binary=True).execute(query, values, prepare=False)
     return {os.fsdecode(row[0]): Known._make(row[1:]) for row in rows.fetchall()}
 
 
@@ -51,7 +55,12 @@ def withdraw(connection: Connection, root_id: int) -> None:
 
 
 def write(
-    connection: Connection, root_id: int, seen: Iterable[tuple[int | None, Entry, Skipped | None]], *, recipe: str
+    connection: Connection,
+    root_id: int,
+    seen: Iterable[tuple[int | None, Entry, Skipped | None]],
+    *,
+    recipe: str,
+    rules_changed: bool,
 ) -> None:
     """Adds the entries that have no key, updates the others, and queues the work that follows."""
     connection.execute(_CREATE_SEEN)
@@ -69,16 +78,18 @@ def write(
             )
             verdict = (skipped.reason, skipped.detail) if skipped else (None, None)
             wait = entry.signature.seconds_to_settle()
-            copy.write_row((key, secrets.token_hex(10), *place, *entry.signature, *verdict, wait))
+            copy.write_row((key, secrets.token_hex(10), *place, *entry.signature, *verdict, wait, False))
     connection.execute("ANALYZE seen")
     for statement in _APPLY_SEEN:
-        connection.execute(statement, {"root": root_id, "recipe": recipe}, prepare=False)
+        connection.execute(
+            statement, {"root": root_id, "recipe": recipe, "rules_changed": rules_changed}, prepare=False
+        )
 
 
 _CREATE_SEEN = """
     CREATE TEMPORARY TABLE seen (
         key bigint, id text, raw_path bytea, path text, name_key text, type text, kind text, family text,
-        size bigint, mtime_ns bigint, ctime_ns bigint, inode bigint, reason text, detail text, wait float
+        size bigint, mtime_ns bigint, ctime_ns bigint, inode bigint, reason text, detail text, wait float, same boolean
     ) ON COMMIT DROP"""
 _APPLY_SEEN = (
     # A file that is back at its old path takes its old id.
@@ -100,19 +111,24 @@ _APPLY_SEEN = (
         SELECT key, 'publish', now() FROM seen JOIN files USING (key)
         WHERE content_id IS NOT NULL AND (seen.reason IS NOT NULL OR seen.raw_path <> files.raw_path)
         {jobs.ON_REQUEUE}""",
-    """UPDATE files SET
-           verified = verified AND seen.reason IS NULL AND (files.type, files.size, files.mtime_ns, files.ctime_ns)
+    # What was learnt of a file, or is queued for it, still holds if only its folder was renamed.
+    """UPDATE seen SET same = true, reason = files.reason, detail = files.detail FROM files
+       WHERE files.key = seen.key AND verified AND seen.reason IS NULL
+           AND (files.type, files.size, files.mtime_ns, files.ctime_ns)
                = (seen.type, seen.size, seen.mtime_ns, seen.ctime_ns)
-               AND EXISTS (
-                   SELECT FROM contents WHERE contents.id = content_id AND recipe = %(recipe)s AND NOT ocr_pending
-               ),
-           content_id = CASE WHEN seen.reason IS NULL THEN content_id END,
+           AND (NOT %(rules_changed)s OR EXISTS (
+               SELECT FROM contents WHERE contents.id = content_id AND recipe = %(recipe)s AND NOT ocr_pending
+           ))""",
+    """UPDATE files SET
+           verified = same,
+           content_id = CASE WHEN same OR seen.reason IS NULL THEN content_id END,
            (raw_path, path, name_key, type, kind) = (seen.raw_path, seen.path, seen.name_key, seen.type, seen.kind),
            family = seen.family,
            (size, mtime_ns, ctime_ns, inode) = (seen.size, seen.mtime_ns, seen.ctime_ns, seen.inode),
            (reason, detail, revision) = (seen.reason, seen.detail, revision + 1)
        FROM seen WHERE files.key = seen.key""",
-    "DELETE FROM jobs USING seen WHERE file_key = key AND (step = 'ocr' OR step = 'extract' AND reason IS NOT NULL)",
+    """DELETE FROM jobs USING seen
+       WHERE file_key = key AND NOT same AND (step = 'ocr' OR step = 'extract' AND reason IS NOT NULL)""",
     f"""INSERT INTO jobs (file_key, step, queued_at, not_before)
         SELECT key, 'extract', now(), now() + wait * interval '1 second' FROM seen JOIN files USING (key)
         WHERE seen.reason IS NULL AND NOT verified {jobs.ON_REQUEUE}""",

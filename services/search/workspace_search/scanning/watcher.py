@@ -1,4 +1,4 @@
-"""Asks for a scan when something changes in a folder. It is only a hint: network shares report nothing."""
+"""Says what has changed in the folders. It is only a hint: network shares report nothing."""
 
 import logging
 import threading
@@ -7,14 +7,19 @@ from pathlib import Path
 
 import watchfiles
 
+# The system may have dropped some of so many changes, and a scan is as quick.
+_MOST_FILES = 500
+
 log = logging.getLogger(__name__)
 
 
 class Watcher:
     """Watches exactly the folders that a scan entered, so it follows no link and spends nothing on excluded trees."""
 
-    def __init__(self, on_change: Callable[[], None]) -> None:
+    def __init__(self, on_change: Callable[[], None], on_files: Callable[[set[Path]], None]) -> None:
+        """`on_files` gets a few paths, none of them a watched folder. `on_change` is for all that takes a scan."""
         self._on_change = on_change
+        self._on_files = on_files
         self._folders: set[Path] = set()
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
@@ -54,9 +59,12 @@ class Watcher:
         started = False
         try:
             for changes in batches:
+                changed = {Path(path) for _, path in changes}
                 # The first scan asked for covers what changed between the last one and the start of the watch.
-                if changes or not started:
+                if not started or len(changed) > _MOST_FILES or not changed.isdisjoint(folders):
                     self._on_change()
+                elif changed:
+                    self._on_files(changed)
                 started = True
         except (OSError, RuntimeError) as error:
             if started or isinstance(error, FileNotFoundError):
