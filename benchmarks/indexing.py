@@ -25,7 +25,7 @@ from tests.search.opens import files_opened
 from tests.support.hub import Hub
 from tests.support.stacks import running_hub
 
-_PROGRAMS = ["postgres", "redis", "meilisearch", "search", "indexer", "gateway"]
+PROGRAMS = ["postgres", "redis", "meilisearch", "search", "indexer", "gateway"]
 _QUERIES = 300
 _RESCANS = 9
 
@@ -52,7 +52,7 @@ class Subject:
         secret = (hub.stack.home.secrets / "search" / "internal_secret").read_text()
         self._search = Client(hub.stack.layout.url("search"), secret, unreachable="Search is not answering.")
         self._processes = {
-            name: psutil.Process(hub.stack.supervisor.call("getProcessInfo", name)["pid"]) for name in _PROGRAMS
+            name: psutil.Process(hub.stack.supervisor.call("getProcessInfo", name)["pid"]) for name in PROGRAMS
         }
         self.peak_bytes = 0
         self.scan()
@@ -71,11 +71,11 @@ class Subject:
             link = self.root / path.relative_to(source)
             link.parent.mkdir(parents=True, exist_ok=True)
             link.hardlink_to(path)
-        before = self._cpu()
+        before = self.cpu()
         with self._watching_memory():
             seconds = self.scan(pause=0.5)
         assert not self.hub.api("GET", "/index")["skipped"], self.hub.api("GET", "/index/skipped")["results"][:3]
-        return Result(len(paths), seconds, {name: cpu - before[name] for name, cpu in self._cpu().items()})
+        return Result(len(paths), seconds, {name: cpu - before[name] for name, cpu in self.cpu().items()})
 
     def time_rescans(self, result: Result) -> None:
         pairs = []
@@ -95,9 +95,9 @@ class Subject:
     def _family(self, name: str) -> list[psutil.Process]:
         return [self._processes[name], *self._processes[name].children(recursive=True)]
 
-    def _cpu(self) -> dict[str, float]:
-        totals = dict.fromkeys(_PROGRAMS, 0.0)
-        for name in _PROGRAMS:
+    def cpu(self) -> dict[str, float]:
+        totals = dict.fromkeys(PROGRAMS, 0.0)
+        for name in PROGRAMS:
             for process in self._family(name):
                 with suppress(psutil.Error):
                     totals[name] += sum(process.cpu_times()[:4])
@@ -148,7 +148,7 @@ def main() -> int:
     wall, cpu = time_plain_loop([path for path in timed if path.suffix != ".pdf"], options.folder / "baseline")
     print(f"plain loop over those of {len(timed)} files that are not PDFs: {wall:.1f} s (CPU {cpu:.1f} s)", flush=True)
     # Without the watcher, nothing starts before the clock does.
-    with running_hub(_PROGRAMS, AIW_WATCH="false") as first, running_hub(_PROGRAMS, AIW_WATCH="false") as second:
+    with running_hub(PROGRAMS, AIW_WATCH="false") as first, running_hub(PROGRAMS, AIW_WATCH="false") as second:
         subjects = [Subject(first), Subject(second)]
         small, large = (measure(each, paths[:size], source) for each, size in zip(subjects, options.sizes, strict=True))
         small_p95, large_p95 = search_p95(subjects)

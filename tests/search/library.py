@@ -77,6 +77,14 @@ class Library:
         found = self.sql("SELECT FROM passages WHERE strpos(text, %s) > 0", word)
         return bool(found or self.sql("SELECT FROM spellings WHERE word = %s", word))
 
+    def last_upload(self):
+        return self.meilisearch.get("/tasks", params={"limit": 1}).json()["results"][0]["uid"]
+
+    def published_since(self, upload):
+        """How many passages Meilisearch has been sent."""
+        tasks = self.meilisearch.get("/tasks", params={"limit": 1000}).json()["results"]
+        return sum(task["details"].get("receivedDocuments", 0) for task in tasks if task["uid"] > upload)
+
     @contextmanager
     def another_indexer(self, **settings):
         program = json.loads((self.hub.stack.home.run / "indexer.json").read_text())

@@ -6,6 +6,7 @@ import pytest
 from ai_workspace.common.server.database import connect
 from tests.extraction import photos
 from workspace_search.catalogue import files, refresh
+from workspace_search.catalogue.contents import ContentKey
 from workspace_search.extraction import ocr_available
 from workspace_search.roots import disk
 
@@ -26,5 +27,7 @@ def test_a_photograph_without_writing_is_not_queued_for_ocr_again(library, folde
             key = refresh.content_key(file, snapshot, recipe)
             return refresh.record(connection, file, snapshot, key, first_look, ocr_next=True).reason
 
+    with connect(library.settings.conninfo) as connection:
+        assert refresh.is_stored(connection, ContentKey(snapshot.sha256, "jpg", library.settings.recipe), ocr=True)
     assert reason_after_another_look(library.settings.recipe) == "empty"
     assert reason_after_another_look("a later release's") == "needs_ocr"

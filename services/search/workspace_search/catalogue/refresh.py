@@ -7,6 +7,7 @@ from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import contents, files, jobs
 from workspace_search.catalogue.contents import Content, ContentKey
 from workspace_search.catalogue.files import File
+from workspace_search.catalogue.revising import revise
 from workspace_search.catalogue.terms import Analysis, analyse_passages
 from workspace_search.extraction import Extraction, ExtractionError, Extractor
 from workspace_search.roots.disk import Snapshot
@@ -79,9 +80,9 @@ def record(
     if not files.hold(connection, file):
         return None
     if isinstance(outcome, Extracted):
-        contents.store(connection, key, outcome.extraction, outcome.analysis)
+        _store(connection, file, key, outcome)
     # A failed OCR does not take away the text of the other pages.
-    content = contents.find(connection, key)
+    content = contents.find(connection, key, hold=True)
     skipped = _why_no_text(connection, key, outcome, content)
     if content is None and skipped is None:
         return None
@@ -109,6 +110,12 @@ def record(
     if not snapshot.settled:
         jobs.enqueue(connection, "extract", [file.key])
     return replace(saved, revision=file.revision + 1)
+
+
+def _store(connection: Connection, file: File, key: ContentKey, text: Extracted) -> None:
+    # What OCR has read of a file is never given up for a text that still waits for it.
+    if text.extraction.ocr_pending or not revise(connection, file, key, text.extraction, text.analysis):
+        contents.store(connection, key, text.extraction, text.analysis)
 
 
 def _why_no_text(connection: Connection, key: ContentKey, outcome: Outcome, content: Content | None) -> Skipped | None:

@@ -30,7 +30,7 @@ def analyse_passages(texts: Iterable[str]) -> Analysis:
             ("".join([f" {term}:{count}" for term, count in counts.items()]).encode(), sum(counts.values()))
         )
         spellings |= words
-    return Analysis(passages, " ".join(spellings))
+    return Analysis(passages, " ".join(sorted(spellings)))
 
 
 def all_terms(packed: bytes) -> list[bytes]:

@@ -68,7 +68,7 @@ class Publisher:
         self._engine.wait([self._engine.add([marker])])
 
     def _publish(self, connection: Connection, batch: list[Change]) -> None:
-        changes = [change for change in batch if change.stamp != change.published_stamp and change.key != jobs.NO_FILE]
+        changes = [change for change in batch if not change.is_published and change.key != jobs.NO_FILE]
         for content_id in {change.content_id for change in changes if change.analyser != ANALYSER_VERSION}:
             if content_id:
                 contents.analyse_again(connection, content_id)
@@ -116,7 +116,9 @@ def _batch(changes: list[Change]) -> list[Change]:
 def _documents(connection: Connection, change: Change) -> Iterator[str]:
     writer = layout.FileDocuments(change.key, change.root_id, change.path, change.type, change.modified)
     cursor = connection.cursor(row_factory=tuple_row, binary=True)
-    for row in cursor.execute("SELECT number, length, terms FROM passages WHERE content_id = %s", [change.content_id]):
+    query = "SELECT number, length, terms FROM passages WHERE content_id = %s AND number < %s AND revision > %s"
+    sent = change.published_revision if change.is_partial else -1
+    for row in cursor.execute(query, [change.content_id, change.passages, sent]):
         yield writer.document(*row)
 
 

@@ -5,9 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from psycopg.rows import class_row
+from psycopg.types.json import Json
 
 from ai_workspace.common.server.database import Connection, one
 from workspace_search.catalogue import files, jobs
+from workspace_search.catalogue.revising import LONG_TEXT_PASSAGES
 from workspace_search.engine import layout
 from workspace_search.locks import session_lock
 
@@ -25,12 +27,30 @@ class Change:
     content_id: int | None
     analyser: int | None
     passages: int
+    text_revision: int | None
     published_stamp: str | None
     published_passages: int
+    published_revision: int | None
+    published_modified: int | None
+    published_redated: bool | None
 
     @property
     def stamp(self) -> str:
-        return f"{self.content_id}/{self.modified}/{self.root_id}/{self.path}"
+        return f"{self.content_id}/{self.root_id}/{self.path}"
+
+    @property
+    def is_published(self) -> bool:
+        published = (self.published_stamp, self.published_revision, self.published_modified)
+        return (self.stamp, self.text_revision, self.modified) == published
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is enough to send the passages of later revisions than the published one."""
+        return self.stamp == self.published_stamp and self.passages >= LONG_TEXT_PASSAGES
+
+    @property
+    def redated(self) -> bool:
+        return self.is_partial and (self.published_redated or self.modified != self.published_modified)
 
 
 def sole_publisher(connection: Connection) -> AbstractContextManager[bool]:
@@ -71,8 +91,9 @@ def start_over(connection: Connection) -> None:
 def next_changes(connection: Connection, limit: int) -> list[Change]:
     query = """
         SELECT file_key AS key, jobs.revision, root_id, path, files.type, mtime_ns / 1000000000 AS modified, content_id,
-            analyser, coalesce(contents.passages, 0) AS passages,
-            stamp AS published_stamp, coalesce(published.passages, 0) AS published_passages
+            analyser, coalesce(contents.passages, 0) AS passages, contents.revision AS text_revision,
+            stamp AS published_stamp, coalesce(published.passages, 0) AS published_passages,
+            published.revision AS published_revision, modified AS published_modified, redated AS published_redated
         FROM (SELECT file_key, revision FROM jobs WHERE step = 'publish' ORDER BY not_before LIMIT %s) AS jobs
         LEFT JOIN files ON files.key = jobs.file_key
         LEFT JOIN contents ON contents.id = files.content_id
@@ -96,23 +117,34 @@ def confirm(connection: Connection, changes: list[Change]) -> None:
     words: Counter[str] = Counter()
     for row in connection.execute("DELETE FROM published WHERE file_key = ANY(%s) RETURNING spellings", [keys]):
         words.subtract(row["spellings"].split())
-    present = [change for change in changes if change.content_id]
     added = connection.execute(
-        """INSERT INTO published (file_key, stamp, passages, length, spellings)
-           SELECT key, stamp, passages, length, spellings || ' ' || path_words
-           FROM unnest(%s::bigint[], %s::bigint[], %s::text[], %s::text[]) AS change (key, id, stamp, path_words)
-           JOIN contents USING (id) RETURNING spellings""",
-        [
-            [change.key for change in present],
-            [change.content_id for change in present],
-            [change.stamp for change in present],
-            [" ".join(layout.PathTerms.of(change.path).spellings) for change in present],
-        ],
+        """INSERT INTO published (file_key, stamp, passages, revision, modified, redated, length, spellings)
+           SELECT key, stamp, change.passages, change.revision, modified, redated,
+               length, spellings || ' ' || path_words
+           FROM json_to_recordset(%s) AS change (
+               key bigint, id bigint, stamp text, passages int, revision int, modified bigint, redated boolean,
+               path_words text
+           ) JOIN contents USING (id) RETURNING spellings""",
+        [Json([_as_published(change) for change in changes if change.content_id])],
     )
     for row in added:
         words.update(row["spellings"].split())
     _count_words(connection, {word: words[word] for word in sorted(words) if words[word]})
     connection.execute("UPDATE index_state SET generation = generation + 1")
+
+
+def _as_published(change: Change) -> dict[str, object]:
+    """As it was sent. Its text may have been revised again since."""
+    return {
+        "key": change.key,
+        "id": change.content_id,
+        "stamp": change.stamp,
+        "passages": change.passages,
+        "revision": change.text_revision,
+        "modified": change.modified,
+        "redated": change.redated,
+        "path_words": " ".join(layout.PathTerms.of(change.path).spellings),
+    }
 
 
 def finish(connection: Connection, changes: list[Change]) -> None:
