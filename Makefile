@@ -38,7 +38,7 @@ lint: $(VENV) ## Check style, types and the import rules
 test-compose: $(VENV) ## Build the images and test the compose stack
 	COMPOSE="$(COMPOSE)" $(BIN)/pytest -m compose tests/compose $(ARGS)
 
-test-faults: $(VENV) ## Put the compose stack through every fault, under load; it takes about an hour
+test-faults: $(VENV) ## Put the compose stack through every fault, under load, for an hour; FAULTS=embedder picks a few
 	TEST_FAULTS=full COMPOSE="$(COMPOSE)" $(BIN)/pytest -s -m compose tests/compose/test_faults.py $(ARGS)
 
 test-install: $(VENV) ## Test the wheel and a git install outside the checkout

@@ -1,4 +1,8 @@
-"""The compose stack under faults, with 16 agents at work. `make test-faults` runs every fault, and CI a few."""
+"""The compose stack under faults, with 16 agents at work. `make test-faults` runs every fault, and CI a few.
+
+`ARGS="-k replicated"` runs one half, and `ARGS="-k 'not replicated'"` the other. `FAULTS="embedder kill:postgres wipe"`
+runs only the faults of that service, that one fault, and those of that kind.
+"""
 
 import os
 import subprocess
@@ -30,13 +34,27 @@ SERVICES = (
     "worker",
     "flower",
 )
+REPLICAS = ("gateway", "memory")
 WIPES = [(wipe, "redis"), (wipe, "meilisearch")]
 EVERY_FAULT = [(fault, service) for fault in (kill, pause, cut) for service in SERVICES] + WIPES
 # In the full run, a fault outlasts every time limit on a call or a connection.
 FAULT_SECONDS = 25 if FULL else 3
 
+CHOSEN = os.environ.get("FAULTS", "").split()
+WRITES = 10_000 if FULL and not CHOSEN else 0
+
 only_in_full = pytest.mark.skipif(not FULL, reason="`make test-faults` runs it")
-alone_and_replicated = pytest.mark.parametrize("replicas", [(), ("gateway", "memory")], ids=["alone", "replicated"])
+unless_chosen = pytest.mark.skipif(bool(CHOSEN), reason="FAULTS names others")
+alone_and_replicated = pytest.mark.parametrize("replicas", [(), REPLICAS], ids=["alone", "replicated"])
+
+
+def chosen_or(usual):
+    def names(fault, service):
+        return {fault.__name__, service, f"{fault.__name__}:{service}"}
+
+    unknown = set(CHOSEN).difference(*(names(*each) for each in EVERY_FAULT))
+    assert not unknown, f"FAULTS takes kill, pause, cut, wipe, a service, or KIND:SERVICE, and not {unknown}."
+    return [each for each in EVERY_FAULT if names(*each) & set(CHOSEN)] or usual
 
 
 @contextmanager
@@ -52,6 +70,9 @@ def under_load(stack, writes=0):
     assert load.stale_reads == []
     counts = owner.finish("verify", 600)["counts"]
     assert (counts["topics_repaired"], counts["stray_rows_removed"], counts["events_damaged"]) == (0, 0, 0)
+    if FULL:
+        assert owner.finish("embed", 1800)["counts"]["pending"] == 0
+        assert owner.api("GET", "/index")["meaning"]["state"] == "on"
     print(f"\n{len(load.acknowledged):,} acknowledged writes, none lost or doubled")
 
 
@@ -90,20 +111,23 @@ def endure(stack, load, faults):
 
 def test_no_fault_loses_or_doubles_a_write(throwaway):
     few = [(kill, "postgres"), (kill, "memory"), (pause, "memory"), (cut, "postgres"), (pause, "embedder"), *WIPES]
-    faults = EVERY_FAULT if FULL else few
-    with under_load(throwaway, writes=10_000 if FULL else 0) as load:
+    faults = chosen_or(EVERY_FAULT if FULL else few)
+    with under_load(throwaway, WRITES) as load:
         endure(throwaway, load, faults)
 
 
 @only_in_full
-def test_nor_with_two_replicas_of_gateway_and_memory(stack):
-    with stack.replicated("gateway", "memory"), under_load(stack, writes=10_000) as load:
-        endure(stack, load, EVERY_FAULT)
+@pytest.mark.parametrize("replicas", [REPLICAS], ids=["replicated"])
+def test_nor_with_two_replicas_of_gateway_and_memory(stack, replicas):
+    faults = chosen_or(EVERY_FAULT)
+    with stack.replicated(*replicas), under_load(stack, WRITES) as load:
+        endure(stack, load, faults)
         with pause(stack.containers()["memory"]):
             load.wait_for_every_client()
 
 
 @only_in_full
+@unless_chosen
 @alone_and_replicated
 def test_a_full_disk_refuses_writes_until_there_is_room(throwaway, replicas):
     stack = throwaway
@@ -131,6 +155,7 @@ def test_a_full_disk_refuses_writes_until_there_is_room(throwaway, replicas):
 
 
 @only_in_full
+@unless_chosen
 @alone_and_replicated
 def test_a_migration_that_is_killed_is_done_again(throwaway, replicas, tmp_path):
     stack = throwaway
