@@ -1,6 +1,7 @@
 """The compose stack's start-up time, image sizes, its costs when idle, memory over a soak, and recall during a reindex.
 
 sudo .venv/bin/python -m benchmarks.footprint [--soak-minutes 20] [--files 2000] [--idle-minutes 11]
+                                             [--idle-only] [--against COMMIT]
 
 It needs root to read the containers' PSS. Run no other copy of the images meanwhile: shared pages would count half.
 """
@@ -12,7 +13,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,11 +25,12 @@ from benchmarks.memory.histories import History, histories
 from benchmarks.targets import Target, p95, report
 from tests.compose.images import base_images
 from tests.compose.stack import ComposeStack
-from tests.support.commands import copy_checkout, run
+from tests.support.commands import CHECKOUT, copy_checkout, run
 from tests.support.hub import Hub
 
 _SETTLE_SECONDS = 45
-_QUIET_AFTER_SECONDS = 20 * 60
+# Until autovacuum has been round after the start.
+_QUIET_AFTER_SECONDS = 150
 _SOAK_CALLS_A_SECOND = 10
 
 
@@ -50,39 +52,75 @@ def show(title: str, sizes: dict[str, float]) -> float:
     return sum(sizes.values())
 
 
-def spent(first_processes: Mapping[str, int]) -> dict[str, Counter[str]]:
-    """What each service's processes have cost so far, their ended children included."""
+def processor_ms(pid: int) -> int:
+    """Of a container's control group, which also counts its health checks."""
+    groups = dict(line.split(":", 2)[1:] for line in Path(f"/proc/{pid}/cgroup").read_text().splitlines())
+    for controllers, group in groups.items():
+        if "cpuacct" in controllers:
+            return int(Path(f"/sys/fs/cgroup/{controllers}{group}/cpuacct.usage").read_text()) // 10**6
+    return int(Path(f"/sys/fs/cgroup{groups['']}/cpu.stat").read_text().split()[1]) // 1000
+
+
+def spent(stack: ComposeStack) -> dict[str, Counter[str]]:
+    """What each service has cost so far."""
     costs = {}
-    for service, pid in first_processes.items():
-        costs[service] = cost = Counter[str]()
-        for process in (first := psutil.Process(pid), *first.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                cost["processor ms"] += round(1000 * sum(process.cpu_times()[:4]))
-                cost["bytes written"] += process.io_counters().write_bytes
-                cost["wake-ups"] += sum(
-                    psutil.Process(each.id).num_ctx_switches().voluntary for each in process.threads()
-                )
+    for service, container in sorted(stack.containers().items()):
+        if pid := container["State"]["Pid"]:
+            costs[service] = cost = Counter({"processor ms": processor_ms(pid)})
+            cost["bytes logged"] = Path(container["LogPath"]).stat().st_size
+            for process in (first := psutil.Process(pid), *first.children(recursive=True)):
+                with suppress(psutil.NoSuchProcess):
+                    cost["bytes written"] += process.io_counters().write_bytes
+                    cost["wake-ups"] += sum(
+                        psutil.Process(each.id).num_ctx_switches().voluntary for each in process.threads()
+                    )
     return costs
 
 
-def idle_costs(first_processes: Mapping[str, int], minutes: float) -> Counter[str]:
-    before = spent(first_processes)
-    time.sleep(60 * minutes)
-    costs = {service: cost - before[service] for service, cost in spent(first_processes).items()}
+def show_costs(title: str, stack: ComposeStack, before: dict[str, Counter[str]], minutes: float) -> Counter[str]:
+    costs = {service: cost - before[service] for service, cost in spent(stack).items()}
     total = sum(costs.values(), Counter[str]())
-    for name in ("processor ms", "wake-ups", "bytes written"):
-        each = ", ".join(f"{service} {cost[name] / minutes:.0f}" for service, cost in costs.items())
-        print(f"idle, {name} a minute: {total[name] / minutes:.0f} ({each})")
+    for name in ("processor ms", "wake-ups", "bytes written", "bytes logged"):
+        each = ", ".join(f"{service} {cost[name] / minutes:.0f}" for service, cost in costs.items() if cost[name])
+        print(f"{title}, {name} a minute: {total[name] / minutes:.0f} ({each})")
     return total
 
 
-def idleness(stack: ComposeStack, minutes: float) -> list[Target]:
-    """Over more than a tick's interval, once the first tick and the checkpoint after it are past."""
+def idleness(stacks: Mapping[str, ComposeStack], minutes: float) -> list[Target]:
+    """The first stack against any other, over the same minutes. More than ten hold a tick with nothing to do."""
     time.sleep(_QUIET_AFTER_SECONDS)
-    running = {name: each["State"]["Pid"] for name, each in sorted(stack.containers().items()) if each["State"]["Pid"]}
-    logged = len(stack.compose("logs"))
-    written = idle_costs(running, minutes)["bytes written"]
-    return [Target("idle, bytes written or logged", written + len(stack.compose("logs")) - logged, 0)]
+    for stack in stacks.values():
+        # Postgres would write out what the start left within five minutes, and note that it has 15 seconds later.
+        stack.inside("postgres", "psql", "-c", "CHECKPOINT")
+    time.sleep(_SETTLE_SECONDS)
+    before = {title: spent(stack) for title, stack in stacks.items()}
+    time.sleep(60 * minutes)
+    ours, *others = (show_costs(title, stack, before[title], minutes) for title, stack in stacks.items())
+    return [
+        Target("idle, bytes written or logged", ours["bytes written"] + ours["bytes logged"], 0),
+        *(
+            Target("idle processor time / the earlier", ours["processor ms"] / each["processor ms"], 0.2)
+            for each in others
+        ),
+    ]
+
+
+@contextmanager
+def built(commit: str | None = None) -> Iterator[ComposeStack]:
+    """A stack of this checkout, or of one of its commits."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        if commit:
+            run("git", "archive", "--output", folder / "source.tar", commit, cwd=CHECKOUT)
+            run("tar", "-xf", "source.tar", cwd=folder)
+        else:
+            copy_checkout(folder)
+        stack = ComposeStack(folder, base_images())
+        try:
+            stack.build()
+            yield stack
+        finally:
+            stack.remove()
 
 
 def start(stack: ComposeStack) -> Hub:
@@ -165,23 +203,25 @@ def main() -> int:
     parser.add_argument("--soak-minutes", type=int, default=20, help="0 leaves the soak out")
     parser.add_argument("--files", type=int, default=2000, help="0 leaves the reindex out")
     parser.add_argument("--idle-minutes", type=float, default=11, help="0 leaves idle costs out")
+    parser.add_argument("--idle-only", action="store_true", help="only memory and idle costs")
+    parser.add_argument("--against", metavar="COMMIT", help="a release to run beside this one while it is idle")
     options, projects = parser.parse_args(), histories(20, seed=1)
-    with TemporaryDirectory() as folder:
-        stack = ComposeStack(copy_checkout(Path(folder)), base_images())
-        try:
-            stack.build()
-            owner = start(stack)
-            owner.finish("tick")
-            time.sleep(_SETTLE_SECONDS)
-            targets = [Target("idle PSS, MiB", show("idle", pss(stack)), 850)]
-            if options.idle_minutes:
-                targets += idleness(stack, options.idle_minutes)
-            if options.soak_minutes:
-                targets += soak(stack, owner, projects, options.soak_minutes)
-            if options.files:
-                targets.append(recall_during_reindex(stack, owner, projects, options.files))
-        finally:
-            stack.remove()
+    with built() as stack:
+        owner = stack.up() if options.idle_only else start(stack)
+        owner.finish("tick")
+        owner.finish("embed", 600)
+        time.sleep(_SETTLE_SECONDS)
+        targets = [Target("idle PSS, MiB", show("idle", pss(stack)), 850)]
+        if options.idle_minutes and options.against:
+            with built(options.against) as earlier:
+                earlier.up().finish("tick")
+                targets += idleness({"idle": stack, options.against: earlier}, options.idle_minutes)
+        elif options.idle_minutes:
+            targets += idleness({"idle": stack}, options.idle_minutes)
+        if options.soak_minutes and not options.idle_only:
+            targets += soak(stack, owner, projects, options.soak_minutes)
+        if options.files and not options.idle_only:
+            targets.append(recall_during_reindex(stack, owner, projects, options.files))
     return report(targets)
 
 

@@ -44,7 +44,6 @@ class Runs:
             is_needed = not self._has_ticked or idleness.tick_has_work(self.settings, connection)
         if is_needed:
             self.start("tick")
-        self._has_ticked = True
 
     def send_waiting(self, kind: RunKind | None = None) -> None:
         """Sends the next run of each kind that is not at work. Sending one twice does no harm."""
@@ -73,6 +72,7 @@ class Runs:
     def _carry_out(self, connection: Connection, kind: RunKind, run_id: str, attempt: int) -> HubError | None:
         # The other services log this run's calls under its id.
         request_id.set(run_id)
+        self._has_ticked |= kind == "tick"
         error = None
         try:
             if attempt > _MAX_ATTEMPTS:
