@@ -14,6 +14,7 @@ from workspace_memory.store import events as ledger
 from workspace_memory.store.derived import IS_PASSING, ITEM_COLUMNS, select_handoffs, select_items
 
 _ARCHIVED: LiteralString = "topic IN (SELECT key FROM topics WHERE stage = 'archive')"
+_ITEM_ARCHIVED: LiteralString = "topic IN (SELECT shelf FROM topics WHERE stage = 'archive')"
 # Of what one note said, the first of these tell the owner most.
 _DEEDS = ["preference", "rule", "done", "decision", "status", "handoff", "failed_approach", "remark", "todo"]
 _DEEDS += ["context", "next", "link"]
@@ -39,14 +40,14 @@ def replacing_events(connection: Connection, topic: str) -> list[Event]:
 
 
 def listed_page(connection: Connection, topic: str, kind: str, offset: int, limit: int) -> tuple[list[Item], int]:
-    source: LiteralString = "FROM items WHERE topic = %s AND kind = %s AND listed"
+    source: LiteralString = "FROM items WHERE topic = shelf_of(%s) AND kind = %s AND listed"
     total = one(connection.execute(f"SELECT count(*) {source}", [topic, kind]))["count"]
     statement = f"SELECT {ITEM_COLUMNS} {source} ORDER BY at DESC, event DESC, position OFFSET %s LIMIT %s"
     return select_items(connection, statement, [topic, kind, offset, limit]), total
 
 
 def decisions_with_evidence(connection: Connection, topic: str | None, limit: int) -> list[Item]:
-    which: LiteralString = "topic = %(topic)s" if topic else f"NOT {_ARCHIVED}"
+    which: LiteralString = "topic = shelf_of(%(topic)s)" if topic else f"NOT {_ITEM_ARCHIVED}"
     statement = f"""SELECT {ITEM_COLUMNS} FROM items
                     WHERE {which} AND listed AND kind IN ('decision', 'rule') AND jsonb_typeof(evidence) = 'array'
                     ORDER BY at DESC, event DESC, position LIMIT %(limit)s"""
@@ -59,7 +60,7 @@ def doubted_items(connection: Connection, limit: int) -> list[Item]:
             SELECT item, max((SELECT at FROM items WHERE number = item_number(later))) AS raised
             FROM doubts GROUP BY item
         ) AS doubt JOIN items ON number = item_number(item)
-        WHERE raised > coalesce(kept_at, at) AND NOT {_ARCHIVED} AND (listed OR kind = 'next' AND state = 'current'
+        WHERE raised > coalesce(kept_at, at) AND NOT {_ITEM_ARCHIVED} AND (listed OR kind = 'next' AND state = 'current'
             AND NOT EXISTS (SELECT FROM items AS newer WHERE topic = items.topic AND kind = 'next'
                             AND branch = items.branch AND at > items.at AND {IS_PASSING}))
         ORDER BY raised DESC, id LIMIT %s"""
@@ -75,7 +76,7 @@ def topics_with_twins(connection: Connection) -> list[str]:
 def due_page(
     connection: Connection, first: date, last: date, offset: int, limit: int, latest_first: bool
 ) -> tuple[list[Item], int]:
-    source: LiteralString = f"FROM items WHERE listed AND due IS NOT NULL AND due BETWEEN %s AND %s AND NOT {_ARCHIVED}"
+    source: LiteralString = f"FROM items WHERE listed AND due BETWEEN %s AND %s AND NOT {_ITEM_ARCHIVED}"
     total = one(connection.execute(f"SELECT count(*) {source}", [first, last]))["count"]
     order: LiteralString = "due DESC" if latest_first else "due"
     statement = f"SELECT {ITEM_COLUMNS} {source} ORDER BY {order}, at DESC, event, position OFFSET %s LIMIT %s"
@@ -89,7 +90,7 @@ def work_between(connection: Connection, since: datetime, until: datetime) -> li
                (array_agg(deed.kind ORDER BY deed.at DESC, rank, position, id))[:3] AS kinds,
                (array_agg(left(text, 300) ORDER BY deed.at DESC, rank, position, id))[:3] AS texts
         FROM topics, LATERAL (
-            SELECT * FROM items WHERE topic = key AND greatest(at, ended_at) > %(since)s OFFSET 0) AS item, LATERAL (
+            SELECT * FROM items WHERE topic = shelf AND greatest(at, ended_at) > %(since)s OFFSET 0) AS item, LATERAL (
             VALUES (item.by, item.at, replace(item.kind, '_unlisted', '')),
                    (ended_by, ended_at, CASE WHEN state = 'done' AND item.kind = 'todo' THEN 'done' END)
             ) AS deed (by, at, kind), array_position(%(deeds)s::text[], deed.kind) AS rank
