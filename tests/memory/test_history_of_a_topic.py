@@ -1,7 +1,10 @@
-"""A log and a digest read only the newest changes. With `as_of` they replay the ledger, and must say the same."""
+"""A log, a digest and `as_of` read only part of a long history, and must tell the truth about all of it."""
 
 import random
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -9,56 +12,87 @@ from tests.memory.support import ago, briefing, remember, revise, save
 from tests.support.hub import fresh
 
 WORDS = ["invoice", "배포", "cache", "계약서", "backup", "login", "견적", "schema", "queue"]
+SEOUL = ZoneInfo("Asia/Seoul")
 
 
 @pytest.fixture(scope="module")
 def long_story(hub):
-    chance, topic, todo = random.Random(7), fresh(), []
-    for number, days in enumerate(sorted((chance.uniform(0.1, 100) for _ in range(40)), reverse=True)):
+    """The topic, and the day in Seoul of each of its notes."""
+    chance, topic, now = random.Random(7), fresh(), datetime.now(UTC)
+    times = sorted(now - timedelta(days=chance.uniform(2, 100)) for _ in range(30))
+    for number, at in enumerate(times):
         lines = [f"{' '.join(chance.sample(WORDS, 3))} {number}-{each}" for each in range(3)]
-        finished = [todo.pop(chance.randrange(len(todo)))] if number % 3 == 2 else []
-        source = {"source": chance.choice(["codex", "chatgpt"])}
-        save(hub, topic, days, source, status=lines[:1], decisions=lines[1:2], todo=lines[2:], completed_todo=finished)
-        todo.append(lines[2])
-    remember(hub, topic, status=["Trying another cache"], branch="side")
-    remember(hub, topic, status=["Said by mistake"], next="Send the invoice")
-    now = briefing(hub, topic)
-    revise(hub, "retract", topic, items=[now["status"][0]["id"]])
-    revise(hub, "forget", topic, items=[now["decisions"][1]["id"]])
-    revise(hub, "rename", topic, into=(renamed := fresh()))
-    return renamed
+        save(hub, topic, 0, {"stamp": at.isoformat()}, status=lines[:1], decisions=lines[1:2], todo=lines[2:])
+    return topic, [at.astimezone(SEOUL).date().isoformat() for at in times]
 
 
-def without_doubts(result):
-    """The model may add one between two calls."""
-    lines = [{name: value for name, value in line.items() if name != "later"} for line in result.get("log", ())]
-    periods = [period | {"decisions": None} for name in ("days", "months") for period in result.get(name, ())]
-    return lines, periods, result["omitted"]
-
-
-@pytest.mark.parametrize("depth", ["log", "digest"])
-@pytest.mark.parametrize("since", [None, ago(days=20)], ids=["all", "since"])
-def test_it_says_what_a_replay_says(hub, long_story, depth, since):
-    read = briefing(hub, long_story, depth=depth, since=since, budget=32_000)
-    replayed = briefing(hub, long_story, depth=depth, since=since, budget=32_000, as_of=ago(days=-1))
-    assert without_doubts(read) == without_doubts(replayed)
-    assert read.get("log") or read["months"]
-
-
-def test_a_short_log_counts_all_that_it_leaves_out(hub, long_story):
-    whole = briefing(hub, long_story, depth="log", budget=32_000)
-    short = briefing(hub, long_story, depth="log", budget=2000)
-    for name in ("log", "days"):
-        assert len(short[name]) + short["omitted"][name] == len(whole[name]) + whole["omitted"].get(name, 0)
-    assert [(line["kind"], line["text"]) for line in short["log"][-2:]] == [
-        ("retracted", "Said by mistake"),
-        (whole["log"][-1]["kind"], whole["log"][-1]["text"]),
+@pytest.mark.parametrize(("depth", "name", "length"), [("log", "days", 10), ("digest", "months", 7)])
+def test_each_period_counts_its_notes_in_the_servers_zone(hub, long_story, depth, name, length):
+    topic, days = long_story
+    periods = briefing(hub, topic, depth=depth, budget=32_000)[name]
+    notes = Counter(day[:length] for day in reversed(days))
+    assert [(each["period"], each["counts"]) for each in periods] == [
+        (period, dict.fromkeys(["decision", "status", "todo"], count)) for period, count in notes.items()
     ]
-    assert whole["log"][-1]["kind"] == "rename"
-    assert short["days"][0]["counts"] == whole["days"][0]["counts"]
+    assert periods[0]["status"].endswith(" 29-0") and periods[0]["decisions"][0].endswith(" 29-1")
+
+
+def test_a_short_log_has_the_newest_changes_and_counts_the_rest(hub, long_story):
+    topic, days = long_story
+    shown = briefing(hub, topic, depth="log", budget=2000)
+    assert [line["text"][-4:] for line in shown["log"][-3:]] == ["29-0", "29-1", "29-2"]
+    assert len(shown["log"]) + shown["omitted"]["log"] == 90
+    assert len(shown["days"]) + shown["omitted"]["days"] == len(set(days))
 
 
 def test_many_long_recalls_at_once_are_all_answered(hub, long_story):
+    topic, _ = long_story
     with ThreadPoolExecutor(12) as threads:
-        answers = list(threads.map(lambda _: briefing(hub, long_story, as_of=ago(days=1))["topic"], range(12)))
-    assert answers == [long_story] * 12
+        answers = list(threads.map(lambda _: briefing(hub, topic, as_of=ago(days=1))["topic"], range(12)))
+    assert answers == [topic] * 12
+
+
+def essence(result):
+    """Without what the model may add between two calls, and what therefore may or may not fit."""
+    counts = {name: len(entries) + result["omitted"].get(name, 0) for name in LISTS if (entries := result.get(name))}
+    newest = {name: result[name][0]["text"] for name in counts}
+    return result["stage"], result["updated"], result.get("repo"), counts, newest
+
+
+LISTS = ("rules", "context", "status", "decisions", "todo")
+
+
+def test_as_of_says_what_was_said_then_whatever_came_after(hub):
+    topic, said = fresh(), {}
+
+    def look():
+        at = datetime.now(UTC).isoformat()
+        said[at] = essence(briefing(hub, topic, budget=1500))
+        return briefing(hub, topic, budget=32_000)
+
+    remember(hub, topic, context=["A shop for teas"], status=["Planning"])
+    look()
+    for start in (0, 15):
+        remember(hub, topic, decisions=[f"Shelf {n} is oak" for n in range(start, start + 15)], todo=[f"Buy {start}"])
+    remember(hub, topic, decisions=["Shelf 3 is oak"], status=["Building"])
+    now = look()
+    remember(hub, topic, done=["Buy 0"], replaces=["Shelf 29 is oak"])
+    look()
+    finished = next(item["id"] for item in now["todo"] if item["text"] == "Buy 0")
+    revise(hub, "retract", topic, items=[finished, now["status"][0]["id"]])
+    revise(hub, "pin", topic, items=[now["decisions"][0]["id"]])
+    look()
+    save(hub, topic, repo=topic, status=["Open"])
+    revise(hub, "stage", topic, stage="archive")
+    look()
+    assert {at: essence(briefing(hub, topic, budget=1500, as_of=at)) for at in said} == said
+    assert len({str(each) for each in said.values()}) == 5
+
+
+def test_a_log_as_of_then_shows_what_still_held(hub):
+    topic = fresh()
+    save(hub, topic, 3, decisions=["Host it on Render"])
+    remember(hub, topic, replaces=["Host it on Render"])
+    then = briefing(hub, topic, depth="log", as_of=ago(days=1))
+    assert [(line["text"], line.get("state")) for line in then["log"]] == [("Host it on Render", None)]
+    assert then["days"][0]["decisions"] == ["Host it on Render"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -71,8 +71,8 @@ class Layout:
         return Draft(head, [section for section in (*self._names(), *self._sections()) if section.total])
 
     def _sections(self) -> list[Section]:
-        if self.asked.request.depth != "brief":
-            return [*self._about(), *self._history()]
+        if self.loaded.outline:
+            return [*self._about(), *self._history(self.loaded.outline)]
         lists = [self._matches(), *self._lists()]
         if self.asked.only_those:
             return [each for each in lists if each.name in ("matches", *self.asked.lists)]
@@ -207,16 +207,11 @@ class Layout:
         ]
         return sorted(ended, key=lambda item: (item.kind not in PASSING, item.ended_at or item.at), reverse=True)
 
-    def _history(self) -> Iterator[Section]:
+    def _history(self, outline: tiers.Outline) -> Iterator[Section]:
         context, loaded, most = self.context, self.loaded, self.asked.most
         history = [change for change in tiers.changes(loaded.items, loaded.events) if self.asked.is_in_time(change.at)]
-        grain = self.asked.grain
-
-        def period_of(at: datetime) -> str:
-            return grain.name_of(context.local(at).date())
-
-        outline = loaded.outline or tiers.outline(history, period_of, grain, self.asked.most_periods)
-        periods = tiers.periods(history, period_of, outline, self.marks.later)
+        name_of = self.asked.grain.name_of
+        periods = tiers.periods(history, lambda at: name_of(context.local(at).date()), outline, self.marks.later)
         if self.asked.request.depth == "digest":
             yield self._section("months", periods, outline.periods)
             return

@@ -9,7 +9,6 @@ from psycopg.rows import args_row
 from ai_workspace.common.server.database import Connection
 from workspace_memory.model.event import Event
 from workspace_memory.model.items import Item
-from workspace_memory.model.kinds import KINDS
 from workspace_memory.store import events
 from workspace_memory.store.derived import ITEM_COLUMNS, select_items
 
@@ -61,25 +60,24 @@ def tallies(connection: Connection, topic: str, spans: Sequence[Span], texts: in
         SELECT (SELECT coalesce(jsonb_agg(jsonb_build_array(kind, by, count)), '[]') FROM (
                     SELECT kind, by, count(*) FROM {_CHANGES} WHERE {_IN_SPAN} GROUP BY kind, by) AS counted),
                ARRAY(SELECT text FROM {_WRITTEN} AND {_IN_SPAN} AND kind <> 'link' AND state <> 'retracted'
-                     ORDER BY at DESC, event DESC, array_position(%(kinds)s::text[], kind) DESC, position DESC
-                     LIMIT %(texts)s)
+                     ORDER BY at DESC, event DESC, kind, position LIMIT %(texts)s)
         FROM {_SPANS} ORDER BY first DESC"""
     cursor = connection.cursor(row_factory=args_row(Tallied), binary=True)
-    return cursor.execute(
-        statement, {"topic": topic, "texts": texts, "kinds": list(KINDS), **_bounds(spans)}
-    ).fetchall()
+    return cursor.execute(statement, {"topic": topic, "texts": texts, **_bounds(spans)}).fetchall()
 
 
-def quotable_items(connection: Connection, topic: str, spans: Sequence[Span]) -> list[Item]:
-    """Each span's last status, and its newest decisions that still hold."""
+def quotable_items(connection: Connection, topic: str, spans: Sequence[Span], then: datetime) -> list[Item]:
+    """Each span's last status, and its newest decisions that still held then."""
+    has_not_ended = "coalesce(ended_at > %(then)s, true)"
     statement = f"""
         SELECT quotable.* FROM {_SPANS}, LATERAL (
-            (SELECT {ITEM_COLUMNS} FROM {_WRITTEN} AND {_IN_SPAN} AND kind = 'status' AND state <> 'retracted'
+            (SELECT {ITEM_COLUMNS} FROM {_WRITTEN} AND {_IN_SPAN} AND kind = 'status'
+                AND (state <> 'retracted' OR {has_not_ended})
              ORDER BY at DESC FETCH FIRST 1 ROW WITH TIES)
             UNION ALL
-            (SELECT {ITEM_COLUMNS} FROM {_WRITTEN} AND {_IN_SPAN} AND kind = 'decision' AND state = 'current'
+            (SELECT {ITEM_COLUMNS} FROM {_WRITTEN} AND {_IN_SPAN} AND kind = 'decision' AND {has_not_ended}
              ORDER BY at DESC FETCH FIRST {_DECISIONS} ROWS WITH TIES)) AS quotable"""
-    return select_items(connection, statement, {"topic": topic, **_bounds(spans)})
+    return select_items(connection, statement, {"topic": topic, "then": then, **_bounds(spans)})
 
 
 def last_changed_items(connection: Connection, topic: str, span: Span, most: int) -> list[Item]:

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from ai_workspace.common.server.database import Connection
 from workspace_memory.model.event import Event
-from workspace_memory.model.fold import fold_topic
 from workspace_memory.model.handoffs import Handoff
 from workspace_memory.model.items import Holding, Item, true_now
 from workspace_memory.model.lines import Line, branch_key, lines_in
@@ -67,19 +66,6 @@ def present(
 
 def changed_since(connection: Connection, topic: Summary, since: datetime) -> Loaded:
     return Loaded(topic, store.items_changed_since(connection, topic.key, since), _waiting(connection, [topic]))
-
-
-def replayed(connection: Connection, topic: Summary, until: datetime) -> Loaded:
-    own = events.of_topic(connection, topic.key, until)
-    # What is forgotten was blanked in the ledger, so it stays gone at any earlier time too.
-    then = fold_topic(topic.key, own)
-    waiting = [handoff for handoff in then.handoffs if handoff.state in ("open", "claimed")]
-    return Loaded(then.summary, then.items, waiting, events=own)
-
-
-def todos_worded(connection: Connection, topic: Summary, wordings: Collection[str]) -> list[Item]:
-    items = derived.items_worded(connection, topic.key, wordings) if wordings else []
-    return [item for item in items if item.kind == "todo"]
 
 
 def successors(connection: Connection, items: Collection[Item], until: datetime | None) -> dict[str, Item]:

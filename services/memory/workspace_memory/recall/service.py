@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from ai_workspace.api.memory import Actor
@@ -10,7 +10,7 @@ from workspace_memory.context import Context, Memory
 from workspace_memory.model.items import Item
 from workspace_memory.model.kinds import KIND_IN_LIST
 from workspace_memory.model.lines import OVERWRITTEN_FOR
-from workspace_memory.recall import asking, history, loading, preferences, store
+from workspace_memory.recall import asking, history, loading, past, preferences, store
 from workspace_memory.recall.asking import Asked
 from workspace_memory.recall.briefing import Layout, Marks
 from workspace_memory.recall.budget import Draft, fit, size_of
@@ -126,10 +126,10 @@ def _active_topics(context: Context, asked: Asked) -> list[store.Active]:
 
 def _load(context: Context, choice: _Choice) -> list[Loaded]:
     connection, asked, topics = context.connection, choice.asked, [each.topic for each in choice.found]
-    if asked.as_of:
-        return [loading.replayed(connection, topic, asked.as_of) for topic in topics]
     if asked.request.depth != "brief":
         return [history.recent(context, topic, asked) for topic in topics]
+    if asked.as_of:
+        return [_as_it_stood(context, asked, asked.as_of, found) for found in choice.found]
     if asked.since:
         return [loading.changed_since(connection, topic, asked.since) for topic in topics]
     per_kind = {
@@ -137,6 +137,14 @@ def _load(context: Context, choice: _Choice) -> list[Loaded]:
         for rank, topic in enumerate(topics)
     }
     return loading.present(connection, topics, per_kind, [asked.request.branch], asked.until) if topics else []
+
+
+def _as_it_stood(context: Context, asked: Asked, then: datetime, found: Found) -> Loaded:
+    connection, answers = context.connection, [hit.item for hit in found.hits]
+    if not asked.since:
+        return past.as_it_stood(connection, found.topic, then, asked.most, answers)
+    changed = store.items_changed_since(connection, found.topic.key, asked.since)
+    return replace(past.as_it_stood(connection, found.topic, then, asked.most, [*answers, *changed]), totals={})
 
 
 def _marks(

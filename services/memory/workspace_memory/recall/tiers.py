@@ -68,17 +68,13 @@ def changes(items: Iterable[Item], events: Iterable[Event]) -> list[Change]:
     return sorted(found, key=lambda change: change.at)[::-1]
 
 
-def outline(history: Sequence[Change], name_of: Callable[[datetime], str], grain: Grain, limit: int) -> Outline:
+def keywords_by_month(history: Sequence[Change], month_of: Callable[[datetime], str]) -> dict[str, list[str]]:
     """Of a history that was loaded whole."""
-    grouped = _by_period(history, name_of)
-    sketches = {
-        name: Sketch(
-            Counter((change.kind, change.by) for change in group),
-            [item.text for item in _written(group) if item.kind != "link"][: grain.texts_read],
-        )
-        for name, group in list(grouped.items())[:limit]
+    texts = {
+        month: [item.text for item in _written(group) if item.kind != "link"][: MONTH.texts_read]
+        for month, group in _by_period(history, month_of).items()
     }
-    return Outline(len(history), len(grouped), sketches)
+    return _keywords(texts)
 
 
 def periods(
@@ -86,7 +82,7 @@ def periods(
 ) -> list[Period]:
     """`history` needs to hold only what they may quote, which is no doubted decision."""
     grouped, sketches = _by_period(history, name_of), outline.sketches
-    best = keywords(sketches)
+    best = _keywords({name: sketch.texts for name, sketch in sketches.items()})
     return [_summary(name, sketches[name], [*_written(grouped[name])], best[name], doubted) for name in sketches]
 
 
@@ -140,12 +136,12 @@ def _short(item: Item) -> str:
     return item.text if len(item.text) <= _QUOTED_CHARACTERS else item.text[: _QUOTED_CHARACTERS - 1] + "…"
 
 
-def keywords(sketches: Mapping[str, Sketch]) -> dict[str, list[str]]:
+def _keywords(written: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     """The words that are frequent in a period and rare in the others."""
     spelt: dict[tuple[str, ...], str] = {}
-    counts: dict[str, Counter[tuple[str, ...]]] = {name: Counter() for name in sketches}
-    for name, sketch in sketches.items():
-        for text in sketch.texts:
+    counts: dict[str, Counter[tuple[str, ...]]] = {name: Counter() for name in written}
+    for name, texts in written.items():
+        for text in texts:
             for word in query_words(text):
                 stem = without_suffix(word.text)
                 # What still ends in 다 is a conjugated verb, and makes a poor keyword.

@@ -38,8 +38,7 @@ class _Pages:
         self._keywords = defaultdict[str, dict[str, None]](dict)
         for topic in topics:
             changes = tiers.changes(topic.state.items, ())
-            months = tiers.outline(changes, topic.month_of, tiers.MONTH, limit=len(changes)).sketches
-            for month, words in tiers.keywords(months).items():
+            for month, words in tiers.keywords_by_month(changes, topic.month_of).items():
                 self._keywords[month] |= dict.fromkeys([topic.name, *words])
 
     def digests(self) -> dict[str, str]:
