@@ -57,6 +57,7 @@ REPEATED = (
         "tel 1",
     ),
     *("token=aa-aa-aa-aa-aa-aa-aa!", 'token="a', "PASSWORD=", "API_KEY=", "Bearer aa-", "authorization=a"),
+    *("a / ", "a1!a1! root ", "echo a", "zip ", "net use ", "htpasswd -b ", "sqlplus a/", "locked with "),
     *("id | pw\n", "id | pw\n\n", "pw | a1234 | ", 'id,pw,"\n",', "root a1 ", "otp ", "주민번호 | ", "backup code "),
     *("4111111111111111 ", "\u1100\u1161", "\u1161\u11a8", "\u200b", "０"),
 )

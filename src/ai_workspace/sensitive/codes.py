@@ -41,9 +41,10 @@ RULES = (
     ),
     pattern_rule(
         CREDENTIAL,
-        spellings("door", "gate", "alarm", "safe", "lock", "도어락", "현관", "출입", "금고"),
-        r"(?i)(?:(?<![a-z])(?:door|gate|alarm|safe|lock(?:box)?) (?:code|combination)|도어락(?: ?번호)?"
-        rf"|(?:현관|출입문?|금고) ?(?:번호|코드)){_LINK}(?P<value>[*#]?\d{{4,10}}+[*#]?)(?![\w-])",
+        spellings("door", "gate", "alarm", "safe", "lock", "host key", "access code", "도어락", "현관", "출입", "금고"),
+        r"(?i)(?:(?<![a-z])(?:door|gate|alarm|safe|lock(?:box)?) (?:code|combination)|host key|access code"
+        rf"|도어락(?: ?번호)?|(?:현관|출입문?|금고) ?(?:번호|코드)){_LINK}"
+        r"(?P<value>[*#]?(?:\d{1,6}+[*#]{1,2}+(?=\d)){0,2}\d{4,10}+[*#]?)(?![\w-])",
     ),
     pattern_rule(CREDENTIAL, spellings("cvc", "cvv"), rf"(?i)cv[cv]2?(?: ?번호)?{_LINK}(?P<value>\d{{3,4}}+)(?![\w-])"),
     pattern_rule(

@@ -1,9 +1,10 @@
-"""Credentials that syntax gives away: key blocks, URLs, headers and command lines."""
+"""Credentials that syntax gives away: key blocks, URLs, headers and code."""
 
 import re
 
-from ai_workspace.sensitive.rule import CREDENTIAL, Rule, pattern_rule, spellings
-from ai_workspace.sensitive.values import is_generated, is_literal, is_made_up_password, is_placeholder
+from ai_workspace.sensitive.commands import ARGUMENT
+from ai_workspace.sensitive.rule import CREDENTIAL, Rule, Span, before, pattern_rule, spellings
+from ai_workspace.sensitive.values import is_generated, is_given, is_literal, is_made_up_password
 
 # Lines of a key may be indented, quoted, commented, or joined by a written "\n" as in JSON.
 _BREAK = r"""(?:[\s>#"',]|\\[nr]){0,80}+"""
@@ -13,13 +14,13 @@ _KEY_BLOCK = rf"""(?x)(?P<value>
     (?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+)*+
     (?:(?:{_BREAK}[A-Za-z0-9+/=.]{{1,80}}+){{0,3}}{_BREAK}-{{4,5}}\ ?END\ [A-Z0-9\ ]{{11,40}}-{{4,5}})?
 )"""
-_ARGUMENT = r"""["']?(?P<value>[!#-&(-_a-~]{3,200}+)"""
-_SAME_COMMAND = r"(?:[^\n|;]|\\\n){0,160}?"
-_NAME = re.compile(r"[a-z]+(?:[-_][a-z]+)+")
+_GO_PASSWORD = re.compile(r"""\w:([^\s:"'`]{3,})\Z""")
 
 
-def _is_given(value: str) -> bool:
-    return not is_placeholder(value)
+def _before_go_address(text: str, position: int) -> Span | None:
+    """Go's `account:password@tcp(host)` has no scheme."""
+    found = _GO_PASSWORD.search(before(text, position, 100))
+    return (position - len(found[1]), position) if found and is_given(found[1]) else None
 
 
 def _is_header_secret(value: str) -> bool:
@@ -35,8 +36,9 @@ RULES: tuple[Rule, ...] = (
         CREDENTIAL,
         ("://",),
         r"""://[^\s:/?#"'<>\[]{0,100}+:(?!\d{1,5}[?#,])(?P<value>[^\s/"'`]{1,200})@(?=[\w\[${<])""",
-        _is_given,
+        is_given,
     ),
+    Rule(CREDENTIAL, ("@tcp(", "@unix("), _before_go_address),
     pattern_rule(CREDENTIAL, ("://",), r"://(?P<value>[A-Za-z0-9]{20,200}+):?@", is_generated),
     pattern_rule(
         CREDENTIAL,
@@ -49,7 +51,7 @@ RULES: tuple[Rule, ...] = (
         ("hooks.slack.com/", "/api/webhooks/", ".webhook.office.com/"),
         r"(?:hooks\.slack\.com/[a-z]{1,12}|/api/webhooks/\d{8,24}|\.webhook\.office\.com/webhookb2)/"
         r"(?P<value>[\w/@-]{20,400}+)",
-        _is_given,
+        is_given,
     ),
     pattern_rule(
         CREDENTIAL, spellings("bearer "), r"(?i)bearer {1,4}(?P<value>[\w~+/.-]{11,}[\w+/]=*)", _is_header_secret
@@ -69,36 +71,15 @@ RULES: tuple[Rule, ...] = (
     ),
     pattern_rule(
         CREDENTIAL,
-        ("curl ",),
-        rf"""curl{_SAME_COMMAND} (?:-u ?|--user[ =])["']?[\w.@-]{{1,80}}+:{_ARGUMENT}""",
-        _is_given,
-    ),
-    pattern_rule(
-        CREDENTIAL,
-        ("mysql", "mariadb"),
-        rf"(?:mysql|mariadb)[a-z]{{0,5}}(?= ){_SAME_COMMAND} -p(?!\d{{1,5}}:){_ARGUMENT}",
-        lambda value: is_literal(value) and not _NAME.fullmatch(value),
-    ),
-    pattern_rule(
-        CREDENTIAL,
-        (" -u ", " -U ", " --user"),
-        rf" (?:-[uU]|--user(?:name)?)[ =][\w.@-]{{1,60}}+ -[pPw] (?![\d.]+:){_ARGUMENT}",
-        is_made_up_password,
-    ),
-    pattern_rule(CREDENTIAL, ("sshpass ",), rf"sshpass -p ?{_ARGUMENT}", _is_given),
-    pattern_rule(CREDENTIAL, ("redis-cli ",), rf"redis-cli{_SAME_COMMAND} -a {_ARGUMENT}", _is_given),
-    pattern_rule(CREDENTIAL, ("docker login ",), rf"docker login{_SAME_COMMAND} -p {_ARGUMENT}", _is_given),
-    pattern_rule(
-        CREDENTIAL,
         spellings("identified by"),
         r"(?i)identified by '(?P<value>[^'\s]{3,200}+)'(?=;|\s?$| with)",
-        _is_given,
+        is_given,
     ),
     pattern_rule(
         CREDENTIAL,
         ("auth=(", "Auth("),
-        rf"""(?:auth=|Auth)\(["'][\w.@-]{{1,60}}+["'], ?(?=["']){_ARGUMENT}""",
-        _is_given,
+        rf"""(?:auth=|Auth)\(["'][\w.@-]{{1,60}}+["'], ?(?=["']){ARGUMENT}""",
+        is_given,
     ),
     # An account written as a pair: "login: kim / …".
     pattern_rule(

@@ -3,7 +3,18 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ai_workspace.sensitive import codes, columns, contacts, nearby, numbers, paths, protocols, statements, vendors
+from ai_workspace.sensitive import (
+    codes,
+    columns,
+    commands,
+    contacts,
+    nearby,
+    numbers,
+    paths,
+    protocols,
+    statements,
+    vendors,
+)
 from ai_workspace.sensitive.folding import fold, unfold
 from ai_workspace.sensitive.rule import PATH, Finding, Rule, mask_of
 from ai_workspace.sensitive.triggers import Triggers
@@ -65,7 +76,15 @@ def _masked(text: str, findings: list[Finding], replace: Callable[[str, str], st
     return "".join([*pieces, text[position:]]), len(findings)
 
 
-_DOCUMENT_RULES = (*vendors.RULES, *protocols.RULES, *statements.RULES, *nearby.RULES, *codes.RULES, *numbers.RULES)
+_DOCUMENT_RULES = (
+    *vendors.RULES,
+    *protocols.RULES,
+    *commands.RULES,
+    *statements.RULES,
+    *nearby.RULES,
+    *codes.RULES,
+    *numbers.RULES,
+)
 _DOCUMENTS = _Scanner(_DOCUMENT_RULES, [columns.sweep])
 _EVERYTHING = _Scanner((*_DOCUMENT_RULES, *contacts.RULES, *paths.RULES), [columns.sweep, contacts.sweep])
 

@@ -43,6 +43,7 @@ _TOKEN_STATEMENT = re.compile(rf"(?P<name>{_TOKEN}){_NAME_END}{_LINK}(?=[!-~]{{6
 _SECRET_KEY = re.compile(
     r"(?:api|access|secret|private|auth|app|client|consumer|master|admin|license|licence|encryption|signing|service"
     r"|role|subscription|shared|account|session|hmac|jwt|aes|openai|stripe"
+    r"|merchant|webhook|deploy|sign|hash|공유|발송|상점|가맹점|결제|서명|연동|접근|보안|개인|클라이언트|어드민"
     r"|인증|비밀|암호화|서비스|시크릿|액세스|라이선스|마스터)[-_ ]?\Z",
     re.IGNORECASE,
 )
@@ -57,7 +58,7 @@ _COPULA = r" ?(?:입니다|이다|이에요|예요|이야|야|임|이고)"
 _ENDS_SENTENCE = re.compile(rf"[.!]?[ \t]{{0,8}}(?:[\r\n]|\Z)|\. |{_COPULA}")
 _ENDS_CLAUSE = re.compile(rf"""[.,;)"'`!]|[ \t]{{0,8}}(?:[\r\n|(/]|\Z)| (?:and|for|on) | ?으?로|{_COPULA}""")
 _DIGIT_IN_A_WORD = re.compile(r"[A-Za-z]\d+[A-Za-z]|\d[!@#$]|[!@#$]\d")
-_KEYPAD = re.compile(r"[*#]?\d{4,16}[*#!]{0,2}")
+_KEYPAD = re.compile(r"[*#]?(?:\d{1,6}[*#]{1,2}){0,2}\d{4,16}[*#!]{0,2}")
 _WORDS_IN_A_ROW = re.compile(r"[a-z]+(?:[- ][a-z]+){3,}")
 _MESSAGE = re.compile(r"\b(?:is|are|not|be|to|the|must|your|of|in|no|pass\w+)\b")
 

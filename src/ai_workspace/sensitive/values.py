@@ -39,6 +39,8 @@ _TERM = re.compile(
     r"""(?:(?:argon2|pbkdf2|sha-?\d|md5|aes-?\d|base\d\d|utf-?\d|oauth-?\d|[hre]s\d{3}|ed25519|rsa-?\d|x\.?509|fido2
            |tls-?v?\d|pkcs|ntlm|wpa\d|scram|hmac|1password|auth0|k8s|i18n|[23]fa|varchar|u?int\d|iso-?\d|rfc-?\d|cve-
            |e2e|o365)[\w.+/-]*
+        | (?:windows|win|office|excel|ubuntu|centos|rhel|debian|python|java|jdk|iphone|android|oracle|autocad)
+          (?:\d{1,2}|20\d\d|365)
         | v\d+(?:\.\d+)* | \d+(?:\.[\dx]+)+ | \d{4}[-./]\d\d?(?:[-./]\d\d?(?:T[\d:.+Z-]+)?)?
         | \d\d?[/:]\d\d?(?:[/:]\d+)? | \d{1,3}(?:,\d{3})+ | \d{1,3}[-~]\d{1,3} | \d{1,3}[+%]
         | \d+(?:st|nd|rd|th) | \d{1,4}(?:ms|[smhdkx]|[kmg]b|/s)
@@ -68,6 +70,10 @@ _CASE_CHANGE = re.compile(r"[a-z][A-Z]")
 
 def is_placeholder(value: str) -> bool:
     return bool(_PLACEHOLDER.search(value[:JUDGED_LENGTH]))
+
+
+def is_given(value: str) -> bool:
+    return not is_placeholder(value)
 
 
 def is_literal(value: str) -> bool:
