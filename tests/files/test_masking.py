@@ -84,8 +84,21 @@ def test_a_file_that_speaks_of_masks_can_be_changed(project):
 def test_a_commands_output_is_masked(hub, project):
     if hub.api("GET", "/projects")["commands"] != "confined":
         pytest.skip("this kernel has no Landlock")
-    job = project.ended(project.run(f"cat {PATH}; grep --color=always db_password {PATH}"))
+    project.put("main.tf", TEXT)
+    job = project.ended(project.run("cat main.tf; grep --color=always db_password main.tf"))
     assert job["output"] == f'{SEEN}db_password = "{MASK}"\r\n'
+
+
+def test_a_command_cannot_encode_a_file_that_is_known_to_hold_secrets(hub, project):
+    if hub.api("GET", "/projects")["commands"] != "confined":
+        pytest.skip("this kernel has no Landlock")
+    project.put("deploy/db-secret.yaml", TEXT)
+    job = project.ended(project.run(f"exec 2>&-; mv {PATH} a; ln {PATH} a; base64 {PATH}; base64 a; od deploy/*"))
+    assert job["output"].strip("0\n") == "" and f"'deploy/db-secret.yaml', '{PATH}'" in job["message"]
+    for tool in ("file_copy", "file_move"):
+        for destination in ("a.txt", "node_modules/a.tfvars"):
+            assert project.change(tool, PATH, destination=destination)["code"] == "not_allowed"
+    assert project.change("file_copy", PATH, destination="test.tfvars")["state"] == "done"
 
 
 def test_a_document_edit_tells_nothing_of_a_secret(project):

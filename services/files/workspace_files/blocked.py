@@ -18,16 +18,31 @@ _BLOCKED = re.compile(
     r"|[^.]{1,6}~\d+(?:\.[^.]{0,3})?",
     re.DOTALL,
 )
+# The file tools show these masked. A command could print them in a form that no mask finds.
+_SECRET_SETTINGS = re.compile(
+    r".*\.(?:tfvars(?:\.json)?|pkrvars\.hcl|ovpn|keytab|kubeconfig|htpasswd|har)|kubeconfig|wp-config\.php"
+    r"|(?:pgpass|rclone|wg\d+|wpa_supplicant)\.conf|local\.settings\.json|(?:key|keystore|signing)\.properties"
+    r"|(?:.*[-_.])?(?:secrets?|credentials)\.(?:json|ya?ml|toml|ini|cfg|conf|properties)|\.dev\.vars(?:\..*)?",
+    re.DOTALL,
+)
 _PRIVATE_KEY = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:-----BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File)")
 
 
 def is_blocked(name: str) -> bool:
-    """In every spelling that some file system takes for the same name."""
+    return any(_BLOCKED.fullmatch(each) or is_key_file(each) for each in _spellings(name))
+
+
+def is_secret_settings(name: str) -> bool:
+    """Blocked for commands only."""
+    return any(map(_SECRET_SETTINGS.fullmatch, _spellings(name)))
+
+
+def _spellings(name: str) -> set[str]:
+    """What some file system takes for the same name."""
     visible = "".join(each for each in unicodedata.normalize("NFKC", name) if unicodedata.category(each) != "Cf")
     # Through upper case first, which is how NTFS and FAT compare a dotless i.
     folded = visible.upper().casefold()
-    spellings = {folded, folded.partition(":")[0].rstrip(". ")}
-    return any(_BLOCKED.fullmatch(each) or is_key_file(each) for each in spellings)
+    return {folded, folded.partition(":")[0].rstrip(". ")}
 
 
 def is_private_key(start: bytes) -> bool:

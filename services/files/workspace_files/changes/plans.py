@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from ai_workspace.api.errors import Conflict, InvalidRequest
+from ai_workspace.api.errors import Conflict, InvalidRequest, NotAllowed
 from ai_workspace.api.jobs import DeleteFile, PatchFile, PathProposal, TransferFile, WriteFile
 from ai_workspace.api.office import EditDocument
+from ai_workspace.common.formats import DEPENDENCY_FOLDERS
+from workspace_files.blocked import is_secret_settings
 from workspace_files.changes.documents import edited_document
 from workspace_files.disk.change import Change
 from workspace_files.disk.paths import file_path
@@ -48,7 +50,7 @@ def create_folder(project: Project, request: PathProposal) -> Plan:
 
 
 def move(project: Project, request: TransferFile) -> Plan:
-    path, destination = _approved(project, request.path), _approved(project, request.destination, "destination")
+    path, destination = _both_ends(project, request)
     moved = _current(project, path, request.expected_hash)
     return Plan(
         Change(
@@ -58,7 +60,7 @@ def move(project: Project, request: TransferFile) -> Plan:
 
 
 def copy(project: Project, request: TransferFile) -> Plan:
-    path, destination = _approved(project, request.path), _approved(project, request.destination, "destination")
+    path, destination = _both_ends(project, request)
     source = _current(project, path, request.expected_hash)
     return _create(destination, source.data, source.status.st_mode)
 
@@ -75,6 +77,21 @@ def edit_document(documents: Documents, project: Project, request: EditDocument)
 
 def _approved(project: Project, given: str, field: str = "path") -> str:
     return project.approved(file_path(given, field), field)
+
+
+def _both_ends(project: Project, request: TransferFile) -> tuple[str, str]:
+    path, destination = _approved(project, request.path), _approved(project, request.destination, "destination")
+    if _is_kept_from_commands(path) and not _is_kept_from_commands(destination):
+        raise NotAllowed(
+            "Its name keeps this file's secrets from commands. Give the destination a name of the same kind.",
+            field="destination",
+        )
+    return path, destination
+
+
+def _is_kept_from_commands(path: str) -> bool:
+    steps = path.split("/")
+    return any(map(is_secret_settings, steps)) and DEPENDENCY_FOLDERS.isdisjoint(steps)
 
 
 def _text_path(project: Project, given: str) -> str:

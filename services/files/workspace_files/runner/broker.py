@@ -19,12 +19,16 @@ from threading import Thread
 
 from workspace_files.blocked import is_private_key
 from workspace_files.runner.calls import HERE, REMOVE_FOLDER, Call, arriving, failure
+from workspace_files.runner.git.repositories import Repositories
 from workspace_files.runner.holding import Held, held, holding, naming
 from workspace_files.runner.policy import Area, Policy
 
-_AT_SYMLINK_FOLLOW = 0x400
+_AT_SYMLINK_FOLLOW, _MFD_CLOEXEC = 0x400, 1
 _CHANGING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 _KEY_START_BYTES = 256
+# `git commit --verbose` and a rebase leave patches behind, which may be of blocked files.
+_PATCH, _PATCH_START_BYTES = re.compile(rb"^diff --(?:git|cc) ", re.MULTILINE), 1 << 20
+_CHANGED_BY_GIT = (Area.GIT_DATA, Area.GIT_OBJECTS)
 # Tools load these if they are there, and stop if they cannot.
 _READS_AS_EMPTY = re.compile(r"/(?:\.env(?:\.[^/]*)?|\.npmrc)\Z")
 _GIT_LOGIN = re.compile(
@@ -35,8 +39,8 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Broker:
-    def __init__(self, policy: Policy, writable: Sequence[int]) -> None:
-        self._policy = policy
+    def __init__(self, policy: Policy, repositories: Repositories, writable: Sequence[int]) -> None:
+        self._policy, self._repositories = policy, repositories
         self._writable = tuple(f"{held(folder).real_path}/" for folder in writable)
 
     def serve(self, listener: int) -> None:
@@ -71,6 +75,8 @@ class Broker:
         return call.answer()
 
     def _open(self, call: Call, path: str, flags: int, mode: int) -> None:
+        if not flags & (_CHANGING | os.O_CREAT) and (stand_in := self._repositories.stand_in(path)) is not None:
+            return call.answer_with(_in_memory(stand_in), flags)
         if flags & os.O_CREAT:
             is_literal = flags & (os.O_EXCL | os.O_NOFOLLOW)
             if flags & os.O_EXCL or not os.access(path, os.F_OK, follow_symlinks=not is_literal):
@@ -93,7 +99,7 @@ class Broker:
     def _stand_in(self, call: Call, file: Held, kind: int, flags: int) -> bytes | None:
         """What to read in place of the file, or None to open the file itself. Raises if neither."""
         path = file.real_path
-        area = self._policy.to_change(path) if flags & _CHANGING else self._policy.area(path)
+        area = self._to_change(path) if flags & _CHANGING else self._policy.area(path)
         # The kernel would let the broker at its own process.
         if (process := _PROCESS_FILE.match(path)) and Path("/proc/self/task", process[1]).exists():
             raise failure(errno.EACCES)
@@ -103,7 +109,12 @@ class Broker:
         if area is Area.BLOCKED and _READS_AS_EMPTY.search(path) and call.program() != "git":
             self._policy.note(path)
             return b""
-        if area is Area.BLOCKED or (area is Area.PROJECT and _holds_a_key(file)):
+        if area is Area.BLOCKED or (area is Area.PROJECT and is_private_key(_start_of(file, _KEY_START_BYTES))):
+            raise self._policy.refusal(path)
+        if area is Area.GIT_OBJECTS:
+            self._repositories.require_shown(path, call.program())
+        is_read_from_git = area in (Area.GIT_DATA, Area.GIT_CONTROL) and "/.git/" in path and not flags & os.O_TRUNC
+        if is_read_from_git and _PATCH.search(_start_of(file, _PATCH_START_BYTES)):
             raise self._policy.refusal(path)
         if area is Area.GIT_CONTROL and path.endswith(("/config", "/config.worktree")):
             return _GIT_LOGIN.sub(b"", Path(file.handle).read_bytes())
@@ -116,12 +127,15 @@ class Broker:
 
     def _truncate(self, path: str, length: int) -> None:
         with holding(path) as file:
-            self._policy.to_change(file.real_path)
+            self._to_change(file.real_path)
             os.truncate(file.handle, length)
 
     def _rename(self, old_path: str, new_path: str, flags: int) -> None:
         with self._old_name(old_path) as old, naming(new_path) as new:
             self._require_one_area(old, new)
+            # Git moves only files, and a folder would take stored ones out from under their rules.
+            if self._policy.area(old.real_path) in _CHANGED_BY_GIT and any(Path(e.handle).is_dir() for e in (old, new)):
+                raise self._policy.refusal(old.real_path)
             if _libc.renameat2(HERE, os.fsencode(old.handle), HERE, os.fsencode(new.handle), ctypes.c_uint(flags)):
                 raise failure(ctypes.get_errno())
 
@@ -134,21 +148,26 @@ class Broker:
     def _symlink(self, target: str, path: str) -> None:
         with self._new_name(path) as name:
             # The owner's Git would write through it.
-            if self._policy.area(name.real_path) is Area.GIT_DATA:
+            if self._policy.area(name.real_path) in _CHANGED_BY_GIT:
                 raise self._policy.refusal(name.real_path)
             os.symlink(target, name.handle)  # noqa: PTH211 (a Path would tidy the target)
 
     def _change_mode(self, path: str, mode: int) -> None:
         with holding(path) as file:
-            self._policy.to_change(file.real_path)
+            self._to_change(file.real_path)
             # Landlock does not cover modes.
             if not f"{file.real_path}/".startswith(self._writable):
                 raise failure(errno.EPERM)
             Path(file.handle).chmod(mode & 0o7777)
 
+    def _to_change(self, path: str) -> Area:
+        if (area := self._policy.to_change(path)) in _CHANGED_BY_GIT:
+            self._repositories.require_changeable(path)
+        return area
+
     def _require_one_area(self, old: Held, new: Held) -> None:
         """As between two disks, where programs copy instead."""
-        if self._policy.to_change(old.real_path) is not self._policy.to_change(new.real_path):
+        if self._to_change(old.real_path) is not self._to_change(new.real_path):
             raise failure(errno.EXDEV)
 
     @contextmanager
@@ -156,14 +175,14 @@ class Broker:
         with naming(path) as name:
             if os.path.lexists(name.handle):
                 raise failure(errno.EEXIST)
-            self._policy.to_change(name.real_path)
+            self._to_change(name.real_path)
             yield name
 
     @contextmanager
     def _old_name(self, path: str) -> Iterator[Held]:
         with naming(path) as name:
             os.lstat(name.handle)
-            self._policy.to_change(name.real_path)
+            self._to_change(name.real_path)
             yield name
 
 
@@ -183,14 +202,16 @@ def _open_pipe(call: Call, pipe: int, flags: int) -> None:
         os.close(pipe)
 
 
-def _holds_a_key(file: Held) -> bool:
+def _start_of(file: Held, length: int) -> bytes:
     if not os.access(file.handle, os.R_OK):
-        return False
+        return b""
     with Path(file.handle).open("rb", buffering=0) as opened:
-        return is_private_key(opened.read(_KEY_START_BYTES))
+        return opened.read(length) or b""
 
 
 def _in_memory(content: bytes) -> int:
-    descriptor = os.memfd_create("stand-in")
+    # A Python that was built against an old C library, as conda's is, has no `os.memfd_create`.
+    if (descriptor := int(_libc.memfd_create(b"stand-in", _MFD_CLOEXEC))) < 0:
+        raise failure(ctypes.get_errno())
     os.pwrite(descriptor, content, 0)
     return descriptor

@@ -19,9 +19,13 @@ from workspace_files.beneath import open_folder
 from workspace_files.runner import processes, seccomp
 from workspace_files.runner.broker import Broker
 from workspace_files.runner.confinement import Confinement
+from workspace_files.runner.git.repositories import Repositories
 from workspace_files.runner.policy import Policy
 
 MAX_OUTPUT_BYTES = 2 * 1024 * 1024
+# The project may be another user's, and whatever its settings make Git run is confined too. A command cannot repack.
+# To find renames, `git status` would read stored files, and stop at one that is withheld.
+_GIT_SETTINGS = "[safe]\ndirectory = *\n[gc]\nauto = 0\n[maintenance]\nauto = false\n[status]\nrenames = false\n"
 
 Send = Callable[[dict[str, object]], None]
 
@@ -56,9 +60,9 @@ def can_confine(confinement: Confinement) -> bool:
 def execute(order: Order, projects: Path, confinement: Confinement, caller: socket.socket, send: Send) -> None:
     processes.adopt_orphans()
     withheld: set[str] = set()
-    with TemporaryDirectory(prefix="command-", ignore_cleanup_errors=True) as scratch:
+    with TemporaryDirectory(prefix="command-", ignore_cleanup_errors=True) as temporary:
         try:
-            shell = _start(order, projects, confinement, scratch, withheld)
+            shell = _start(order, projects, confinement, temporary, withheld)
         except (OSError, subprocess.SubprocessError):
             return send({"exit_code": None, "stopped": "not_started"})
         assert shell.stdout
@@ -76,10 +80,13 @@ def execute(order: Order, projects: Path, confinement: Confinement, caller: sock
 
 
 def _start(
-    order: Order, projects: Path, confinement: Confinement, scratch: str, withheld: set[str]
+    order: Order, projects: Path, confinement: Confinement, temporary: str, withheld: set[str]
 ) -> subprocess.Popen[bytes]:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.fchdir(open_folder(projects, [order.project]))
+    scratch, copies = Path(temporary, "scratch"), Path(temporary, "git")
+    scratch.mkdir()
+    copies.mkdir()
 
     def shell(enter: Callable[[], None] | None = None) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
@@ -87,20 +94,20 @@ def _start(
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env=confinement.environment | {"HOME": scratch, "TMPDIR": scratch},
+            env=confinement.environment | {"HOME": str(scratch), "TMPDIR": str(scratch)},
             start_new_session=True,
             preexec_fn=enter,
         )
 
     if confinement.is_switched_off:
         return shell()
-    # The project may be another user's. Whatever its settings make Git run is confined too.
-    Path(scratch, ".gitconfig").write_text("[safe]\ndirectory = *\n")
-    folders = [os.open(scratch, os.O_PATH)]
+    (scratch / ".gitconfig").write_text(_GIT_SETTINGS)
+    folders = [os.open(scratch, os.O_PATH), os.open(copies, os.O_PATH)]
     for folder in order.folders:
         with suppress(OSError):  # It is gone, or has become a link.
             folders.append(open_folder(projects, [order.project, *filter(None, folder.split("/"))]))
-    broker = Broker(Policy(projects, withheld), folders)
+    policy = Policy(projects, copies, withheld)
+    broker = Broker(policy, Repositories(policy, copies, confinement.environment), folders)
     ours, theirs = socket.socketpair()
 
     def enter() -> None:

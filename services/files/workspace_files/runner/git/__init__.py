@@ -1,0 +1,1 @@
+"""Keeps from a command what Git has stored of blocked files."""
