@@ -76,17 +76,21 @@ class Call:
     def umask(self) -> int:
         return int(_UMASK.findall(Path(f"/proc/{self.thread}/status").read_bytes())[0], 8)
 
-    def answer(self, error: int = 0) -> None:
+    def answer(self, error: int = 0, result: int = 0) -> None:
         with suppress(FileNotFoundError):  # It was killed meanwhile.
-            fcntl.ioctl(self.listener, _SEND, _RESPONSE.pack(self.id, 0, -error, 0))
+            fcntl.ioctl(self.listener, _SEND, _RESPONSE.pack(self.id, result, -error, 0))
 
     def answer_with(self, descriptor: int, flags: int) -> None:
         """Hands an open file over."""
+        # A program cannot be run while it is open for writing, so then ours is closed before the command goes on.
+        at_once = 0 if flags & (os.O_WRONLY | os.O_RDWR) else _AND_ANSWER
         try:
-            handed = _DESCRIPTOR.pack(self.id, _AND_ANSWER, descriptor, 0, flags & os.O_CLOEXEC)
-            fcntl.ioctl(self.listener, _ADD_DESCRIPTOR, handed)
+            handed = bytearray(_DESCRIPTOR.pack(self.id, at_once, descriptor, 0, flags & os.O_CLOEXEC))
+            number = fcntl.ioctl(self.listener, _ADD_DESCRIPTOR, handed)
         finally:
             os.close(descriptor)
+        if not at_once:
+            self.answer(result=number)
 
 
 def failure(code: int) -> OSError:
