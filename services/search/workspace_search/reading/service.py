@@ -115,7 +115,11 @@ class Reader:
             elif not stored:
                 outcome = refresh.extract(extractor, file, snapshot.data, ocr=False)
         needs_ocr = isinstance(outcome, Skipped) and outcome.reason == "needs_ocr"
-        if snapshot.data and needs_ocr and (recognised := self._recognise(file.type, snapshot.data)):
+        if (
+            snapshot.data
+            and needs_ocr
+            and isinstance(recognised := self._recognise(file.type, snapshot.data), Extraction)
+        ):
             outcome = refresh.analysed(recognised)
         with self._context.pool.connection() as connection, connection.transaction():
             # The watcher has usually seen the same edit by now, which is no reason to extract it again.
@@ -129,14 +133,13 @@ class Reader:
         self._on_change()
         return saved
 
-    def _recognise(self, extension: str, data: bytes) -> Extraction | None:
+    def _recognise(self, extension: str, data: bytes) -> Extraction | Skipped | None:
         if not ocr_available() or not self._recognising.acquire(blocking=False):
             return None
         try:
-            outcome = refresh.text_of(self._recogniser, extension, data, ocr=True)
+            return refresh.text_of(self._recogniser, extension, data, ocr=True)
         finally:
             self._recognising.release()
-        return outcome if isinstance(outcome, Extraction) else None
 
     @contextmanager
     def _extractor(self) -> Iterator[Extractor]:
