@@ -8,7 +8,7 @@ import docx
 import openpyxl
 import pytest
 import xlsxwriter
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from pypdf import PdfReader, PdfWriter
 
 from ai_workspace.api.errors import HubError
@@ -17,6 +17,9 @@ from tests.files.project import Project
 from tests.support import documents
 from workspace_files.office.sheets import set_cells
 from workspace_files.office.word import replace_text
+from workspace_search.extraction import ocr_available
+
+needs_tesseract = pytest.mark.skipif(not ocr_available(), reason="a picture that OCR cannot read is refused")
 
 
 def saved(write):
@@ -240,6 +243,7 @@ def test_pdf_pages_are_selected_or_the_loss_is_named(hub):
     assert select("c.pdf")["code"] == "extraction_failed"
 
 
+@needs_tesseract
 @pytest.mark.anyio
 async def test_a_preview_reaches_the_official_client_as_a_bounded_image(hub):
     noise = Image.frombytes("RGB", (2400, 1200), random.Random(1).randbytes(2400 * 1200 * 3))
@@ -250,3 +254,21 @@ async def test_a_preview_reaches_the_official_client_as_a_bounded_image(hub):
     assert max(Image.open(io.BytesIO(picture)).size) <= 1568 and len(picture) <= 700_000
     assert result.structured_content["width"] == 2400 and "data" not in result.structured_content
     assert project.ask("image_preview", path="b.png")["code"] == "invalid_request"
+
+
+@needs_tesseract
+def test_a_picture_that_shows_a_secret_is_refused_and_no_picture_keeps_its_metadata(hub):
+    def picture(text, kind, **options):
+        page = Image.new("RGB", (900, 160), "white")
+        ImageDraw.Draw(page).text((40, 50), text, fill="black", font=ImageFont.load_default(40))
+        return saved(lambda to: page.save(to, kind, **options))
+
+    (exif := Image.Exif())[0x010E] = "wombat"
+    secret = picture("Card number 4111 1111 " + "1111 1111", "gif")
+    plain = picture("Please pay before Friday", "jpeg", exif=exif, comment="wombat", xmp=b"wombat")
+    project = Project(hub, files={"card.gif": secret, "card.txt": secret, "note.jpg": plain})
+    assert {project.ask("image_preview", path=path)["code"] for path in ("card.gif", "card.txt")} == {"not_allowed"}
+    shown = base64.b64decode(
+        hub.api("POST", "/files/image_preview", {"projectId": project.id, "path": "note.jpg"})["data"]
+    )
+    assert Image.open(io.BytesIO(shown)).size == (900, 160) and b"wombat" not in shown

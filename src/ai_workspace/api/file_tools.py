@@ -81,7 +81,7 @@ FILES_SEARCH = _read(
 IMAGE_PREVIEW = _read(
     "image_preview",
     "Look at an image",
-    "Shows an image file, scaled down.",
+    "Shows an image file, scaled down, unless it shows a secret.",
     projects.AtPath,
     projects.Preview,
     gives_image=True,

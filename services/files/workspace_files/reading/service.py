@@ -63,6 +63,7 @@ def preview_image(files: Files, request: AtPath) -> Preview:
     path = project.approved(file_path(request.path))
     revision = project.tree.read(path)
     facts, picture = isolation.preview(revision.data)
+    files.documents.require_nothing_to_mask(revision.data)
     return Preview(path=path, hash=revision.hash, data=b64encode(picture).decode(), **facts)
 
 
