@@ -96,7 +96,7 @@ def test_bad_lines_are_answered_and_the_rest_still_work(machine, hub):
         {"jsonrpc": "2.0", "method": "notifications/initialized"},
     )
     huge = call("workspace_recall", 2, query="x" * 1_100_000)
-    replies = converse(machine, (hub.stack.url, hub.token), "{oops", "", "7", notice, [ping, notice], huge)
+    replies = converse(machine, (hub.stack.url, hub.agent().token), "{oops", "", "7", notice, [ping, notice], huge)
     assert [{"jsonrpc": "2.0", "id": "p", "result": {}}] in replies
     singles = [reply for reply in replies if isinstance(reply, dict)]
     assert sorted(reply["error"]["code"] for reply in singles if reply["id"] is None) == [-32700, -32600]

@@ -52,3 +52,12 @@ def test_the_bridge_and_the_hooks_never_borrow_the_owners_login(machine, hub):
     assert (bridge.returncode, bridge.stdout) == (1, "") and "needs an agent's token" in bridge.stderr
     hook = machine.attempt("hook", "start", "--timeout", "30", cwd=project, AIW_HOME=str(hub.stack.home.path))
     assert hook.returncode == 0 and "needs an agent's token" in hook.stdout and "Only for agents" not in hook.stdout
+
+
+def test_nor_do_they_act_as_the_owner_when_given_that_token(machine, hub):
+    project, as_owner = machine.repository(fresh("p")), {"AIW_URL": hub.stack.url, "AIW_TOKEN": hub.token}
+    hub.tool("workspace_remember", topic=project.name, next="Only for agents")
+    bridge = machine.attempt("mcp", input='{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}', **as_owner)
+    assert "an agent needs its own" in bridge.stdout and "workspace_recall" not in bridge.stdout
+    hook = machine.attempt("hook", "start", "--timeout", "30", cwd=project, **as_owner)
+    assert "Only for agents" not in hook.stdout

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ai_workspace.api.errors import NotAllowed, Unauthorized
 from ai_workspace.common.server.app import as_hub_error, error_response
-from workspace_gateway.auth import sessions
+from workspace_gateway.auth import relays, sessions
 from workspace_gateway.auth.caller import THE_OWNER, Caller
 from workspace_gateway.auth.leases import Leases
 from workspace_gateway.auth.oauth import rules as oauth_rules
@@ -59,6 +59,7 @@ async def _refusal(request: Request, leases: Leases) -> Response | None:
     # An OAuth token is bound to the MCP endpoint, and opens nothing else.
     resource = oauth_rules.resource_of(public_url) if public_url and path in MCP_PATHS else None
     if caller := await _identify(hub, leases, _token(headers, allow_basic=is_flower), resource):
+        relays.refuse_owner(caller, headers)
         request.state.caller = caller
         return None
     # A browser sends its cookie unasked, so a cookie never opens the API.
