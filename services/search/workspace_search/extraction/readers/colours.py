@@ -37,3 +37,8 @@ def theme_colours(theme: Node) -> dict[str, str]:
     """An Office theme's, by name: dk1, lt1, accent1."""
     colours = theme.iterfind("{*}themeElements/{*}clrScheme/*/*")
     return {local(each.getparent().tag): rgb(each.get("lastClr") or each.get("val")) for each in colours}
+
+
+def from_number(stored: int) -> str:
+    """Windows' COLORREF, whose top byte is set for "automatic" or "none"."""
+    return CLEAR if stored >> 24 else stored.to_bytes(3, "little").hex().upper()

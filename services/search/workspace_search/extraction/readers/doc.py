@@ -3,6 +3,8 @@
 import io
 import re
 import struct
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import olefile
@@ -13,7 +15,9 @@ from dochan.office_binary.doc import DOCReader
 from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
+from ..marks import blended
 from ..model import ExtractionError, password_protected
+from .doc_colours import EFFECTS, VALUES, DocColours
 from .doc_lists import Lists
 from .embedded import read_storages
 from .legacy import blocks, parse
@@ -22,12 +26,12 @@ _WORD_95 = range(101, 106)
 _FAST_SAVED, _ENCRYPTED, _SECOND_TABLE, _WIDE = 0x4, 0x100, 0x200, 0x1000
 _FIELD_CODE = re.compile(rb"\x13[^\x13\x14\x15]*[\x14\x15]")
 
-# dochan knows neither hidden text, nor a double strike, nor lists. Its version is pinned for these.
-doc_binary._BOOL_SPRMS |= {0x083C: "hidden", 0x2A53: "double_strike"}
-doc_binary._VALUE_SPRMS |= {0x460B: "list", 0x260A: "list_depth"}
+# dochan knows neither hidden text, nor a double strike, nor lists, nor colours. Its version is pinned for these.
+doc_binary._BOOL_SPRMS |= {0x083C: "hidden", 0x2A53: "double_strike"} | EFFECTS
+doc_binary._VALUE_SPRMS |= {0x460B: "list", 0x260A: "list_depth"} | VALUES
 
 
-_stored_look = doc_binary.DocBinary.char_props
+_stored_look, _stored_text = doc_binary.DocBinary.char_props, doc_binary.DocBinary.display_text
 
 
 def _look(*arguments: Any) -> Any:
@@ -38,11 +42,24 @@ def _look(*arguments: Any) -> Any:
     }
 
 
-doc_binary.DocBinary.char_props = _look
+def _text(binary: Any, text: str, look: dict[str, Any]) -> str:
+    shown = str(_stored_text(binary, text, look))
+    return blended(shown) if look.get("unseen") else shown
 
 
-class _Numbering(doc_structure.StructureRenderer):  # type: ignore[misc]
+doc_binary.DocBinary.char_props, doc_binary.DocBinary.display_text = _look, _text
+
+
+class _Renderer(doc_structure.StructureRenderer):  # type: ignore[misc]
     lists: Lists | None = None
+
+    @cached_property
+    def _colours(self) -> DocColours:
+        return DocColours(self.binary)
+
+    def _chunks(self, record: Any) -> Iterator[tuple[int, str, dict[str, Any]]]:
+        for position, text, look in super()._chunks(record):
+            yield position, text, look | {"unseen": True} if self._colours.is_unseen(record, look) else look
 
     def paragraph(self, record: Any) -> Any:
         found = super().paragraph(record)
@@ -52,7 +69,7 @@ class _Numbering(doc_structure.StructureRenderer):  # type: ignore[misc]
         return found
 
 
-doc_structure.StructureRenderer = _Numbering
+doc_structure.StructureRenderer = _Renderer
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -65,9 +82,9 @@ def read(data: bytes, draft: Draft) -> None:
             _read_word_95(stream, flags, draft)
             return
         try:
-            _Numbering.lists = Lists(stream, container.openstream(f"{int(bool(flags & _SECOND_TABLE))}Table").read())
+            _Renderer.lists = Lists(stream, container.openstream(f"{int(bool(flags & _SECOND_TABLE))}Table").read())
         except (OSError, struct.error):
-            _Numbering.lists = None
+            _Renderer.lists = None
             draft.unread("automatic numbers")
         _read_sections(data, draft)
         read_storages(container, r"ObjectPool/[^/]+", draft)

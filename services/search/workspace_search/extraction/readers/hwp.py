@@ -16,11 +16,12 @@ from unstructured.documents.elements import Element
 
 from ..draft import Draft
 from ..elements import Enclosed, Merge, prose, table
-from ..marks import joined, unread
+from ..marks import blended, joined, unread
 from ..model import ExtractionError, damaged, password_protected
 from . import read_pasted_scans, read_picture
 from .embedded import read_object
 from .flow import cell_text, enclosed_in, is_frame, labelled
+from .hwp_grounds import grounds_in
 from .hwp_info import number_at, read_info
 
 Record: TypeAlias = Any  # With a tag, a payload and children.
@@ -53,7 +54,7 @@ def read(data: bytes, draft: Draft) -> None:
         info = container.openstream("DocInfo").read() if container.exists("DocInfo") else b""
         document = _Document(container, _inflate(info, draft) if info and flags & 1 else info, draft)
         for records in sections:
-            draft.extend(document.blocks(_hwp5._build_tree(records).children))
+            draft.extend(document.section(_hwp5._build_tree(records)))
         read_pasted_scans(document.other_pictures(), draft)
 
 
@@ -82,6 +83,11 @@ class _Document:
             path[1].partition(".")[0].upper(): path for path in container.listdir() if path[:-1] == ["BinData"]
         }
         self._placed: set[str] = set()
+        self._grounds: dict[int, tuple[str, ...]] = {}
+
+    def section(self, root: Record) -> Iterator[Element]:
+        self._grounds = dict(grounds_in(root, self._styles.colours))
+        return self.blocks(root.children)
 
     def blocks(self, records: Iterable[Record]) -> Iterator[Element]:
         for record in records:
@@ -121,7 +127,10 @@ class _Document:
         starts = sorted(({0: 0} | dict(struct.iter_unpack("<II", changes[: len(changes) // 8 * 8]))).items())
         for (start, style), (end, _) in zip(starts, [*starts[1:], (len(units), 0)], strict=True):
             text = _CONTROL_CHARACTER.sub(shown, units[start:end].removesuffix("\r"))
-            yield self._styles.marked(text, str(style))
+            text = self._styles.marked(text, str(style))
+            around = self._grounds[id(paragraph)]
+            is_unseen = self._styles.colours.is_unseen(style, number_at(paragraph.payload, 8), around)
+            yield blended(text) if is_unseen else text
 
     def _control(self, control: Record) -> Iterable[Element]:
         if _kind(control) == b"tbl ":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..marks import lowered, raised, struck
+from .hwp_colours import HangulColours
 from .numbering import Level, NumberedList
 
 # In the order of HWP 5's codes, under the names of HWPX without their underscores.
@@ -32,6 +33,7 @@ class HangulStyles:
     lowered: set[str] = field(default_factory=set)
     headings: dict[str, Heading] = field(default_factory=dict)
     lists: dict[str, NumberedList] = field(default_factory=dict)
+    colours: HangulColours = field(default_factory=HangulColours)  # HWPX has its own.
     outline: str = "1"  # The numbering of this section's outline.
 
     def marked(self, text: str, character_style: str) -> str:

@@ -1,6 +1,7 @@
 """HWPML, the XML form of HWP, which government sites serve under the name .hwp."""
 
 import base64
+from collections.abc import Iterator
 from functools import partial
 from typing import ClassVar
 
@@ -8,9 +9,11 @@ from unstructured.documents.elements import Element
 
 from ..draft import Draft
 from ..elements import Enclosed, prose
-from ..marks import unread
+from ..marks import blended, unread
 from . import read_picture
+from .colours import CLEAR, UNTOLD, WHITE, from_number
 from .flow import Flow
+from .hwp_colours import HangulColours, Letters
 from .hwp_styles import HangulStyles, Heading, is_line, level
 from .numbering import NumberedList
 from .package import Node, local, parse_file
@@ -51,12 +54,21 @@ class _Hwpml(Flow):
             marks = (self.SYMBOLS.get(local(mark.tag), "") + (mark.tail or "") for mark in node)
             return (node.text or "") + "".join(marks)
         if name == "TEXT":
-            return self._styles.marked(self.text(node, anchored), node.get("CharShape", ""))
+            text = self._styles.marked(self.text(node, anchored), node.get("CharShape", ""))
+            styles = _number(node, "CharShape", -1), _number(node.getparent(), "ParaShape")
+            return blended(text) if self._styles.colours.is_unseen(*styles, self._around(node)) else text
         if name in ("CHECKBUTTON", "RADIOBUTTON", "COMBOBOX", "EDIT", "LISTBOX"):
             return unread("a form control")
         if name == self.TABLE:
             anchored += self.blocks(node.iterfind("SHAPEOBJECT/CAPTION"))
         return super().inline(node, name, anchored)
+
+    def _around(self, run: Node) -> Iterator[str]:
+        yield CLEAR if run.getparent().find("TEXT//MARKPENBEGIN") is None else UNTOLD
+        for holder in run.iterancestors("CELL", "TABLE", "DRAWTEXT"):
+            if holder.tag == "DRAWTEXT" or holder.find("CELLZONELIST") is not None:
+                yield UNTOLD
+            yield self._styles.colours.fill(_number(holder, "BorderFill"))
 
     def column(self, cell: Node) -> int:
         return min(int(cell.get("ColAddr", 0)), 1024)
@@ -77,6 +89,7 @@ def _styles(document: Node) -> HangulStyles:
         struck={style for style, line in lines if line.get("Type") != "None" and is_line(line.get("Shape", ""))},
         raised=set(having("SUPERSCRIPT")),
         lowered=set(having("SUBSCRIPT")),
+        colours=_colours(document),
     )
     for style in document.iterfind("HEAD//PARASHAPE"):
         kind = style.get("HeadingType", "").upper()
@@ -90,3 +103,28 @@ def _styles(document: Node) -> HangulStyles:
             }
         )
     return styles
+
+
+def _colours(document: Node) -> HangulColours:
+    colours = HangulColours()
+    for style in document.iterfind("HEAD//CHARSHAPE"):
+        if all(style.find(effect) is None for effect in ("OUTLINE", "SHADOW", "EMBOSS", "ENGRAVE")):
+            ink, shade = (from_number(_number(style, name, -1)) for name in ("TextColor", "ShadeColor"))
+            colours.letters[_number(style, "Id")] = Letters(ink, shade, _number(style, "BorderFillId"))
+    for border in document.iterfind("HEAD//PARASHAPE/PARABORDER"):
+        colours.paragraph_fills[_number(border.getparent(), "Id")] = _number(border, "BorderFill")
+    for brush in document.iterfind("HEAD//BORDERFILL/FILLBRUSH/*"):
+        is_plain = brush.tag == "WINDOWBRUSH" and not brush.get("HatchStyle")
+        fill = from_number(_number(brush, "FaceColor", -1)) if is_plain else UNTOLD
+        colours.fills[_number(brush.getparent().getparent(), "Id")] = fill
+    # The format's own spelling.
+    pages = (_number(page, "BorferFill") or _number(page, "BorderFill") for page in document.iter("PAGEBORDERFILL"))
+    layers = document.xpath("BODY//MASTERPAGE | BODY//*[@TextWrap='BehindText' or @TextWrap='InFrontOfText']")
+    if layers or any(colours.fill(page) not in (CLEAR, WHITE) for page in pages):
+        colours.paper = UNTOLD
+    return colours
+
+
+def _number(node: Node, name: str, otherwise: int = 0) -> int:
+    stored = node.get(name, "")
+    return int(stored) if stored.isdecimal() else otherwise

@@ -10,12 +10,14 @@ from unstructured.documents.elements import Element
 
 from ..draft import Draft
 from ..elements import Enclosed, Merge, prose, table
-from ..marks import joined, lowered, raised, struck
+from ..marks import blended, joined, lowered, raised, struck
 from ..model import damaged, password_protected
 from . import read_picture
 from .flow import cell_text, enclosed_in, labelled
 
 _PROPERTIES = "\x05SummaryInformation"  # dochan puts the title and the author among the paragraphs.
+# The size of letters that have the colour of their background. dochan's runs have no colour.
+UNSEEN_SIZE = -1.0
 
 
 def parse(reader: Any, data: bytes, draft: Draft) -> Any:
@@ -66,4 +68,5 @@ def _table(rows: list[list[Any]], draft: Draft) -> list[Element]:
 
 def _run_text(run: Any) -> str:
     text = raised(run.text) if run.superscript else lowered(run.text) if run.subscript else str(run.text)
-    return struck(text) if run.strikeout else text
+    text = struck(text) if run.strikeout else text
+    return blended(text) if run.font_size_pt == UNSEEN_SIZE else text

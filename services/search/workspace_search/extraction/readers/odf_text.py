@@ -6,10 +6,11 @@ from typing import ClassVar
 from unstructured.documents.elements import Element
 
 from ..elements import prose
-from ..marks import hidden, joined
+from ..marks import blended, hidden, joined
 from .embedded import Enclosures
 from .flow import Flow, labelled
 from .numbering import NumberedList
+from .odf_colours import OdfColours
 from .odf_styles import OUTLINE, STYLE_TAGS, OdfStyles
 from .package import Node, Package, attribute, local
 
@@ -30,7 +31,7 @@ class OpenText(Flow):
 
     def __init__(self, package: Package) -> None:
         self._package = package
-        self.styles = OdfStyles()
+        self.styles, self._colours = OdfStyles(), OdfColours()
         self.cell_style = ""  # Of the sheet's cell that is being read.
         self._controls: dict[str, str] = {}
         self._list: NumberedList | None = None
@@ -39,6 +40,7 @@ class OpenText(Flow):
 
     def learn(self, root: Node) -> None:
         self.styles.learn(root.iter(*(f"{{*}}{tag}" for tag in STYLE_TAGS)))
+        self._colours.learn(root)
         for control in root.iterfind(".//{*}form/*"):
             self._controls[attribute(control, "id")] = _control_text(control)
 
@@ -87,9 +89,15 @@ class OpenText(Flow):
 
     def text(self, nodes: Node, anchored: list[Element]) -> str:
         styles = [*(attribute(each, "style-name") for each in (nodes, *nodes.iterancestors(*_STYLED))), self.cell_style]
-        parts = [self.styles.marked(nodes.text or "", styles)]
+        is_unseen = self._colours.is_unseen(nodes, styles)
+
+        def marked(text: str | None) -> str:
+            styled = self.styles.marked(text or "", styles)
+            return blended(styled) if is_unseen and not styled.startswith("[hidden: ") else styled
+
+        parts = [marked(nodes.text)]
         for node in nodes:
-            parts += (self.inline(node, local(node.tag), anchored), self.styles.marked(node.tail or "", styles))
+            parts += (self.inline(node, local(node.tag), anchored), marked(node.tail))
         return "".join(parts)
 
     def inline(self, node: Node, name: str, anchored: list[Element]) -> str:

@@ -9,12 +9,15 @@ import olefile
 from dochan.office_binary.ppt import PPTReader
 
 from ..draft import Draft
+from . import ppt_colours
 from .embedded import read_object
 from .legacy import blocks, parse
 
 _OBJECT = 0x1011
 _DOCUMENTS = [f"{name}\0".encode("utf-16-le") for name in ("Workbook", "WordDocument", "PowerPoint Document")]
 _NOT_DOCUMENTS = [name.encode("utf-16-le") for name in ("_VBA_PROJECT", "Equation Native")]
+
+ppt_colours.install()
 
 
 def read(data: bytes, draft: Draft) -> None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from ai_workspace.common.decoding import decode
 
 from ..draft import one_line
-from ..marks import joined, lowered, raised, struck, unread
+from ..marks import blended, joined, lowered, raised, struck, unread
 from ..model import damaged
+from .rtf_colours import Paint, RtfColours
 
 TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d+)? ?|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<symbol>.)"
@@ -64,6 +65,7 @@ class _Group:
     subscript: bool = False
     struck: bool = False
     in_shape: bool = False
+    paint: Paint = field(default_factory=Paint)
     picture: bytearray | None = None
     font: int | None = None
     fallback_bytes: int = 1  # After each \u character, for readers that know no Unicode.
@@ -79,9 +81,10 @@ class Parser:
         self._bytes = bytearray()  # The two bytes of a Korean letter come as separate tokens.
         self._skip = 0
         self._starred = False
+        self._colours = RtfColours(b"")
 
     def parse(self, data: bytes) -> list[_Story]:
-        offset = data.index(b"{")
+        offset, self._colours = data.index(b"{"), RtfColours(data)
         while token := TOKEN.search(data, offset):
             offset = token.end()
             if token["text"] or token["hex"] or token["symbol"] in (b"\\", b"{", b"}"):
@@ -119,7 +122,10 @@ class Parser:
         group = self._groups[-1]
         if not (group.hidden or group.deleted or group.invisible):
             text = raised(text) if group.superscript else lowered(text) if group.subscript else text
-            group.story.pending.append(struck(text) if group.struck else text)
+            text = struck(text) if group.struck else text
+            cell = len(group.story.cells) if group.in_table else None
+            is_unseen = self._colours.is_unseen(group.paint, cell, is_in_a_box=group.story.label == "text box")
+            group.story.pending.append(blended(text) if is_unseen else text)
 
     def _control(self, word: str, number: int) -> None:
         group, starred, self._starred = self._groups[-1], self._starred, word == "*"
@@ -139,6 +145,8 @@ class Parser:
         else:
             self._set_encoding(word, number, group)
             self._set_format(word, number, group)
+            self._colours.learn(word, number)
+            group.paint = group.paint.after(word, number)
 
     def _leave_out(self, word: str, group: _Group) -> None:
         is_shown = group.in_shape or not group.hidden

@@ -1,6 +1,7 @@
 """Excel 97-2003 workbooks, with every value as its cell displays it."""
 
 import io
+from collections.abc import Container
 from itertools import pairwise
 from typing import Any
 
@@ -11,12 +12,13 @@ from ai_workspace.common.decoding import decode
 
 from ..draft import Draft
 from ..elements import Merge, prose
-from ..marks import joined, lowered, raised, struck, uncalculated
+from ..marks import blended, joined, lowered, raised, struck, uncalculated
 from ..model import damaged, password_protected
 from . import read_picture
 from .embedded import read_storages
 from .grid import Grid
 from .number_format import BUILT_IN, format_number
+from .xls_colours import blending_fonts
 from .xls_records import SheetRecords, pictures_of, sheets_of
 
 _FIRST_CUSTOM_FORMAT = 164
@@ -37,7 +39,7 @@ def read(data: bytes, draft: Draft) -> None:
         sheet = book.sheet_by_index(index)
         draft.place(f"sheet {sheet.name}", hidden=bool(sheet.visibility))
         extras = records[index] if index < len(records) else SheetRecords(b"", 0)
-        _write_cells(sheet, extras.formulas, draft)
+        _write_cells(sheet, extras, draft)
         for cell, note in sheet.cell_note_map.items():
             draft.add(f"[comment {xlrd.cellname(*cell)}] {note.text}")
         comments = {note.text for note in sheet.cell_note_map.values()}
@@ -55,29 +57,33 @@ def read(data: bytes, draft: Draft) -> None:
             read_storages(container, r"MBD\w+", draft)
 
 
-def _write_cells(sheet: Any, without_result: set[tuple[int, int]], draft: Draft) -> None:
-    book, grid = sheet.book, Grid(draft, sheet.name)
+def _write_cells(sheet: Any, extras: SheetRecords, draft: Draft) -> None:
+    book, grid, without_result = sheet.book, Grid(draft, sheet.name), extras.formulas
     formats = {index: _format_code(book, style.format_key) for index, style in enumerate(book.xf_list)}
     marked_fonts = {index: font for index, font in enumerate(book.font_list) if font.escapement or font.struck_out}
+    unseen_fonts, grid.painted = blending_fonts(book, formats), extras.painted
     grid.merged = [Merge(top + 1, left, bottom, right - 1) for top, bottom, left, right in sheet.merged_cells]
     grid.hidden_columns = [
         range(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden or not column.width
     ]
     for number, row in enumerate(sheet.get_rows()):
-        cells = {}
+        cells, blending = {}, {}
         for column, cell in enumerate(row):
             text = _shown(cell, formats.get(cell.xf_index, ""), book)
-            if marked_fonts and text and cell.xf_index in formats:
+            if (marked_fonts or unseen_fonts) and text and cell.xf_index in formats:
                 runs = [
                     (0, book.xf_list[cell.xf_index].font_index),
                     *sheet.rich_text_runlist_map.get((number, column), []),
                 ]
+                unseen = unseen_fonts.get(cell.xf_index, ())
+                if any(font in unseen for _, font in runs) and (number, column) not in without_result:
+                    blending[column] = _marked(text, runs, marked_fonts, unseen)
                 text = _marked(text, runs, marked_fonts)
             cells[column] = uncalculated() if (number, column) in without_result else text
         numbers = (column for column, cell in enumerate(row) if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE))
         stored = {column: repr(row[column].value) for column in numbers if (number, column) not in without_result}
         hidden = number in sheet.rowinfo_map and bool(sheet.rowinfo_map[number].hidden)
-        grid.add_row(cells.items(), hidden=hidden, stored=stored)
+        grid.add_row(cells.items(), hidden=hidden, stored=stored, blending=blending)
     grid.write()
 
 
@@ -123,12 +129,13 @@ def _shown(cell: Any, code: str, book: Any) -> str:
     return str(cell.value)
 
 
-def _marked(text: str, runs: list[tuple[int, int]], fonts: dict[int, Any]) -> str:
+def _marked(text: str, runs: list[tuple[int, int]], fonts: dict[int, Any], unseen: Container[int] = ()) -> str:
     """Each run is its offset and its font."""
     pieces = []
     for (start, number), (end, _) in pairwise([*runs, (len(text), 0)]):
         piece, font = text[start:end], fonts.get(number)
         if font and start and font.escapement:
             piece = raised(piece) if font.escapement == _SUPERSCRIPT else lowered(piece)
-        pieces.append(struck(piece) if font and font.struck_out else piece)
+        piece = struck(piece) if font and font.struck_out else piece
+        pieces.append(blended(piece) if number in unseen else piece)
     return joined("".join(pieces))

@@ -5,8 +5,12 @@ import struct
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 
+from ..elements import Merge
+
 _BEGIN, _END, _SHEET, _TEXT_OBJECT, _CONTINUE = 0x809, 0x0A, 0x85, 0x1B6, 0x3C
 _FORMULA, _CALCULATED_BY, _OBJECT, _DRAWINGS = 0x06, 0x1C1, 0x5D, 0xEB
+_CONDITIONS, _NEWER_CONDITIONS, _BACKDROP, _STYLED_TABLES = 0x1B0, 0x879, 0xE9, 0x871
+WHOLE_SHEET = Merge(1, 0, 1 << 20, 1 << 14)
 _NO_RESULT = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")  # Zero, and empty text.
 _CONTROLS = {0x0B, 0x0C, 0x0D, 0x10, 0x11, 0x12}
 _PICTURE = re.compile(rb"[\x1d\x1e]\xf0(.{4})(.{17}|.{33})(?=\x89PNG|\xff\xd8\xff)", re.DOTALL)
@@ -17,6 +21,7 @@ class SheetRecords:
         self.texts = list(_texts(_records(stream, start)))
         self.has_controls = self.has_pictures = self.has_results = False
         self.formulas: set[tuple[int, int]] = set()
+        self.painted: list[Merge] = []  # Where cells may have other colours than their own.
         for kind, body in _records(stream, start):
             if kind == _FORMULA:
                 self.formulas.add(struct.unpack_from("<HH", body))
@@ -24,6 +29,11 @@ class SheetRecords:
             elif kind == _OBJECT and len(body) > 4:
                 self.has_controls |= body[4] in _CONTROLS
                 self.has_pictures |= body[4] == 0x08
+            elif kind == _CONDITIONS and len(body) >= 12:
+                top, bottom, left, right = struct.unpack_from("<4H", body, 4)
+                self.painted.append(Merge(top + 1, left, bottom + 1, right))
+            elif kind in (_NEWER_CONDITIONS, _BACKDROP, _STYLED_TABLES):
+                self.painted.append(WHOLE_SHEET)
 
 
 def sheets_of(stream: bytes) -> list[SheetRecords]:

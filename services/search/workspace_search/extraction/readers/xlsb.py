@@ -5,15 +5,19 @@ from collections.abc import Iterator
 
 from ..draft import Draft
 from ..elements import Merge
-from ..marks import joined, raised, struck
+from ..marks import hidden, joined, raised, struck
 from ..model import damaged
+from .colours import UNTOLD, blends
 from .grid import Grid
 from .number_format import BUILT_IN, format_number
 from .package import Link, Package
+from .xls_colours import ground_of
+from .xls_records import WHOLE_SHEET
 from .xlsx_drawings import overlays
 
 _ROW, _SHORT_NUMBER, _SHARED_TEXT, _TEXT_ITEM, _FONT, _FORMAT, _STYLE, _COLUMNS = 0, 2, 7, 19, 43, 44, 47, 60
 _RICH_TEXT, _BOOK, _SHEET, _MERGE, _CELL_STYLES = 62, 153, 156, 176, 617
+_FILL, _CONDITIONS, _BACKDROP, _STYLED_TABLE = 45, 461, 562, 661
 # Each as a constant and as a formula's result.
 _ERRORS, _BOOLEANS, _NUMBERS, _TEXTS = (3, 11), (4, 10), (5, 9), (6, 8)
 _ERROR_NAMES = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
@@ -41,6 +45,9 @@ class _Cells:
         self._from_1904 = from_1904
         self._fonts: list[tuple[bool, bool]] = []  # Whether each is struck, and raised.
         self._styles: list[tuple[int, int]] = []  # A format and a font.
+        self._inks: list[str] = []
+        self._fills: list[tuple[int, str]] = []  # A pattern and its colour.
+        self._blending: set[int] = set()
         self._codes = dict(BUILT_IN)
         for part in package.linked(links, "styles"):
             self._learn(package.read(part))
@@ -51,29 +58,43 @@ class _Cells:
         for kind, body in _records(styles):
             if kind == _FONT:
                 self._fonts.append((bool(body[2] & 8), body[6] == 1))
+                self._inks.append(_colour(body[12:20]))
+            elif kind == _FILL:
+                self._fills.append((int.from_bytes(body[:4], "little"), _colour(body[4:12])))
             elif kind == _FORMAT:
                 self._codes[int.from_bytes(body[:2], "little")] = _text(body, 2)[0]
             elif kind == _CELL_STYLES:
                 self._styles.clear()  # Those before were the named styles.
+                self._blending.clear()
             elif kind == _STYLE:
-                self._styles.append(struct.unpack_from("<2xHH", body))
+                code, font, fill = struct.unpack_from("<2x3H", body.ljust(8, b"\0"))
+                ground = ground_of(*self._fills[fill], self._codes.get(code, "")) if fill < len(self._fills) else UNTOLD
+                if font < len(self._inks) and blends(self._inks[font], [ground]):
+                    self._blending.add(len(self._styles))
+                self._styles.append((code, font))
 
     def fill(self, grid: Grid, sheet: bytes) -> None:
-        number, hidden, texts, stored = 0, False, dict[int, str](), dict[int, str]()
+        number, is_hidden, texts, stored = 0, False, dict[int, str](), dict[int, str]()
+        blending: dict[int, str] = {}
         for kind, body in _records(sheet):
             if kind == _ROW:
-                grid.add_row(texts.items(), number=number, hidden=hidden, stored=stored)
-                number, hidden, texts, stored = struct.unpack_from("<I", body)[0] + 1, bool(body[11] & 16), {}, {}
+                grid.add_row(texts.items(), number=number, hidden=is_hidden, stored=stored, blending=blending)
+                number, is_hidden = struct.unpack_from("<I", body)[0] + 1, bool(body[11] & 16)
+                texts, stored, blending = {}, {}, {}
             elif _SHORT_NUMBER <= kind <= _ERRORS[1] or kind == _RICH_TEXT:
                 column, style = struct.unpack_from("<IH", body)
                 texts[column], stored[column] = self._shown(kind, body[8:], style)
+                if style in self._blending:
+                    blending[column] = hidden(texts[column])
+            elif kind in (_CONDITIONS, _BACKDROP, _STYLED_TABLE):
+                grid.painted.append(WHOLE_SHEET)
             elif kind == _COLUMNS and body[16] & 1:
                 first, last = struct.unpack_from("<II", body)
                 grid.hidden_columns.append(range(first, last + 1))
             elif kind == _MERGE:
                 top, bottom, left, right = struct.unpack_from("<4I", body)
                 grid.merged.append(Merge(top + 1, left, bottom + 1, right))
-        grid.add_row(texts.items(), number=number, hidden=hidden, stored=stored)
+        grid.add_row(texts.items(), number=number, hidden=is_hidden, stored=stored, blending=blending)
 
     def _shown(self, kind: int, value: bytes, style: int) -> tuple[str, str]:
         code, font = self._styles[style] if style < len(self._styles) else (0, 0)
@@ -103,6 +124,11 @@ class _Cells:
 
     def _font(self, number: int) -> tuple[bool, bool]:
         return self._fonts[number] if number < len(self._fonts) else (False, False)
+
+
+def _colour(stored: bytes) -> str:
+    """Its first byte says whether red, green and blue are given, and whether it is automatic."""
+    return stored[4:7].hex().upper() if len(stored) == 8 and stored[0] & 1 and stored[0] >> 1 else UNTOLD
 
 
 def _short_number(value: bytes) -> float:
