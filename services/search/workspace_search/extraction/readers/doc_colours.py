@@ -49,7 +49,7 @@ class DocColours:
     @cached_property
     def _cells(self) -> dict[int, str]:
         """By where each paragraph of an outermost table ends. A row's last paragraph has its cells' shades."""
-        shades, row, cell = {}, dict[int, int](), 0
+        shades, row, cell = dict[int, str](), dict[int, int](), 0
         for paragraph in self._binary.paragraphs(0, len(self._binary.text)):
             if not paragraph.props.get("in_table") or paragraph.props.get("itap", 1) > 1:
                 continue

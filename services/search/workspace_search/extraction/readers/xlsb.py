@@ -68,7 +68,8 @@ class _Cells:
                 self._blending.clear()
             elif kind == _STYLE:
                 code, font, fill = struct.unpack_from("<2x3H", body.ljust(8, b"\0"))
-                ground = ground_of(*self._fills[fill], self._codes.get(code, "")) if fill < len(self._fills) else UNTOLD
+                pattern, colour = self._fills[fill] if fill < len(self._fills) else (1, UNTOLD)
+                ground = ground_of(pattern, colour, self._codes.get(code, ""))
                 if font < len(self._inks) and blends(self._inks[font], [ground]):
                     self._blending.add(len(self._styles))
                 self._styles.append((code, font))
