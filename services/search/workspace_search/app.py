@@ -16,6 +16,7 @@ from workspace_search.browsing.routes import browsing_routes
 from workspace_search.context import Context
 from workspace_search.finding.service import Finder
 from workspace_search.hits.routes import search_routes
+from workspace_search.library.routes import library_routes
 from workspace_search.meaning.store import PASSAGES
 from workspace_search.pages.routes import page_routes
 from workspace_search.pages.service import Pages
@@ -61,7 +62,9 @@ def create_search_app(settings: SearchSettings) -> FastAPI:
     reader = Reader(context, on_change=dispatcher.wake)
     app.include_router(reading_routes(context, reader))
     app.include_router(table_routes(Tables(context)))
-    app.include_router(page_routes(Pages(context, reader)))
+    pages = Pages(context, reader)
+    app.include_router(page_routes(pages))
+    app.include_router(library_routes(context, reader, pages))
     app.include_router(browsing_routes(context))
     app.include_router(progress_routes(context, scanner))
     app.include_router(backlog_routes(context.pool, context.embedder, PASSAGES))

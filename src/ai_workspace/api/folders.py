@@ -9,6 +9,8 @@ from ai_workspace.api.base import Reply, Request
 from ai_workspace.api.documents import DISK_SECONDS, TRUST, PathText, is_absent
 from ai_workspace.api.operation import Operation, Tool
 
+FOLDER_PAGE = 100
+
 
 class Browse(Request):
     folder: PathText = ""

@@ -1,10 +1,14 @@
-"""Shows where the words of a query stand in a text. It gives pieces and never markup, so templates escape them."""
+"""Marks a query's words in a text, or what changed in it. It gives pieces, never markup, so templates escape them."""
 
 import re
 import unicodedata
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 _MAX_WORDS = 20
+_LEAST_LIKENESS = 0.4
+_WORD = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d]+|\s+|.")
 _FILLERS = re.compile("a|an|and|are|at|by|did|do|for|how|in|is|it|of|on|or|the|to|was|we|what|why|with", re.IGNORECASE)
 
 
@@ -14,13 +18,30 @@ class Piece(NamedTuple):
 
 
 def highlight(text: str, query: str) -> list[Piece]:
+    pattern = _any_word_of(query)
+    parts = pattern.split(text) if pattern else [text]
+    return [Piece(part, is_match=bool(position % 2)) for position, part in enumerate(parts) if part]
+
+
+def changed_words(old: str, new: str) -> tuple[list[Piece], list[Piece]]:
+    """Nothing is marked in lines that have little in common."""
+    before, after = _WORD.findall(old), _WORD.findall(new)
+    matcher = SequenceMatcher(str.isspace, before, after)
+    if matcher.ratio() < _LEAST_LIKENESS:
+        return [Piece(old, is_match=False)], [Piece(new, is_match=False)]
+    edits = [(tag != "equal", before[a:b], after[c:d]) for tag, a, b, c, d in matcher.get_opcodes()]
+    return (
+        [Piece("".join(words), is_edit) for is_edit, words, _ in edits if words],
+        [Piece("".join(words), is_edit) for is_edit, _, words in edits if words],
+    )
+
+
+@lru_cache(maxsize=8)
+def _any_word_of(query: str) -> re.Pattern[str] | None:
     words = re.findall(r"\w+(?:[,.]\d+)*", unicodedata.normalize("NFC", query))[:_MAX_WORDS]
     words = [word for word in words if not _FILLERS.fullmatch(word)] or words
     patterns = [_pattern(word) for word in sorted(set(words), key=len, reverse=True)]
-    if not patterns:
-        return [Piece(text, is_match=False)]
-    parts = re.split(f"({'|'.join(patterns)})", text, flags=re.IGNORECASE)
-    return [Piece(part, is_match=bool(position % 2)) for position, part in enumerate(parts) if part]
+    return re.compile(f"({'|'.join(patterns)})", re.IGNORECASE) if patterns else None
 
 
 def _pattern(word: str) -> str:

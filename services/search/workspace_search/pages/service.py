@@ -13,6 +13,8 @@ from workspace_search.reading.presence import locate
 from workspace_search.reading.service import Reader
 from workspace_search.reading.source import fresh_bytes
 
+# Models scale a larger image down themselves.
+LONGEST_SIDE = 1600
 _MASK = "[masked "
 # A key that runs over the end of a page is masked on the page where it starts.
 _FOOT_CHARACTERS = 400
@@ -26,7 +28,7 @@ class Pages:
         self._context, self._reader = context, reader
         self._renderer = Helper(context.settings.limits)
 
-    def view(self, request: ViewPage) -> PageImage:
+    def view(self, request: ViewPage, side: int = LONGEST_SIDE) -> PageImage:
         file, presence = locate(self._context, request.artifact_id)
         with presence.reaching(file):
             if claimed_format(file.filename) not in ("pdf", "image"):
@@ -40,7 +42,7 @@ class Pages:
                 raise Unavailable("The file keeps changing. Try again in a moment.")
             allowed = text if masks or may_continue else None
             shown, image = call(
-                f"{__package__}.rendering:render", data, file.filename, page=request.page, allowed=allowed
+                f"{__package__}.rendering:render", data, file.filename, page=request.page, allowed=allowed, side=side
             )
         if request.page > shown["pages"]:
             raise InvalidRequest(f"Give a page from 1 to {shown['pages']}.", field="page")

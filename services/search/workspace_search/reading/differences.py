@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import Levenshtein
 
 from ai_workspace.api.errors import TooLarge
+from ai_workspace.api.library import Change
 from workspace_search.reading.document import Document
 
 # A line, or of a long one a sentence, so that a changed word does not bring a whole page with it.
@@ -20,21 +21,32 @@ _Piece = tuple[int, str]
 
 
 def differences(old: Document, new: Document) -> str:
+    lines, last_header = [], ""
+    for change in changes_between(old, new):
+        lines.append(" ".join(filter(None, ["@@", change.location, f"(offset {change.offset})"])))
+        if context := change.before or (change.header != last_header and change.header):
+            lines.append(f"  {context}")
+        last_header = change.header
+        lines += (f"- {line}" for line in change.removed)
+        lines += (f"+ {line}" for line in change.added)
+    return "\n".join(lines)
+
+
+def changes_between(old: Document, new: Document) -> Iterator[Change]:
     before, after = _pieces(old.text), _pieces(new.text)
     if len(before) * len(after) > _MOST_PAIRS:
         raise TooLarge("These files have too many lines to compare. Use find or query_local_table on each.")
-    lines, last_header = [], ""
     for removed, added in _changes([text for _, text in before], [text for _, text in after]):
         offset = after[added.start][0] if added.start < len(after) else len(new.text)
-        lines.append(" ".join(filter(None, ["@@", new.location_at(offset), f"(offset {offset})"])))
-        if header := new.header_at(offset):
-            lines += [f"  {header}"] if header != last_header else []
-        elif added.start:
-            lines.append(f"  {after[added.start - 1][1][:_CONTEXT_CHARACTERS]}")
-        last_header = header
-        lines += (f"- {before[at][1]}" for at in removed)
-        lines += (f"+ {after[at][1]}" for at in added)
-    return "\n".join(lines)
+        header = new.header_at(offset)
+        yield Change(
+            offset=offset,
+            location=new.location_at(offset),
+            header=header,
+            before=after[added.start - 1][1][:_CONTEXT_CHARACTERS] if added.start and not header else "",
+            removed=[before[at][1] for at in removed],
+            added=[after[at][1] for at in added],
+        )
 
 
 def _pieces(text: str) -> list[_Piece]:

@@ -1,7 +1,8 @@
-"""The latest version of each of some files."""
+"""The latest version of each of some files, and all the versions of one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cmp_to_key
 
 from ai_workspace.api.scans import Newer
 from ai_workspace.common.server.database import Connection
@@ -42,6 +43,25 @@ def newer_versions(connection: Connection, exclusions: Exclusions, files: Collec
         if latest:
             newest[file.id] = Newer(id=latest.id, filename=latest.filename)
     return newest
+
+
+def versions_of(connection: Connection, exclusions: Exclusions, file: File) -> list[File]:
+    """The latest first, with the file itself. Empty if it has no others."""
+    relatives = _relatives(connection, [file]).get(file.key, [])
+    version = {each.id: _version(each) for each in (file, *relatives)}
+
+    def order(one: File, other: File) -> int:
+        return comes_after(version[other.id], version[one.id]) - comes_after(version[one.id], version[other.id])
+
+    candidates = [
+        each
+        for each in relatives
+        if order(file, each) and not _has_same_bytes(file, each) and not exclusions.of_path(each.path)
+    ]
+    texts = _starts(connection, [file, *candidates] if candidates else [])
+    own = version[file.id].naming, texts[file.content_id]
+    others = [each for each in candidates if is_same_document(*own, version[each.id].naming, texts[each.content_id])]
+    return sorted([file, *others], key=cmp_to_key(order)) if others else []
 
 
 def _version(file: File) -> Version:

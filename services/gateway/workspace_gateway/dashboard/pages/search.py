@@ -1,30 +1,27 @@
-"""One search over memory and documents, and the reader that a hit opens."""
+"""One search over memory and documents."""
 
 import asyncio
 from functools import partial
-from typing import Annotated
 
-from fastapi import Query, Request, Response
+from fastapi import Request, Response
 
 from ai_workspace.api.base import parse
-from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS
+from ai_workspace.api.documents import SEARCH_DOCUMENTS
 from ai_workspace.api.recall import Briefing, Item, Recall, RecallRequest
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.dashboard.highlight import highlight
+from workspace_gateway.dashboard.showing import helpers
 from workspace_gateway.web.browser import Owner
 from workspace_gateway.web.page import attempt, page_router
 from workspace_gateway.web.rendering import render
 
 router = page_router()
-Offset = Annotated[int, Query(ge=0)]
 
 _MEMORY_BYTES = 8000
 _FILES = 20
 _ITEMS_OF_A_TOPIC = 6
-_PAGE_CHARACTERS = 12_000
-_CHARACTERS_BEFORE_A_HIT = 2000
 
 
 @router.get("/search")
@@ -43,26 +40,8 @@ async def search(request: Request, call: Owner, q: str = "", folder: str = "", t
         files=files,
         most_files=_FILES,
         gist=_gist,
+        **helpers(request),
         highlight=partial(highlight, query=q),
-    )
-
-
-@router.get("/documents/{artifact_id}")
-async def reader(
-    request: Request, call: Owner, artifact_id: str, q: str = "", at: Offset = 0, offset: Offset | None = None
-) -> Response:
-    """`at` is a hit's offset, and is shown with some of the text before it. `offset` is where a page starts."""
-    start = max(at - _CHARACTERS_BEFORE_A_HIT, 0) if offset is None else offset
-    document = await ask(call, READ_DOCUMENT, artifact_id=artifact_id, offset=start, limit=_PAGE_CHARACTERS)
-    text, split = document.text, max(at - start, 0)
-    return render(
-        request,
-        "reader.html",
-        document=document,
-        query=q,
-        before=highlight(text[:split], q),
-        from_hit=highlight(text[split:], q),
-        previous_offset=max(min(start, document.total_characters) - _PAGE_CHARACTERS, 0) if start else None,
     )
 
 
