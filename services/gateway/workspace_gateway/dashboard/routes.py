@@ -7,10 +7,27 @@ from workspace_gateway.dashboard.pages import (
     handoffs,
     home,
     operations,
+    originals,
+    reader,
     review,
     search,
     sign_in,
     topics,
 )
 
-PAGES = (sign_in, home, topics, corrections, review, handoffs, search, documents, files, operations, access, flower)
+PAGES = (
+    sign_in,
+    home,
+    topics,
+    corrections,
+    review,
+    handoffs,
+    search,
+    documents,
+    reader,
+    originals,
+    files,
+    operations,
+    access,
+    flower,
+)
