@@ -19,7 +19,7 @@ def record_tool_call(scope: Scope, tool: str, reply: Json) -> None:
 
 
 class Audited:
-    """Records REST calls, refused MCP requests and the dashboard's forms. It goes outside the guard."""
+    """Records REST calls, refused MCP requests, the dashboard's forms and downloads. It goes outside the guard."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -58,6 +58,8 @@ def _channel(scope: Scope) -> Channel | None:
         return "rest"
     if path.startswith("/mcp"):
         return "mcp"
+    if path.startswith("/documents/") and path.endswith("/original"):
+        return "dashboard"
     return "dashboard" if scope["method"] == "POST" and not path.startswith(("/flower/", "/preferences")) else None
 
 
