@@ -130,9 +130,9 @@ def test_search_finds_memory_and_opens_a_document_at_the_hit(page, hub, files):
     page.get_by_role("link", name="manual.txt").click()
     expect(page.locator("mark#hit")).to_have_text(word)
     expect(page.locator("mark#hit")).to_be_in_viewport()
-    end = int(re.search(r"–([\d,]+)", page.locator(".pager").inner_text())[1].replace(",", ""))
+    expect(page.locator(".pager")).to_contain_text("Part 2 of 4")
     page.get_by_role("link", name="Next").click()
-    expect(page.locator(".pager")).to_contain_text(f"Characters {end + 1:,}–")
+    expect(page.locator(".pager")).to_contain_text("Part 3 of 4")
 
 
 def test_changed_evidence_needs_attention_until_the_decision_is_renewed(page, hub, files):
