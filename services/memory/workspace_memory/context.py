@@ -1,11 +1,12 @@
 """What an operation works with, and the kinds of transaction that a route opens."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, time
 from functools import cached_property
-from threading import Event, Lock
+from threading import Event, Semaphore
+from time import monotonic
 from zoneinfo import ZoneInfo
 
 from fastapi import Request
@@ -15,13 +16,16 @@ from ai_workspace.api.memory import read_instant
 from ai_workspace.common.server.database import Connection, Pool
 from workspace_memory.meaning.service import Meaning
 from workspace_memory.settings import MemorySettings
+from workspace_memory.store import locks
+from workspace_memory.store.locks import Scope
 
-# Writes take turns. Each sees all before it, which is what makes a claim or a repeat happen exactly once.
-_TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('memory ledger'))"
-_BEGIN_WRITE = f"BEGIN; SET LOCAL lock_timeout = '8s'; {_TAKE_TURN}"
+_WAIT_SECONDS = 8
+_BEGIN_WRITE = f"BEGIN; SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'"
 # A replica that freezes in its turn holds up the others only for as long as its own caller waits.
 _BEGIN_BRIEF_WRITE = f"{_BEGIN_WRITE}; SET LOCAL idle_in_transaction_session_timeout = '10s'"
-_WAIT_SECONDS = 8
+# Only this many writes wait inside Postgres, so that a long write leaves connections to readers and other topics.
+# The rest try again at intervals.
+_WAITING_PLACES, _RETRY_SECONDS = 3, 0.05
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
 
@@ -60,27 +64,34 @@ class Memory:
     settings: MemorySettings
     # Set when there may be notes that were not reviewed as they were written.
     review_wanted: Event = field(default_factory=Event)
-    _turn: Lock = field(default_factory=Lock)
+    _waiting: Semaphore = field(default_factory=lambda: Semaphore(_WAITING_PLACES))
 
     @cached_property
     def meaning(self) -> Meaning:
         return Meaning(self.settings)
 
     @contextmanager
-    def writing(self, *, brief: bool = False) -> Iterator[Context]:
-        # Writers wait here and not in Postgres, so that a long write leaves the connections to readers.
-        if not self._turn.acquire(timeout=_WAIT_SECONDS):
-            raise Unavailable("Memory is busy with a long write. Nothing was saved; try again shortly.")
-        try:
-            with self._transaction(_BEGIN_BRIEF_WRITE if brief else _BEGIN_WRITE) as context:
-                yield context
-        finally:
-            self._turn.release()
+    def writing(self, scope: Scope | None = None, *, brief: bool = False) -> Iterator[Context]:
+        """With no scope, it has the whole ledger to itself."""
+        deadline, busy = monotonic() + _WAIT_SECONDS, None
+        while (left := deadline - monotonic()) > 0:
+            with ExitStack() as held:
+                may_wait = busy is not None and self._waiting.acquire(timeout=_RETRY_SECONDS)
+                if may_wait:
+                    held.callback(self._waiting.release)
+                context = held.enter_context(self._transaction(_BEGIN_BRIEF_WRITE if brief else _BEGIN_WRITE))
+                if may_wait and busy is not None:
+                    locks.wait_for(context.connection, scope, busy, left)
+                if (busy := locks.attempt(context.connection, scope)) is None:
+                    yield replace(context, now=datetime.now(UTC))
+                    return
+        raise Unavailable(locks.BUSY)
 
     @contextmanager
     def starting(self) -> Iterator[Context]:
         """A write with no caller to keep waiting, so it outwaits another replica's refold."""
-        with self._transaction(f"BEGIN; {_TAKE_TURN}") as context:
+        with self._transaction("BEGIN") as context:
+            locks.take_everything(context.connection)
             yield context
 
     @contextmanager

@@ -22,7 +22,7 @@ router = APIRouter()
 
 @serve(router, HANDOFF)
 def act(call: Acting[HandoffRequest], http: Request) -> HandoffReceipt:
-    with memory_of(http).writing(brief=True) as context:
+    with memory_of(http).writing(service.scope_of(call.actor, call.request), brief=True) as context:
         return service.act(context, call.actor, call.request)
 
 

@@ -15,10 +15,19 @@ from workspace_memory.model.summary import Summary
 from workspace_memory.repeats import RequestKey
 from workspace_memory.screening import masked, refuse_sensitive
 from workspace_memory.store import derived, events, ledger
+from workspace_memory.store.locks import Scope
 
 _REPLY_TYPES: dict[HandoffType, HandoffType] = {"REVIEW_REQUEST": "REVIEW_RESPONSE", "QUESTION": "ANSWER"}
 _LEADS_TO = {"claim": "claimed", "close": "closed", "cancel": "cancelled"}
 _RENEWED = "Your agent's name already holds this claim, now renewed. If another session made it, leave the work to it."
+
+
+def scope_of(actor: Actor, request: HandoffRequest) -> Scope:
+    key = RequestKey.of(actor, request)
+    others = [key.key] if key else []
+    if request.action == "send":
+        return Scope(names=[request.topic or ""], others=others)
+    return Scope(events=[request.handoff_id or ""], others=others)
 
 
 def act(context: Context, actor: Actor, request: HandoffRequest) -> HandoffReceipt:

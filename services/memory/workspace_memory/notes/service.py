@@ -1,4 +1,4 @@
-"""A write is committed first. Only then, outside the writers' turn, is it compared with what memory held."""
+"""A write is committed first. Only then, outside any lock, is it compared with what memory held."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -10,13 +10,14 @@ from ai_workspace.api.notes import LISTS, NOTE_LISTS, REFERENCES, Receipt, Remem
 from ai_workspace.api.scans import Fingerprint
 from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context, Memory
-from workspace_memory.model.bodies import Evidence, Note
+from workspace_memory.model.bodies import Evidence, Note, item_id
 from workspace_memory.model.event import Event, digest_of, session_key
 from workspace_memory.notes.receipts import receipt_for
 from workspace_memory.notes.writing import Draft, Outcome, repeated, write
 from workspace_memory.repeats import RequestKey
 from workspace_memory.screening import masked, refuse_sensitive
 from workspace_memory.store import derived, events
+from workspace_memory.store.locks import Scope
 
 _UNREAD_EVIDENCE = "Saved, but some evidence could not be read now, so a change in it will not show."
 
@@ -25,7 +26,7 @@ def save_checkpoint(memory: Memory, actor: Actor, checkpoint: Checkpoint) -> Rec
     said = checkpoint.memory
     refuse_sensitive({"topic": said.topic, "repo": said.repo, **said.lists()}, prefix="memory.")
     refuse_sensitive({"source": checkpoint.source, "next_context": checkpoint.next_context})
-    with memory.writing(brief=True) as context:
+    with memory.writing(_scope_of(checkpoint), brief=True) as context:
         outcome = _write_checkpoint(context, actor, checkpoint)
     return receipt_for(memory, outcome)
 
@@ -34,9 +35,18 @@ def remember(memory: Memory, actor: Actor, note: Remember, documents: Sequence[F
     # A masked name would be another topic's too.
     refuse_sensitive({"topic": note.topic, "branch": note.branch, "model": note.model})
     note, masks = masked(note, (*NOTE_LISTS, *REFERENCES, "next"))
-    with memory.writing(brief=True) as context:
-        outcome = _write_note(context, actor, note, documents or ())
+    key = RequestKey.of(actor, note)
+    with memory.writing(Scope([note.topic], others=[key.key] if key else []), brief=True) as context:
+        outcome = _write_note(context, actor, note, key, documents or ())
     return receipt_for(memory, outcome).model_copy(update={"masked": masks})
+
+
+def _scope_of(checkpoint: Checkpoint) -> Scope:
+    """Its ids can be known in advance, so an event that names them may be arriving from another server right now."""
+    said = checkpoint.memory
+    lists = said.lists() | {"next": [checkpoint.next_context], "unmatched_done": said.completed_todo}
+    ids = [item_id(checkpoint.id, name, position) for name, texts in lists.items() for position in range(len(texts))]
+    return Scope([said.topic], items=ids, events=[checkpoint.id])
 
 
 def _write_checkpoint(context: Context, actor: Actor, checkpoint: Checkpoint) -> Outcome:
@@ -74,8 +84,9 @@ def _write_checkpoint(context: Context, actor: Actor, checkpoint: Checkpoint) ->
     return write(context, draft)
 
 
-def _write_note(context: Context, actor: Actor, note: Remember, documents: Sequence[Fingerprint]) -> Outcome:
-    key = RequestKey.of(actor, note)
+def _write_note(
+    context: Context, actor: Actor, note: Remember, key: RequestKey | None, documents: Sequence[Fingerprint]
+) -> Outcome:
     if key and (earlier := key.earlier(context.connection)):
         return repeated(context.connection, earlier)
     written_at = min(context.read_time(note.written_at), context.now) if note.written_at else None

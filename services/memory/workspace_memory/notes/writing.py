@@ -17,7 +17,7 @@ from workspace_memory.model.lines import branch_key
 from workspace_memory.model.summary import Summary
 from workspace_memory.notes import overwriting, store
 from workspace_memory.references import Resolved, resolve
-from workspace_memory.store import derived, events, ledger
+from workspace_memory.store import derived, events, ledger, locks
 
 _KEEPABLE = (*LASTING, "next")
 
@@ -117,13 +117,14 @@ def _done(connection: Connection, topic: Summary | None, key: str, references: S
 
 def _about_preferences(connection: Connection, draft: Draft, replaced: Resolved, kept: Resolved) -> Note | None:
     """Preferences belong to no topic, so what a note says of them is an event of its own."""
-    ids = []
+    wishes, ids = draft.lists.get("preferences"), []
+    if wishes or replaced.unknown or kept.unknown:
+        locks.take_preferences(connection)
     for in_topic in (replaced, kept):
         found = resolve(connection, PREFERENCES, in_topic.unknown, ["preference"])
         in_topic.settle(set(in_topic.unknown) - set(found.unknown))
         in_topic.misses += [miss for miss in found.misses if miss.state]
         ids.append(found.ids)
-    wishes = draft.lists.get("preferences")
     if not wishes and not any(ids):
         return None
     return Note(lists={"preferences": [*wishes]} if wishes else {}, replaces=ids[0], keep=ids[1], explicit=True)

@@ -16,7 +16,7 @@ from workspace_memory.model.items import Item
 from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
 from workspace_memory.references import closing_event
 from workspace_memory.store import derived as state
-from workspace_memory.store import events, ledger, projection
+from workspace_memory.store import events, ledger, locks, projection
 
 
 def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:
@@ -36,7 +36,7 @@ def receive(memory: Memory, files: Sequence[IncomingFile]) -> Intake:
         except (InvalidRequest, SensitiveContent) as error:
             intake.set_aside.append(SetAside(path=file.path, reason=error.with_field))
     for batch in ledger.in_batches(arrived, lambda pair: pair[1]):
-        with memory.writing() as context:
+        with memory.writing(locks.scope_of_arrivals([event for _, event in batch])) as context:
             _take_events(context, batch, intake)
     memory.review_wanted.set()
     return intake
@@ -112,6 +112,7 @@ def _replace(connection: Connection, ours: Event, theirs: Event) -> Event:
     events.replace(connection, theirs)
     keys = ours.keys | theirs.keys
     keys |= {item.topic for item in state.items_with_ids(connection, [*ours.targets, *theirs.targets])}
+    locks.require(connection, keys)
     projection.refold(connection, keys)
     # The pages that showed the old copy cannot be found from the new one.
     store.outdate_cards(connection)
@@ -122,7 +123,7 @@ def _take_entry(memory: Memory, entry: inbox.Entry) -> bool:
     """Returns whether it is new here."""
     if entry.event.at > datetime.now(UTC) + CLOCK_ALLOWANCE:
         raise InvalidRequest("The entry is dated in the future. Correct its stamp, or it waits until then.")
-    with memory.writing() as context:
+    with memory.writing(locks.scope_of_arrivals([entry.event])) as context:
         connection = context.connection
         if events.get(connection, entry.event.id):
             return False

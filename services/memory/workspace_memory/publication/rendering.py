@@ -23,7 +23,8 @@ def change_in(cursor: str) -> int:
     return int(cursor.rpartition(" ")[2])
 
 
-def render(context: Context, request: Render) -> Iterator[OutgoingFile | Rendered]:
+def render(context: Context, request: Render, settled: int) -> Iterator[OutgoingFile | Rendered]:
+    """The cursor stops at the change `settled`. What is rendered beyond it is rendered again next time."""
     connection = context.connection
     zone = ZoneInfo(request.time_zone) if request.time_zone else context.settings.time_zone
     basis, last = f"{PAGES_VERSION} {zone.key}", ledger.last_change(connection)
@@ -47,7 +48,7 @@ def render(context: Context, request: Render) -> Iterator[OutgoingFile | Rendere
         for pages in rendering.pages():
             yield from (OutgoingFile(path=path, content=content) for path, content in pages.items())
         yield from rendering.events_without_text()
-    yield Rendered(cursor=f"{basis} {last}", covers_all=after is None, covers=sorted(rendering.covers))
+    yield Rendered(cursor=f"{basis} {settled}", covers_all=after is None, covers=sorted(rendering.covers))
 
 
 def _file_of(event: Event, only_beside: list[str] | None = None) -> OutgoingFile:

@@ -20,8 +20,10 @@ def render(memory: Memory, request: Render) -> Iterator[bytes]:
     """JSON lines. All are ready before the first is sent, so that a fault is an error and never half a tree."""
     spool = SpooledTemporaryFile(max_size=8 * _CHUNK_BYTES)  # noqa: SIM115
     with memory.pool.connection() as connection:
+        settled = events.settled_change(connection)
         connection.execute(_BEGIN_RENDER, prepare=False)
-        for line in rendering.render(Context(connection, memory.settings, memory.meaning, datetime.now(UTC)), request):
+        context = Context(connection, memory.settings, memory.meaning, datetime.now(UTC))
+        for line in rendering.render(context, request, settled):
             spool.write(line.model_dump_json(exclude_none=True).encode() + b"\n")
     return _chunks(spool)
 

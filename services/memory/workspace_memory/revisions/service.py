@@ -1,3 +1,5 @@
+import re
+
 from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.notes import Miss, Revise, Revision
@@ -17,12 +19,13 @@ from workspace_memory.model.bodies import (
     summary_id,
 )
 from workspace_memory.model.event import Event
-from workspace_memory.model.kinds import KINDS, LASTING, OTHER_LISTS, PINNABLE
+from workspace_memory.model.kinds import KINDS, LASTING, PINNABLE
 from workspace_memory.model.summary import Summary
 from workspace_memory.publication.service import publish_tombstone
 from workspace_memory.revisions import forgetting, naming
 from workspace_memory.revisions.mentions import mentions
 from workspace_memory.store import derived, events, ledger
+from workspace_memory.store.locks import Scope
 from workspace_memory.unsaved import service as unsaved
 
 _COPIES_REMAIN = "Erased from this server's memory. Backups made earlier still hold it."
@@ -38,14 +41,22 @@ Change = tuple[Body | None, list[Miss]]
 
 def revise(memory: Memory, actor: Actor, request: Revise) -> Revision:
     erased: list[str] = []
-    with memory.writing() as context:
+    with memory.writing(_scope_of(request)) as context:
         revision = _revise(context, actor, request, erased)
     memory.review_wanted.set()
-    if erased:
+    if erased or revision.unmatched:
         with memory.reading() as context:
+            references.add_candidates(context.connection, revision.topic or "", revision.unmatched, LASTING)
             revision.still_mentioned = mentions(context.connection, erased)
         revision.warnings += [_MENTIONED] if revision.still_mentioned else []
     return revision
+
+
+def _scope_of(request: Revise) -> Scope:
+    """Any of the references may be a handoff's id."""
+    names = [name for name in (request.topic, request.into) if name]
+    handoffs = [each for each in request.items if re.fullmatch("[0-9a-f]{24}", each)]
+    return Scope(names, items=references.ids_among(request.items), events=handoffs)
 
 
 def _revise(context: Context, actor: Actor, request: Revise, erased: list[str]) -> Revision:
@@ -59,7 +70,6 @@ def _revise(context: Context, actor: Actor, request: Revise, erased: list[str]) 
     key = derived.filing(connection, request.topic or "")[0] if request.action == "unmerge" else topic.key
     other = derived.topic_named(connection, request.into) if request.into else None
     body, misses = _change(connection, actor, request, topic, key, named, erased)
-    references.add_candidates(connection, topic.key, misses, LASTING)
     if body is None:
         return Revision(changed=False, topic=topic.key, stage=topic.stage, unmatched=misses)
     event = Event.create(body, ledger.stamp(context.now, topic, other), key, actor.name)
@@ -119,8 +129,7 @@ def _topic_meant(connection: Connection, request: Revise, named: list[str]) -> S
     if len(ids) < len(named):
         raise InvalidRequest("Add topic to name items by their text, or use their ids.", field="topic")
     if request.action == "forget" and (rest := set(ids) - {item.id for item in items}):
-        # No index leads from such an id to its event, but few events have these lists.
-        holding = (each for each in events.with_lists(connection, OTHER_LISTS) if not rest.isdisjoint(each.item_ids()))
+        holding = events.with_other_text(connection, rest)
         keys |= {topic.key for event in holding if (topic := derived.topic_keyed(connection, event.topic))}
     if len(keys) > 1:
         raise InvalidRequest("These items are in different topics. Revise one topic in a call.", field="items")

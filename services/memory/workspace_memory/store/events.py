@@ -11,6 +11,8 @@ from workspace_memory.model.event import Event
 
 # A topic's events, under all the names that it has had.
 UNDER_ANY_NAME: LiteralString = "topic IN (SELECT key FROM names WHERE topic = %s)"
+# The condition of the index events_by_other_text.
+HAS_OTHER_TEXT: LiteralString = "body -> 'lists' ?| '{content,action_items}'"
 
 
 class Answered(NamedTuple):
@@ -59,9 +61,10 @@ def touching(connection: Connection, item_ids: Collection[str]) -> list[Event]:
     return select(connection, "targets && %s::text[]", list(item_ids)) if item_ids else []
 
 
-def with_lists(connection: Connection, names: Collection[str]) -> list[Event]:
-    """Reads the whole ledger."""
-    return select(connection, "body -> 'lists' ?| %s::text[]", list(names))
+def with_other_text(connection: Connection, ids: Collection[str]) -> list[Event]:
+    """Those that have or had text with one of these ids that is no item."""
+    where = f"{HAS_OTHER_TEXT} AND other_text_ids(id, body) && %s::text[]"
+    return select(connection, where, list(ids)) if ids else []
 
 
 def naming(connection: Connection) -> list[Event]:
@@ -116,6 +119,12 @@ def queue_for_review(connection: Connection, keys: Collection[str]) -> None:
 
 def last_change(connection: Connection) -> int:
     return int(one(connection.execute("SELECT coalesce(max(change), 0) AS last FROM events"))["last"])
+
+
+def settled_change(connection: Connection) -> int:
+    """Every change up to this one is visible to a snapshot taken after the call. Later ones may still have gaps."""
+    last = last_change(connection)
+    return int(one(connection.execute("SELECT least(min(before), %s) AS mark FROM announced_changes", [last]))["mark"])
 
 
 def refined_among(connection: Connection, ids: Collection[str]) -> set[str]:

@@ -11,12 +11,12 @@ from workspace_memory.model.erasure import erased
 from workspace_memory.model.event import Event
 from workspace_memory.model.fold import by_target
 from workspace_memory.model.summary import Summary
-from workspace_memory.store import derived, projection
+from workspace_memory.store import derived, locks, projection
 from workspace_memory.store import events as store
 
 # Past this many events at once, folding again is quicker than adding each.
 _MANY = 200
-# Agents' writes wait for one batch at most.
+# Agents' writes to the same topics wait for one batch at most.
 _BATCH = 100
 # A writer may be ahead by the allowance, on a server that is ahead by as much. Further than that is a fault.
 WRONG_CLOCK = 2 * CLOCK_ALLOWANCE
@@ -68,6 +68,8 @@ def _add(connection: Connection, events: Sequence[Event], *, refined: bool) -> N
         return
     undone = [id for event in events if isinstance(event.body, Unmerge) for id in event.body.undoes]
     keys = {key for event in (*events, *store.with_ids(connection, undone)) for key in event.keys}
+    if undone:
+        locks.require(connection, keys)
     projection.refold(connection, keys | set(derived.topics_of_items(connection, concerned).values()))
     for event in events:
         if isinstance(event.body, Merge | Unmerge):

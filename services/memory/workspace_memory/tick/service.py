@@ -5,6 +5,7 @@ from workspace_memory.model.bodies import Staging
 from workspace_memory.model.event import Event, digest_of
 from workspace_memory.store import derived as state
 from workspace_memory.store import events, ledger
+from workspace_memory.store.locks import Scope
 from workspace_memory.tick import store
 from workspace_memory.tick.promotion import promoted
 
@@ -16,21 +17,22 @@ def is_due(context: Context) -> bool:
 
 
 def tick(memory: Memory) -> dict[str, int]:
-    """Works a topic at a time, so that agents' writes wait for one topic at most."""
+    """Works a topic at a time, so that it holds no lock for long."""
     with memory.reading() as context:
         idle = _idle_topics(context)
     counts = {"archived": 0, "promoted": 0}
     for key in idle:
-        with memory.writing() as context:
+        with memory.writing(Scope([key])) as context:
             counts["archived"] += _archive(context, key)
-    with memory.reading() as context:
-        keys, last = store.unjudged_topics(context.connection), events.last_change(context.connection)
+    with memory.pool.connection() as connection:
+        last = events.settled_change(connection)
+        keys = store.unjudged_topics(connection)
     for key in keys:
         # Most unrefined events stay so. Finding that out needs no turn among the writers.
         with memory.reading() as context:
             ids = to_promote(context, key)
         if ids:
-            with memory.writing() as context:
+            with memory.writing(Scope([key])) as context:
                 counts["promoted"] += events.mark_refined(context.connection, ids)
     with memory.apart() as context:
         store.mark_judged(context.connection, last)

@@ -17,7 +17,7 @@ from workspace_memory.model.kinds import Closer
 from workspace_memory.publication import event_file
 from workspace_memory.references import closing_event
 from workspace_memory.screening import Masker
-from workspace_memory.store import derived, events, ledger
+from workspace_memory.store import derived, events, ledger, locks
 from workspace_memory.transfer import entries
 from workspace_memory.transfer.forgotten import Forgotten
 
@@ -84,7 +84,7 @@ class _Intake:
                 tombstones.receive(context.connection, deleted, context.settings.time_zone)
 
     def take_events(self, batch: Sequence[_Arrived]) -> None:
-        with self._transaction() as context:
+        with self._transaction([each.event for each in batch]) as context:
             connection = context.connection
             digests = {
                 event.id: event.digest for event in events.with_ids(connection, [each.event.id for each in batch])
@@ -117,7 +117,7 @@ class _Intake:
             self._notice(arrived.position, f"This holds sensitive text ({kind}). {advice}, or sync will stop at it.")
 
     def take_entry(self, position: int, entry: Entry) -> None:
-        with self._transaction() as context:
+        with self._memory.reading() as context:
             connection, mask = context.connection, Masker()
             at = context.read_time(entry.at, self._request.time_zone)
             if at > context.now + CLOCK_ALLOWANCE:
@@ -134,11 +134,16 @@ class _Intake:
             event_file.from_fields(event_file.fields_of(event))
             if reason := event_file.reason_to_refuse(event, context.now):
                 raise InvalidRequest(reason)
-            closing: dict[Closer, list[str]] = {
-                "done": entries.pieces(entry.done, mask),
-                "replaces": entries.pieces(entry.replaces, mask),
-            }
-            if not self._request.dry_run:
+        closing: dict[Closer, list[str]] = {
+            "done": entries.pieces(entry.done, mask),
+            "replaces": entries.pieces(entry.replaces, mask),
+        }
+        if not self._request.dry_run:
+            with self._transaction([event]) as context:
+                connection = context.connection
+                if events.get(connection, entry.id):
+                    self.result.unchanged += 1
+                    return
                 closes = closing_event(connection, event, closing, until=at)
                 ledger.receive(connection, [event, *([closes] if closes else [])], refined=True)
                 if closes and closes.lists:
@@ -160,5 +165,7 @@ class _Intake:
     def _notice(self, position: int, message: str) -> None:
         self.result.notices.append(Remark(position=position, message=message))
 
-    def _transaction(self) -> AbstractContextManager[Context]:
-        return self._memory.reading() if self._request.dry_run else self._memory.writing()
+    def _transaction(self, arriving: Sequence[Event]) -> AbstractContextManager[Context]:
+        if self._request.dry_run:
+            return self._memory.reading()
+        return self._memory.writing(locks.scope_of_arrivals(arriving))

@@ -1,4 +1,4 @@
-"""Compares the derived tables with a fresh fold, a topic at a time, so that agents' writes wait for one at most."""
+"""Compares the derived tables with a fresh fold, a topic at a time, so that only writes to that topic wait."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -14,6 +14,7 @@ from workspace_memory.model.fold import fold_names
 from workspace_memory.publication import event_file
 from workspace_memory.store import events as ledger
 from workspace_memory.store import projection
+from workspace_memory.store.locks import Scope
 
 _BATCH = 2000
 _HASHED_KEYS = "(SELECT hashtextextended(key, 0) FROM unnest(%(keys)s::text[]) key)"
@@ -42,7 +43,7 @@ _DELETE_MISFILED = """
 
 
 def repair_derived(memory: Memory) -> dict[str, int]:
-    with memory.writing() as context:
+    with memory.apart() as context:
         strays = one(context.connection.execute(_DELETE_STRAYS))["count"]
         written = [row["topic"] for row in context.connection.execute("SELECT DISTINCT topic FROM events")]
         today = fold_names(ledger.naming(context.connection))
@@ -51,7 +52,7 @@ def repair_derived(memory: Memory) -> dict[str, int]:
         topics[today.get(key, key)].add(key)
     repaired = 0
     for topic, keys in topics.items():
-        with memory.writing() as context:
+        with memory.writing(Scope(keys)) as context:
             repaired += _repair_topic(context.connection, topic, keys)
     return {"topics_checked": len(topics), "topics_repaired": repaired, "stray_rows_removed": strays}
 
