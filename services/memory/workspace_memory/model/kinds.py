@@ -45,5 +45,3 @@ CLOSED_BY: dict[Closer, tuple[str, ...]] = {
     "replaces": tuple(kind.name for kind in KINDS.values() if kind.closed_by == "replaces"),
 }
 PINNABLE = ("rule", "context", "decision", "failed_approach")
-# These lists hold text that is kept, and can be forgotten, but is no item.
-OTHER_LISTS = ("content", "action_items")

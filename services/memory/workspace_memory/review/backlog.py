@@ -51,7 +51,11 @@ def _review_all(memory: Memory) -> bool:
             return False
         if not batch:
             return is_done
+        last = batch[-1].id
         for event in batch:
             with memory.apart() as context:
-                is_done &= review(context, event).is_final
-        last = batch[-1].id
+                if event.type == "note":
+                    is_done &= review(context, event).is_final
+                else:
+                    store.queue_after(context.connection, event)
+                    last = ""

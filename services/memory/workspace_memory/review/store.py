@@ -21,6 +21,22 @@ def waiting(connection: Connection, after: str, limit: int) -> list[Event]:
     return events.select(connection, where, after, limit)
 
 
+def queue_after(connection: Connection, joining: Event) -> None:
+    """Puts in the place of a merge or an unmerge the notes that have other items to be compared with now.
+
+    Those from before a second of its keys was written to had none.
+    """
+    connection.execute(
+        """WITH own AS (SELECT other.key FROM names JOIN names AS other USING (topic) WHERE names.key = ANY(%s)),
+                starts AS (SELECT (SELECT min(at) FROM events WHERE topic = key) AS at FROM (SELECT DISTINCT * FROM own)
+                           AS keys ORDER BY 1 OFFSET 1 LIMIT 1),
+                done AS (DELETE FROM unreviewed WHERE event = %s)
+           INSERT INTO unreviewed SELECT id FROM events
+           WHERE type = 'note' AND topic IN (TABLE own) AND at >= (TABLE starts) ORDER BY id ON CONFLICT DO NOTHING""",
+        [list(joining.keys), joining.id],
+    )
+
+
 def open_before(connection: Connection, topic: str, kinds: Collection[str], event: Event) -> list[Item]:
     """The topic's items that were open until the event."""
     statement = f"""

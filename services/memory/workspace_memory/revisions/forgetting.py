@@ -1,7 +1,7 @@
 """What a tombstone names: the items asked for, their repeats, and the places in the topic that quote them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from workspace_memory.model.bodies import Forget, Move, summary_id
 from workspace_memory.model.event import Event
@@ -31,9 +31,14 @@ def named_text(events: Sequence[Event], named: Sequence[str]) -> tuple[set[str],
     return ids, [each for each in named if wanted[each] not in found]
 
 
+def quotable(texts: Iterable[str]) -> list[str]:
+    """What another text must hold to count as quoting one of these."""
+    bare = {text.strip().rstrip(".!?,;:。") for text in texts}
+    return sorted(text for text in bare if len(text.encode()) >= _MIN_QUOTED_BYTES)
+
+
 def some_items(events: Sequence[Event], ids: Collection[str]) -> Forget:
     slots = [slot for event in events for slot in event.slots()]
-    texts = {slot.text.strip().rstrip(".!?,;:。") for slot in slots if slot.id in ids}
     # A handoff without its summary cannot be listed, so the rest of it goes too, with what was said of it.
     gone = set(ids) | {
         slot.id
@@ -41,7 +46,7 @@ def some_items(events: Sequence[Event], ids: Collection[str]) -> Forget:
         if summary_id(event.id) in ids or (isinstance(event.body, Move) and summary_id(event.body.handoff) in ids)
         for slot in event.slots()
     }
-    quoted = [_quotation_of(text) for text in sorted(texts) if len(text.encode()) >= _MIN_QUOTED_BYTES]
+    quoted = [_quotation_of(text) for text in quotable(slot.text for slot in slots if slot.id in ids)]
     quotes = {
         slot.id: spans
         for slot in slots

@@ -19,10 +19,11 @@ from workspace_memory.model.bodies import (
     summary_id,
 )
 from workspace_memory.model.event import Event
+from workspace_memory.model.items import wording_of
 from workspace_memory.model.kinds import KINDS, LASTING, PINNABLE
 from workspace_memory.model.summary import Summary
 from workspace_memory.publication.service import publish_tombstone
-from workspace_memory.revisions import forgetting, naming
+from workspace_memory.revisions import forgetting, naming, store
 from workspace_memory.revisions.mentions import mentions
 from workspace_memory.store import derived, events, ledger
 from workspace_memory.store.locks import Scope
@@ -151,10 +152,21 @@ def _pinning(connection: Connection, topic: Summary, named: list[str], *, is_pin
 
 
 def _tombstone(connection: Connection, topic: Summary, named: list[str], erased: list[str]) -> Change:
-    own = events.of_topic(connection, topic.key)
     if not named:
         erased.append(topic.name)
-        return forgetting.whole_topic(own), []
+        return forgetting.whole_topic(events.of_topic(connection, topic.key)), []
+    own = _holding(connection, topic.key, named)
     ids, missed = forgetting.named_text(own, named)
-    erased += dict.fromkeys(slot.text for event in own for slot in event.slots() if slot.id in ids)
+    texts = list(dict.fromkeys(slot.text for event in own for slot in event.slots() if slot.id in ids))
+    erased += texts
+    own += store.perhaps_quoting(connection, topic.key, forgetting.quotable(texts))
     return forgetting.some_items(own, ids) if ids else None, [Miss(text=text, candidates=[]) for text in missed]
+
+
+def _holding(connection: Connection, topic: str, named: list[str]) -> list[Event]:
+    """Among them are all the topic's events with text that these name, by its id or by its wording."""
+    others = store.with_other_text(connection, topic)
+    texts = [*named, *(slot.text for event in others for slot in event.slots() if slot.id in named)]
+    texts += [item.text for item in derived.items_with_ids(connection, references.ids_among(named))]
+    worded = store.with_wordings(connection, topic, [*map(wording_of, texts)])
+    return [*others, *worded, *store.answers_to(connection, worded)]

@@ -53,6 +53,35 @@ def of_topic(connection: Connection, topic: str, until: datetime | None = None) 
     return select(connection, f"{UNDER_ANY_NAME} AND at <= coalesce(%s, at) ORDER BY at, id", topic, until)
 
 
+def keys_of(connection: Connection, topic: str) -> list[str]:
+    return [row["key"] for row in connection.execute("SELECT key FROM names WHERE topic = %s", [topic])]
+
+
+def newest(connection: Connection, keys: Collection[str], where: LiteralString, *values: object) -> list[Event]:
+    """Under each key, the newest that meet the condition."""
+    return _at_one_end(connection, keys, where, "DESC", *values)
+
+
+def oldest(connection: Connection, keys: Collection[str], where: LiteralString) -> list[Event]:
+    return _at_one_end(connection, keys, where, "ASC")
+
+
+def _at_one_end(
+    connection: Connection, keys: Collection[str], where: LiteralString, order: LiteralString, *values: object
+) -> list[Event]:
+    ids = f"""SELECT id FROM unnest(%s::text[]) AS key, LATERAL (
+        SELECT id FROM events WHERE topic = key AND ({where}) ORDER BY at {order} FETCH FIRST 1 ROW WITH TIES) AS one"""
+    return select(connection, f"id = ANY(ARRAY({ids}))", list(keys), *values)
+
+
+def one_for_each(
+    connection: Connection, keys: Collection[str], value: LiteralString, where: LiteralString, limit: int | None = None
+) -> list[Event]:
+    """For the lowest values of an expression. It reads every event under these keys."""
+    ids = f"SELECT DISTINCT ON ({value}) id FROM events WHERE topic = ANY(%s) AND ({where}) ORDER BY {value} LIMIT %s"
+    return select(connection, f"id = ANY(ARRAY({ids}))", list(keys), limit)
+
+
 def has_refined(connection: Connection, topic: str) -> bool:
     return bool(connection.execute(f"SELECT FROM events WHERE refined AND {UNDER_ANY_NAME} LIMIT 1", [topic]).rowcount)
 
@@ -79,7 +108,8 @@ def newest_checkpoint(connection: Connection, session: str) -> Event | None:
 def insert(connection: Connection, events: Iterable[Event], *, refined: bool) -> None:
     for event in events:
         connection.execute(
-            """WITH queued AS (INSERT INTO unreviewed SELECT %(id)s WHERE %(type)s = 'note' ON CONFLICT DO NOTHING)
+            """WITH queued AS (INSERT INTO unreviewed SELECT %(id)s WHERE %(type)s IN ('note', 'merge', 'unmerge')
+                               ON CONFLICT DO NOTHING)
                INSERT INTO events (id, version, digest, type, at, topic, by, session, body, targets, refined)
                VALUES (%(id)s, %(version)s, %(digest)s, %(type)s, %(at)s, %(topic)s, %(by)s, %(session)s, %(body)s,
                        %(targets)s, %(refined)s)""",
@@ -105,16 +135,6 @@ def replace(connection: Connection, event: Event) -> None:
 def publish_again(connection: Connection, ids: Collection[str]) -> None:
     """Any update counts as a change."""
     connection.execute("UPDATE events SET refined = true WHERE id = ANY(%s)", [list(ids)])
-
-
-def queue_for_review(connection: Connection, keys: Collection[str]) -> None:
-    """The notes of these topics have other items to be compared with now."""
-    connection.execute(
-        """INSERT INTO unreviewed SELECT id FROM events WHERE type = 'note' AND topic IN (
-               SELECT other.key FROM names JOIN names AS other USING (topic) WHERE names.key = ANY(%s))
-           ON CONFLICT DO NOTHING""",
-        [list(keys)],
-    )
 
 
 def last_change(connection: Connection) -> int:

@@ -1,12 +1,12 @@
 """Events enter here, and the derived tables follow in the same transaction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
 
 from ai_workspace.api.memory import CLOCK_ALLOWANCE
 from ai_workspace.common.server.database import Connection
-from workspace_memory.model.bodies import Merge, Note, Unmerge
+from workspace_memory.model.bodies import Forget, Merge, Note, Rename, Unmerge
 from workspace_memory.model.erasure import erased
 from workspace_memory.model.event import Event
 from workspace_memory.model.fold import by_target
@@ -14,8 +14,8 @@ from workspace_memory.model.summary import Summary
 from workspace_memory.store import derived, locks, projection
 from workspace_memory.store import events as store
 
-# Past this many events at once, folding again is quicker than adding each.
-_MANY = 200
+# Past this many events at once, or items in a tombstone, folding again is quicker than following each.
+_MANY, _MANY_TARGETS = 200, 2000
 # Agents' writes to the same topics wait for one batch at most.
 _BATCH = 100
 # A writer may be ahead by the allowance, on a server that is ahead by as much. Further than that is a fault.
@@ -62,15 +62,22 @@ def _add(connection: Connection, events: Sequence[Event], *, refined: bool) -> N
     touching = by_target([*store.touching(connection, concerned), *events])
     events = [erased(event, (other for id in event.item_ids() for other in touching.get(id, ()))) for event in events]
     store.insert(connection, events, refined=refined)
-    if len(events) < _MANY and not any(event.refolds for event in events):
-        for event in events:
-            projection.add(connection, event, touching)
-        return
+    match events:
+        case [Event(body=Merge() | Rename()) as event]:
+            projection.join(connection, event)
+        case [Event(body=Forget()) as event] if len(event.targets) < _MANY_TARGETS:
+            projection.erase(connection, event, touching)
+        case _ if len(events) < _MANY and not any(event.refolds for event in events):
+            for event in events:
+                projection.add(connection, event, touching)
+        case _:
+            _refold_after(connection, events, concerned)
+
+
+def _refold_after(connection: Connection, events: Sequence[Event], item_ids: Collection[str]) -> None:
     undone = [id for event in events if isinstance(event.body, Unmerge) for id in event.body.undoes]
-    keys = {key for event in (*events, *store.with_ids(connection, undone)) for key in event.keys}
+    concerned = (*events, *store.with_ids(connection, undone), *store.with_other_text(connection, item_ids))
+    keys = {key for event in concerned for key in event.keys}
     if undone:
         locks.require(connection, keys)
-    projection.refold(connection, keys | set(derived.topics_of_items(connection, concerned).values()))
-    for event in events:
-        if isinstance(event.body, Merge | Unmerge):
-            store.queue_for_review(connection, event.keys)
+    projection.refold(connection, keys | set(derived.topics_of_items(connection, item_ids).values()))

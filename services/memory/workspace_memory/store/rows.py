@@ -15,9 +15,9 @@ from workspace_memory.model.importance import is_essential
 from workspace_memory.model.items import Item
 from workspace_memory.model.kinds import LASTING
 from workspace_memory.model.summary import Summary
-from workspace_memory.store.derived import ITEM_COLUMNS, select_items
+from workspace_memory.store.derived import ITEM_COLUMNS, select_items, select_summaries
 
-_STORED = ", ".join((*Item._fields, "listed", "indexed", "essential"))
+_STORED = ", ".join(name for name in (*Item._fields, "listed", "indexed", "essential") if name != "topic")
 
 
 def keys_filed_with(connection: Connection, keys: Collection[str]) -> list[str]:
@@ -25,18 +25,45 @@ def keys_filed_with(connection: Connection, keys: Collection[str]) -> list[str]:
     return [row["key"] for row in connection.execute(statement, [list(keys)])]
 
 
-def delete_topics(connection: Connection, keys: Collection[str]) -> None:
-    connection.execute(
+def largest_first(connection: Connection, keys: Collection[str]) -> list[Summary]:
+    """The topics that have or had these keys."""
+    rest = "WHERE key IN (SELECT topic FROM names WHERE key = ANY(%s)) ORDER BY item_count DESC, key"
+    return select_summaries(connection, rest, [list(keys)])
+
+
+def delete_topics(connection: Connection, keys: Collection[str]) -> set[str]:
+    """`keys` are all that they have had. Returns their shelves."""
+    rows = connection.execute(
         """WITH a AS (DELETE FROM postings
                       WHERE topic = ANY(ARRAY(SELECT hashtextextended(key, 0) FROM unnest(%(keys)s::text[]) AS key))),
                 b AS (DELETE FROM items WHERE topic = ANY(%(keys)s)),
                 c AS (DELETE FROM handoffs WHERE topic = ANY(%(keys)s)),
                 d AS (DELETE FROM names WHERE key = ANY(%(keys)s)),
                 e AS (DELETE FROM spellings WHERE topic = ANY(%(keys)s))
-           DELETE FROM topics WHERE key = ANY(%(keys)s)""",
+           DELETE FROM topics WHERE key = ANY(%(keys)s) RETURNING shelf""",
         {"keys": list(keys)},
         prepare=False,
     )
+    return {row["shelf"] for row in rows}
+
+
+def rekey(connection: Connection, old: str, new: str) -> None:
+    if old != new:
+        connection.execute(
+            """WITH a AS (UPDATE names SET topic = %(new)s WHERE topic = %(old)s),
+                    b AS (UPDATE spellings SET topic = %(new)s WHERE topic = %(old)s),
+                    c AS (UPDATE handoffs SET topic = %(new)s WHERE topic = %(old)s)
+               UPDATE topics SET key = %(new)s WHERE key = %(old)s""",
+            {"old": old, "new": new},
+        )
+
+
+def delete_spellings(connection: Connection, topic: str) -> None:
+    connection.execute("DELETE FROM spellings WHERE topic = %s", [topic])
+
+
+def delete_handoff(connection: Connection, id: str) -> None:
+    connection.execute("DELETE FROM handoffs WHERE id = %s", [id])
 
 
 def save_names(connection: Connection, topic: Summary, keys: Collection[str]) -> None:
@@ -50,9 +77,15 @@ def save_names(connection: Connection, topic: Summary, keys: Collection[str]) ->
 
 
 def save(
-    connection: Connection, topic: Summary, items: Sequence[Item], *, listed: Collection[str], indexed: Collection[str]
+    connection: Connection,
+    topic: Summary,
+    items: Sequence[Item],
+    *,
+    listed: Collection[str],
+    indexed: Collection[str],
+    shelf: str | None = None,
 ) -> None:
-    """Stores a topic's summary and adds items to it."""
+    """Stores a topic's summary and adds items to it. A new topic's shelf is `shelf`, or else its key."""
     terms = {item.id: analyse(item.text) for item in items if item.id in indexed}
     new = [
         item._asdict()
@@ -61,24 +94,26 @@ def save(
         for item in items
     ]
     connection.execute(
-        f"""WITH stored AS (
-               INSERT INTO items ({_STORED})
-               SELECT {_STORED} FROM jsonb_populate_recordset(NULL::items, %(items)s)
-           ), posted AS (
-               INSERT INTO postings (item, at, topic, frequency, length, term)
-               SELECT item_number(id), at, hashtextextended(%(key)s, 0), term.value::smallint, length, term.key
-               FROM jsonb_to_recordset(%(items)s) AS new (id text, at timestamptz, terms jsonb, length smallint),
-                    jsonb_each(terms) AS term
+        f"""WITH own AS (
+               INSERT INTO topics
+               VALUES (%(key)s, %(summary)s, %(stage)s, %(updated)s, %(repo)s, %(count)s, %(terms)s, %(shelf)s)
+               ON CONFLICT (key) DO UPDATE SET
+                   summary = excluded.summary, stage = excluded.stage, updated = excluded.updated, repo = excluded.repo,
+                   item_count = topics.item_count + excluded.item_count,
+                   term_count = topics.term_count + excluded.term_count
+               RETURNING shelf
+           ), stored AS (
+               INSERT INTO items (topic, {_STORED})
+               SELECT shelf, {_STORED} FROM own, jsonb_populate_recordset(NULL::items, %(items)s)
            )
-           INSERT INTO topics
-           VALUES (%(key)s, %(summary)s, %(stage)s, %(updated)s, %(repo)s, %(count)s, %(terms)s, %(key)s)
-           ON CONFLICT (key) DO UPDATE SET
-               summary = excluded.summary, stage = excluded.stage, updated = excluded.updated, repo = excluded.repo,
-               item_count = topics.item_count + excluded.item_count,
-               term_count = topics.term_count + excluded.term_count""",
+           INSERT INTO postings (item, at, topic, frequency, length, term)
+           SELECT item_number(id), at, hashtextextended(shelf, 0), term.value::smallint, length, term.key
+           FROM own, jsonb_to_recordset(%(items)s) AS new (id text, at timestamptz, terms jsonb, length smallint),
+                jsonb_each(terms) AS term""",
         {
             "items": Jsonb(new, dumps=to_json),
             "key": topic.key,
+            "shelf": shelf or topic.key,
             "summary": topic.model_dump_json(),
             "stage": topic.stage,
             "updated": topic.updated if topic.is_listed else None,
@@ -90,21 +125,39 @@ def save(
 
 
 def indexed_twins(connection: Connection, topic: str, items: Collection[Item]) -> list[Item]:
-    statement = f"SELECT {ITEM_COLUMNS} FROM items WHERE topic = %s AND wording = ANY(%s) AND indexed"
+    statement = f"SELECT {ITEM_COLUMNS} FROM items WHERE topic = shelf_of(%s) AND wording = ANY(%s) AND indexed"
     return select_items(connection, statement, [topic, [item.wording for item in items]]) if items else []
 
 
+def unindexed_firsts(connection: Connection, topic: str, items: Collection[Item]) -> list[Item]:
+    """The first items with the wordings of these, where they have no postings."""
+    statement = f"""
+        SELECT {ITEM_COLUMNS} FROM unnest(%s::text[]) AS wanted, LATERAL (
+            SELECT * FROM items WHERE topic = shelf_of(%s) AND wording = wanted ORDER BY at, id LIMIT 1) AS first
+        WHERE NOT indexed"""
+    return select_items(connection, statement, [list({item.wording for item in items}), topic]) if items else []
+
+
 def unindex(connection: Connection, items: Collection[Item]) -> None:
+    """Those of them that have postings."""
     for item in items:
         terms = analyse(item.text)
         connection.execute(
-            """WITH a AS (DELETE FROM postings WHERE topic = hashtextextended(%(topic)s, 0) AND term = ANY(%(terms)s)
-                                                 AND at = %(at)s AND item = item_number(%(id)s)),
-                    b AS (UPDATE items SET indexed = false WHERE number = item_number(%(id)s))
+            """WITH was AS (UPDATE items SET indexed = false WHERE number = item_number(%(id)s) AND indexed
+                            RETURNING topic),
+                    gone AS (DELETE FROM postings WHERE topic = (SELECT hashtextextended(topic, 0) FROM was)
+                                 AND term = ANY(%(terms)s) AND at = %(at)s AND item = item_number(%(id)s))
                UPDATE topics SET item_count = item_count - 1, term_count = term_count - %(length)s
-               WHERE key = %(topic)s""",
-            {"id": item.id, "topic": item.topic, "at": item.at, "terms": terms, "length": len(terms)},
+               WHERE shelf = (TABLE was)""",
+            {"id": item.id, "at": item.at, "terms": terms, "length": len(terms)},
         )
+
+
+def remove(connection: Connection, items: Collection[Item]) -> None:
+    if items:
+        unindex(connection, items)
+        statement = "DELETE FROM items USING unnest(%s::text[]) AS gone WHERE number = item_number(gone)"
+        connection.execute(statement, [[item.id for item in items]])
 
 
 def update(connection: Connection, items: Collection[Item]) -> None:
@@ -129,7 +182,7 @@ def relist(connection: Connection, items: Collection[Item]) -> None:
                SELECT same.* FROM unnest(%s::text[], %s::text[]) AS changed (topic, wording), LATERAL (
                    SELECT number, listed, 1 = row_number() OVER (
                        PARTITION BY kind ORDER BY at DESC, event DESC, position, id) AS is_newest
-                   FROM items WHERE topic = changed.topic AND wording = changed.wording
+                   FROM items WHERE topic = shelf_of(changed.topic) AND wording = changed.wording
                        AND state = 'current' AND kind = ANY(%s)) AS same) AS twin
            WHERE twin.listed <> twin.is_newest AND items.number = twin.number""",
         [*map(list, zip(*wordings, strict=True)), list(LASTING)],
