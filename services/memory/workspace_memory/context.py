@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 from functools import cached_property
 from threading import Event, Semaphore
 from time import monotonic
@@ -81,9 +81,11 @@ class Memory:
                     held.callback(self._waiting.release)
                 context = held.enter_context(self._transaction(_BEGIN_BRIEF_WRITE if brief else _BEGIN_WRITE))
                 if may_wait and busy is not None:
+                    began = monotonic()
                     locks.wait_for(context.connection, scope, busy, left)
+                    context = replace(context, now=context.now + timedelta(seconds=monotonic() - began))
                 if (busy := locks.attempt(context.connection, scope)) is None:
-                    yield replace(context, now=datetime.now(UTC))
+                    yield context
                     return
         raise Unavailable(locks.BUSY)
 

@@ -23,7 +23,7 @@ class RequestKey:
     def of(cls, actor: Actor, request: Remember | HandoffRequest) -> Self | None:
         if not request.request_id:
             return None
-        content = request.content() if isinstance(request, Remember) else request.model_dump()
+        content = request.content() if isinstance(request, Remember) else request.model_dump(exclude={"session"})
         operation = request.action if isinstance(request, HandoffRequest) else "note"
         return cls(digest_of([actor.name, operation, request.request_id]), digest_of(content))
 

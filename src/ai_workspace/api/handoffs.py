@@ -57,6 +57,7 @@ class HandoffRequest(Request):
         [], description="Capabilities that a claimant must have."
     )
     model: Label = ""
+    session: Label = Field("", description="With claim: keeps your other sessions off it.")
     request_id: Label = Field("", description="Unique to this message; makes a retry safe.")
 
     @model_validator(mode="after")

@@ -11,13 +11,6 @@ def is_actor(name: str | None, actor: Actor) -> bool:
     return name is not None and name.casefold() == actor.name.casefold()
 
 
-def is_open_to(handoff: Handoff, actor: Actor) -> bool:
-    """One addressed by name is shown even to an agent that lacks what it requires, which can then say so."""
-    if handoff.recipient == ANY_AGENT:
-        return not _lacking(handoff, actor)
-    return is_actor(handoff.recipient, actor)
-
-
 def check(action: str, handoff: Handoff, state: HandoffState, actor: Actor) -> None:
     if state in ("closed", "cancelled"):
         raise Conflict(f"This handoff is already {state}.", field="handoff_id")
@@ -32,6 +25,12 @@ def check(action: str, handoff: Handoff, state: HandoffState, actor: Actor) -> N
         raise Conflict(f"{handoff.claimed_by} has claimed this handoff. Leave it to them.", field="handoff_id")
     if (action == "claim" or handoff.recipient == ANY_AGENT) and (lacking := _lacking(handoff, actor)):
         raise NotAllowed(f"This handoff requires {', '.join(lacking)}, which your token lacks.", field="handoff_id")
+
+
+def check_session(handoff: Handoff, session: str) -> None:
+    """Two windows of one client share a token, and so a name."""
+    if session and handoff.claim_session not in ("", session):
+        raise Conflict("Another session of yours has claimed this handoff. Leave it to that one.", field="handoff_id")
 
 
 def _lacking(handoff: Handoff, actor: Actor) -> list[str]:

@@ -9,7 +9,7 @@ from workspace_memory.context import Context
 from workspace_memory.handoffs import rules
 from workspace_memory.handoffs.view import state_of
 from workspace_memory.model.bodies import Cancel, Claim, Close, Lists, Move, Sending
-from workspace_memory.model.event import Event
+from workspace_memory.model.event import Event, session_key
 from workspace_memory.model.handoffs import Handoff
 from workspace_memory.model.summary import Summary
 from workspace_memory.repeats import RequestKey
@@ -94,13 +94,19 @@ def _move(context: Context, actor: Actor, request: HandoffRequest) -> tuple[Even
         return None, _receipt(context, handoff.id, changed=False)
     rules.check(request.action, handoff, state, actor)
     body: Move
+    session = ""
     if request.action == "claim":
+        session = session_key(actor.name, request.session) if request.session else ""
+        if is_so_already:
+            rules.check_session(handoff, session)
         body = Claim(handoff=handoff.id, lists=said, takes_over=handoff.claim)
     else:
         body = (Close if request.action == "close" else Cancel)(handoff=handoff.id, lists=said)
-    event = Event.create(body, ledger.stamp(context.now, topic), topic.key, actor.name)
+    event = Event.create(body, ledger.stamp(context.now, topic), topic.key, actor.name, session=session)
     ledger.append(context.connection, event)
-    return event, _receipt(context, handoff.id, changed=not is_so_already, warnings=[_RENEWED] if is_so_already else [])
+    may_be_anothers = is_so_already and not (session and handoff.claim_session)
+    warnings = [_RENEWED] if may_be_anothers else []
+    return event, _receipt(context, handoff.id, changed=not is_so_already, warnings=warnings)
 
 
 def _texts(request: HandoffRequest, summary_as: str) -> Lists:

@@ -9,7 +9,7 @@ from ai_workspace.api.handoffs import HandoffState, HandoffType, Priority
 from workspace_memory.model.bodies import Cancel, Claim, Close, Retract, Sending
 from workspace_memory.model.event import Event, in_force
 
-_URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
+URGENCY = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 
 
 class _Waiting(Protocol):
@@ -40,6 +40,7 @@ class Handoff:
     claim: str | None = None
     claimed_by: str | None = None
     claimed_at: datetime | None = None
+    claim_session: str = ""
 
 
 def fold_handoff(sent: Event, topic: str, touching: Iterable[Event]) -> Handoff | None:
@@ -68,8 +69,9 @@ def fold_handoff(sent: Event, topic: str, touching: Iterable[Event]) -> Handoff 
             # A claim names the one that it renews or takes over. Of two made apart on two servers, the first wins.
             case Claim(takes_over=taken) if taken == handoff.claim:
                 handoff = replace(handoff, state="claimed", claim=event.id, claimed_by=event.by, claimed_at=event.at)
+                handoff = replace(handoff, claim_session=event.session)
     return handoff
 
 
 def most_urgent_first(handoffs: Iterable[WaitingT]) -> list[WaitingT]:
-    return sorted(handoffs, key=lambda handoff: (_URGENCY[handoff.priority], -handoff.at.timestamp(), handoff.id))
+    return sorted(handoffs, key=lambda handoff: (URGENCY[handoff.priority], -handoff.at.timestamp(), handoff.id))

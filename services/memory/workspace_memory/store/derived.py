@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, LiteralString
 
-from psycopg.rows import args_row, class_row
+from psycopg.rows import args_row
 
 from ai_workspace.api.errors import NotFound
 from ai_workspace.api.names import compact, topic_key
@@ -21,6 +21,10 @@ ITEM_COLUMNS: LiteralString = (
     f"id, event, {TOPIC}, kind, position, text, wording, at, by, evidence, state, ended_at, ended_by, "
     "branch, due, kept_at, overwrote"
 )
+HANDOFF_COLUMNS: LiteralString = (
+    "id, topic, at, sender, recipient, type, priority, summary, requires, reply_to, "
+    "state, claim, claimed_by, claimed_at, claim_session"
+)
 # The condition of the index items_latest.
 IS_PASSING: LiteralString = "kind IN ('status', 'next') AND state NOT IN ('retracted', 'replaced')"
 
@@ -36,8 +40,8 @@ def select_summaries(connection: Connection, rest: LiteralString, values: Values
 
 
 def select_handoffs(connection: Connection, where: LiteralString, values: Values) -> list[Handoff]:
-    cursor = connection.cursor(row_factory=class_row(Handoff))
-    return cursor.execute(f"SELECT * FROM handoffs WHERE {where}", values).fetchall()
+    cursor = connection.cursor(row_factory=args_row(Handoff), binary=True)
+    return cursor.execute(f"SELECT {HANDOFF_COLUMNS} FROM handoffs WHERE {where}", values).fetchall()
 
 
 def topic_keyed(connection: Connection, key: str) -> Summary | None:

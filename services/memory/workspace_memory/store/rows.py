@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import astuple
 
 from psycopg.types.json import Jsonb
 from pydantic_core import to_json
@@ -10,7 +9,7 @@ from pydantic_core import to_json
 from ai_workspace.api.names import compact
 from ai_workspace.common.server.database import Connection
 from ai_workspace.common.text import analyse
-from workspace_memory.model.handoffs import Handoff
+from workspace_memory.model.handoffs import URGENCY, Handoff
 from workspace_memory.model.importance import is_essential
 from workspace_memory.model.items import Item
 from workspace_memory.model.kinds import LASTING
@@ -190,10 +189,19 @@ def relist(connection: Connection, items: Collection[Item]) -> None:
 
 
 def save_handoff(connection: Connection, handoff: Handoff | None) -> None:
-    if handoff:
-        connection.execute(
-            """INSERT INTO handoffs VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
-               ON CONFLICT (id) DO UPDATE SET state = excluded.state, claim = excluded.claim,
-                   claimed_by = excluded.claimed_by, claimed_at = excluded.claimed_at""",
-            astuple(handoff),
-        )
+    if not handoff:
+        return
+    for_the_inbox = {
+        "urgency": URGENCY[handoff.priority],
+        "folded_sender": handoff.sender.casefold(),
+        "folded_recipient": handoff.recipient.casefold(),
+        "folded_claimant": handoff.claimed_by and handoff.claimed_by.casefold(),
+        "folded_requires": [each.casefold() for each in handoff.requires],
+    }
+    connection.execute(
+        """INSERT INTO handoffs SELECT * FROM jsonb_populate_record(NULL::handoffs, %s)
+           ON CONFLICT (id) DO UPDATE SET state = excluded.state, claim = excluded.claim,
+               claimed_by = excluded.claimed_by, claimed_at = excluded.claimed_at,
+               claim_session = excluded.claim_session, folded_claimant = excluded.folded_claimant""",
+        [Jsonb(vars(handoff) | for_the_inbox, dumps=to_json)],
+    )
