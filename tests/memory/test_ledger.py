@@ -120,10 +120,12 @@ def replay(events):
     return state
 
 
-def stored(connection):
+def stored(connection, keys=KEYS):
     state = {}
-    for key, summary in store.topics_with_keys(connection, KEYS).items():
-        items = store.select_items(connection, f"SELECT {store.ITEM_COLUMNS} FROM items WHERE topic = %s", [key])
+    for key, summary in store.topics_with_keys(connection, keys).items():
+        items = store.select_items(
+            connection, f"SELECT {store.ITEM_COLUMNS} FROM items WHERE topic = shelf_of(%s)", [key]
+        )
         listed = {item.id for item in store.listed_items(connection, key, LASTING, 1000)}
         state[key] = (
             summary,
