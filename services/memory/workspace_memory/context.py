@@ -108,6 +108,12 @@ class Memory:
             yield context
 
     @contextmanager
+    def at_once(self) -> Iterator[Context]:
+        """With no transaction, which saves two round trips: each statement commits by itself."""
+        with self.pool.connection() as connection:
+            yield Context(connection, self.settings, self.meaning, datetime.now(UTC))
+
+    @contextmanager
     def _transaction(self, begin: str) -> Iterator[Context]:
         # The pool commits when the block ends, or rolls back if it raises.
         with self.pool.connection() as connection:

@@ -7,11 +7,13 @@ import psycopg
 
 from ai_workspace.api.notes import ItemRef, Receipt
 from ai_workspace.api.recall import Parallel
-from workspace_memory.context import Memory
-from workspace_memory.model.items import Item
+from workspace_memory.context import Context, Memory
+from workspace_memory.model.bodies import PREFERENCES
+from workspace_memory.model.event import Event
+from workspace_memory.model.items import Item, items_of
 from workspace_memory.model.kinds import KINDS
 from workspace_memory.notes.writing import Outcome
-from workspace_memory.review.service import Findings, review
+from workspace_memory.review.service import Findings, review, review_items
 from workspace_memory.views import parallel_work
 
 _SETTLE_ITEMS = (
@@ -31,9 +33,9 @@ _OVERWROTE = (
 def receipt_for(memory: Memory, outcome: Outcome) -> Receipt:
     findings, parallel = [Findings()], list[Parallel]()
     # The note is committed, and its writer must hear so even if Postgres goes away now.
-    with suppress(psycopg.OperationalError), memory.apart() as context:
+    with suppress(psycopg.OperationalError), memory.at_once() as context:
         parallel = parallel_work(context, outcome.overwritten)
-        findings = [review(context, event) for event in outcome.events]
+        findings = [_review(context, event, outcome) for event in outcome.events]
     if not all(each.is_final for each in findings):
         memory.review_wanted.set()
     hints = [hint for each in findings for hint in each.hints]
@@ -59,6 +61,12 @@ def receipt_for(memory: Memory, outcome: Outcome) -> Receipt:
         parallel=parallel,
         warnings=[*outcome.warnings, *([_OVERWROTE] if parallel else [])],
     )
+
+
+def _review(context: Context, event: Event, outcome: Outcome) -> Findings:
+    if outcome.summary and event.topic != PREFERENCES:
+        return review_items(context, event, outcome.summary, items_of(event, outcome.topic, {}))
+    return review(context, event)
 
 
 def _reference(item: Item) -> ItemRef:

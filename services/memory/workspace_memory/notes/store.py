@@ -11,10 +11,12 @@ from workspace_memory.store.derived import IS_PASSING
 from workspace_memory.store.ledger import WRONG_CLOCK
 
 
-def open_deadlines(connection: Connection, topic: str) -> dict[str, date]:
+def open_deadlines(connection: Connection, topic: str, wordings: list[str]) -> dict[str, date]:
     """By wording."""
-    statement = "SELECT wording, due FROM items WHERE topic = shelf_of(%s) AND listed AND due IS NOT NULL"
-    return {row["wording"]: row["due"] for row in connection.execute(statement, [topic])}
+    statement = """SELECT wording, due FROM unnest(%s::text[]) AS wanted, LATERAL (
+                       SELECT * FROM items WHERE topic = shelf_of(%s) AND wording = wanted OFFSET 0) AS same
+                   WHERE listed AND due IS NOT NULL"""
+    return {row["wording"]: row["due"] for row in connection.execute(statement, [wordings, topic])}
 
 
 def from_a_wrong_clock(context: Context, topic: Summary | None, branch: str, kinds: Collection[str]) -> list[str]:

@@ -52,6 +52,8 @@ class Outcome:
     misses: list[Miss]
     overwritten: list[Item] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Of the topic as a new note left it.
+    summary: Summary | None = None
 
 
 def write(context: Context, draft: Draft) -> Outcome:
@@ -84,13 +86,16 @@ def write(context: Context, draft: Draft) -> Outcome:
     event = Event.create(body, at, written_key, draft.by, id=draft.id, session=draft.session)
     warnings = _old_stamp_warnings(connection, key, event) if topic and event.order < topic.written else []
     written = [event] if any(said.values()) or not wishes else []
+    summary = topic or Summary(key=key)
     for each in written:
         ledger.append(connection, each, topic)
+        summary.add(each)
     if wishes:
         id = _preferences_id(event)
         written.append(Event.create(wishes, at, PREFERENCES, draft.by, id=id, session=draft.session))
         ledger.append(connection, written[-1])
-    return Outcome(written, True, key, [*done.misses, *replaced.misses, *kept.misses], overwritten, warnings)
+    misses = [*done.misses, *replaced.misses, *kept.misses]
+    return Outcome(written, True, key, misses, overwritten, warnings, summary)
 
 
 def repeated(connection: Connection, event: Event) -> Outcome:
@@ -140,7 +145,7 @@ def _kept_apart(connection: Connection, key: str, kept: Resolved) -> list[str]:
 def _due_dates(connection: Connection, key: str, draft: Draft, at: datetime) -> list[str | None]:
     """Empty where the fold would read the same from the text. A TODO that is said again keeps its date."""
     todos = draft.lists["todo"]
-    earlier = store.open_deadlines(connection, key) if todos and not draft.due else {}
+    earlier = store.open_deadlines(connection, key, [*map(wording_of, todos)]) if todos and not draft.due else {}
     days = [draft.due or earlier.get(wording_of(text)) or deadline_in(text, draft.day) for text in todos]
     if days == [deadline_in(text, at.astimezone(UTC).date()) for text in todos]:
         return []

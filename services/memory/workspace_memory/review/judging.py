@@ -85,6 +85,11 @@ def judge(claim: Item, earlier: Sequence[Item], cosines: Mapping[str, float]) ->
     return Hint(claim, within(_HINT_SPREAD, _HINT_MARGIN)[:_HINTS], doubted)
 
 
+def words_can_tell(claim: Item) -> bool:
+    """Whether, without the model, any item at all could be marked for it."""
+    return _likeness_by_words(claim, 1) + _wording(claim) >= min(BARS[claim.kind].values())
+
+
 def _is_no_rival(claim: Item, item: Item) -> bool:
     """The same words are shown once anyway, and "Build screen 2" is another task than "Build screen 1"."""
     is_another_task = claim.kind == "todo" and have_other_marks(claim.text, item.text)
@@ -92,15 +97,19 @@ def _is_no_rival(claim: Item, item: Item) -> bool:
 
 
 def _over_the_bar(claim: Item, item: Item, cosine: float | None) -> float:
-    bars, shared = BARS[claim.kind], shared_words(claim.text, item.text)
+    shared = shared_words(claim.text, item.text)
     if cosine is None:
-        enough = _ENOUGH_WORDS_FOR_A_REPORT if KINDS[claim.kind].life == "report" else _ENOUGH_WORDS
-        # TODOs that share their words are seldom one task, so no share of words reaches that bar.
-        likeness = min(*bars.values(), _HIGHEST_BAR_FOR_WORDS) + _WORDS_ALONE * (shared - enough)
+        likeness = _likeness_by_words(claim, shared)
     else:
         is_translated = is_korean(claim.text) != is_korean(item.text)
         likeness = cosine + _ALL_WORDS_SHARED * shared + _OTHER_LANGUAGE * is_translated
-    return likeness - bars[item.kind]
+    return likeness - BARS[claim.kind][item.kind]
+
+
+def _likeness_by_words(claim: Item, shared: float) -> float:
+    enough = _ENOUGH_WORDS_FOR_A_REPORT if KINDS[claim.kind].life == "report" else _ENOUGH_WORDS
+    # TODOs that share their words are seldom one task, so no share of words reaches that bar.
+    return min(*BARS[claim.kind].values(), _HIGHEST_BAR_FOR_WORDS) + _WORDS_ALONE * (shared - enough)
 
 
 def _wording(claim: Item) -> float:

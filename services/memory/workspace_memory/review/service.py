@@ -1,19 +1,17 @@
 """A note is reviewed as it is written. One that came another way, or while the model was away, waits in a queue."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ai_workspace.api.embedding import Vector
 from ai_workspace.common.meaning.ranking import cosine
-from ai_workspace.common.meaning.store import digest_of
 from workspace_memory.context import Context
-from workspace_memory.meaning.store import ITEMS, lacking_vectors
-from workspace_memory.model.bodies import Note
 from workspace_memory.model.event import Event
 from workspace_memory.model.items import Item
 from workspace_memory.model.summary import Summary
 from workspace_memory.review import store, twins
-from workspace_memory.review.judging import BARS, Hint, judge
+from workspace_memory.review.judging import BARS, Hint, judge, words_can_tell
+from workspace_memory.review.rivals import Rivals
 from workspace_memory.store import derived
 from workspace_memory.store.ledger import WRONG_CLOCK
 
@@ -32,61 +30,60 @@ class Findings:
 
 
 def review(context: Context, event: Event) -> Findings:
-    connection = context.connection
-    written = derived.items_with_ids(connection, [slot.id for slot in event.slots()])
+    written = derived.items_with_ids(context.connection, [slot.id for slot in event.slots()])
+    return review_items(context, event, derived.topic_keyed(context.connection, event.topic), written)
+
+
+def review_items(context: Context, event: Event, topic: Summary | None, written: Iterable[Item]) -> Findings:
+    """For a caller that has the note's topic and items at hand."""
     claims = sorted((item for item in written if item.kind in BARS), key=lambda item: (item.kind, item.position))
-    topic = derived.topic_keyed(connection, event.topic)
     # What a wrong clock dated in the future would outdate everything, and no `keep` could come after it.
     if not topic or event.at > context.now + WRONG_CLOCK:
         claims = []
-    earlier = _earlier(context, event, claims)
+    rivals = Rivals(context.connection, topic.key if topic else event.topic, event)
     starts_a_topic = topic is not None and topic.is_listed and topic.first_name[0] == event.order
-    compared = [each for each in claims if starts_a_topic or any(item.kind in BARS[each.kind] for item in earlier)]
-    vectors, is_complete = _vectors(context, compared, earlier)
-    hints = [_judge(context, claim, earlier, vectors) for claim in compared]
+    embedder = context.meaning.embedder
+    if claims and embedder.state == "on":
+        hints, vectors, is_final = _by_meaning(context, rivals, claims, starts_a_topic=starts_a_topic)
+    else:
+        hints, vectors, is_final = _by_words(rivals, claims), [], not (claims and embedder.is_on)
     doubts = [(item, hint.claim) for hint in hints for item in hint.doubted]
-    is_final = is_complete or not context.meaning.embedder.is_on
-    store.save(connection, event, claims, doubts, is_final=is_final)
-    own = [vectors[claim.text] for claim in claims if claim.text in vectors]
-    return Findings(hints, _twins(context, topic, own) if topic and starts_a_topic else [], is_final, starts_a_topic)
+    store.save(context.connection, event, claims, doubts, is_final=is_final)
+    likely_twins = _twins(context, topic, vectors) if topic and starts_a_topic else []
+    return Findings(hints, likely_twins, is_final, starts_a_topic)
 
 
-def _earlier(context: Context, event: Event, claims: Sequence[Item]) -> list[Item]:
-    if not claims:
-        return []
-    topic, kinds = claims[0].topic, {kind for claim in claims for kind in BARS[claim.kind]}
-    earlier = store.open_before(context.connection, topic, kinds, event)
-    if "next" in kinds and isinstance(event.body, Note) and "next" not in event.lists:
-        latest = derived.latest_of_branch(context.connection, topic, event.body.branch or "")
-        earlier += [item for item in latest if item.kind == "next" and item.at < event.at and item.text]
-    kept = event.body.keep if isinstance(event.body, Note) else ()
-    return [item for item in earlier if item.text and item.id not in kept]
+def _by_words(rivals: Rivals, claims: Sequence[Item]) -> list[Hint]:
+    compared = list(filter(words_can_tell, claims))
+    earlier = rivals.sharing_words(compared)
+    return [judge(claim, earlier, {}) for claim in compared]
 
 
-def _vectors(context: Context, claims: Sequence[Item], earlier: Sequence[Item]) -> tuple[dict[str, Vector], bool]:
-    """Of the claims, and of the items that the background work has not reached. Also says whether none is missing."""
-    if not claims or context.meaning.embedder.state != "on":
-        return {}, not claims
-    lacking = lacking_vectors(context.connection, {item.text for item in earlier})
-    newest = [
-        item.text for item in sorted(earlier, key=lambda item: item.recency, reverse=True) if item.text in lacking
-    ]
-    wanted = list(dict.fromkeys([*(claim.text for claim in claims), *newest[:_JUST_WRITTEN]]))
+def _by_meaning(
+    context: Context, rivals: Rivals, claims: Sequence[Item], *, starts_a_topic: bool
+) -> tuple[list[Hint], list[Vector], bool]:
+    """Also returns the claims' vectors, and whether no vector was missing."""
+    kinds, lacking = rivals.survey(claims)
+    compared = [claim for claim in claims if starts_a_topic or not kinds.isdisjoint(BARS[claim.kind])]
+    if not compared:
+        return [], [], True
+    # The background work has not reached what was written a moment ago.
+    wanted = list(dict.fromkeys(item.text for item in (*compared, *lacking[:_JUST_WRITTEN])))
     vectors = context.meaning.of_texts(context.connection, wanted)
-    return vectors, vectors.keys() >= {*wanted, *lacking}
+    hints = [_judge(rivals, claim, lacking, vectors) for claim in compared]
+    is_complete = all(item.text in vectors for item in (*compared, *lacking))
+    return hints, [vectors[claim.text] for claim in claims if claim.text in vectors], is_complete
 
 
-def _judge(context: Context, claim: Item, earlier: Sequence[Item], vectors: Mapping[str, Vector]) -> Hint:
-    rivals = [item for item in earlier if item.kind in BARS[claim.kind]]
-    cosines: dict[str, float] = {}
-    if rivals and (vector := vectors.get(claim.text)):
-        digests = {item.id: digest_of(item.text) for item in rivals}
-        stored = ITEMS.cosines(context.connection, vector, digests.values())
-        cosines = {item.id: cosine(vector, vectors[item.text]) for item in rivals if item.text in vectors}
-        cosines |= {id: stored[digest] for id, digest in digests.items() if digest in stored}
-    nearest = sorted((item for item in rivals if item.id in cosines), key=lambda item: -cosines[item.id])
-    unknown = [item for item in rivals if item.id not in cosines]
-    return judge(claim, [*nearest[:_NEAREST], *unknown[:_WITHOUT_A_VECTOR]], cosines)
+def _judge(rivals: Rivals, claim: Item, lacking: Sequence[Item], vectors: Mapping[str, Vector]) -> Hint:
+    if not (vector := vectors.get(claim.text)):
+        return judge(claim, rivals.sharing_words([claim]), {})
+    lacking = [item for item in lacking if item.kind in BARS[claim.kind]]
+    scored = [(cosine(vector, vectors[item.text]), item) for item in lacking if item.text in vectors]
+    scored += rivals.nearest(claim, vector, _NEAREST)
+    nearest = sorted(scored, key=lambda pair: -pair[0])[:_NEAREST]
+    unknown = [item for item in lacking if item.text not in vectors][:_WITHOUT_A_VECTOR]
+    return judge(claim, [*(item for _, item in nearest), *unknown], {item.id: score for score, item in nearest})
 
 
 def _twins(context: Context, topic: Summary, vectors: Sequence[Vector]) -> list[str]:

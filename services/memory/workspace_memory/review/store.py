@@ -10,10 +10,7 @@ from workspace_memory.model.event import Event
 from workspace_memory.model.items import Item
 from workspace_memory.model.summary import Summary
 from workspace_memory.store import derived, events
-from workspace_memory.store.derived import ITEM_COLUMNS, select_items
-
-# Of each kind, a note is compared with this many of the newest items, and of those that were closed after it.
-_OPEN, _CLOSED_SINCE = 400, 50
+from workspace_memory.store.derived import ITEM_COLUMNS
 
 
 def waiting(connection: Connection, after: str, limit: int) -> list[Event]:
@@ -35,22 +32,6 @@ def queue_after(connection: Connection, joining: Event) -> None:
            WHERE type = 'note' AND topic IN (TABLE own) AND at >= (TABLE starts) ORDER BY id ON CONFLICT DO NOTHING""",
         [list(joining.keys), joining.id],
     )
-
-
-def open_before(connection: Connection, topic: str, kinds: Collection[str], event: Event) -> list[Item]:
-    """The topic's items that were open until the event."""
-    statement = f"""
-        SELECT earlier.* FROM unnest(%(kinds)s::text[]) AS wanted, LATERAL (
-            SELECT {ITEM_COLUMNS} FROM items
-            WHERE topic = shelf_of(%(topic)s) AND kind = wanted AND listed AND at < %(at)s
-            ORDER BY at DESC, event DESC, position LIMIT %(open)s) AS earlier
-        UNION ALL (
-            SELECT {ITEM_COLUMNS} FROM items
-            WHERE topic = shelf_of(%(topic)s) AND greatest(at, ended_at) >= %(at)s
-                AND at < %(at)s AND kind = ANY(%(kinds)s)
-            ORDER BY greatest(at, ended_at) LIMIT %(closed)s)"""
-    values = {"topic": topic, "kinds": list(kinds), "at": event.at, "open": _OPEN, "closed": _CLOSED_SINCE}
-    return select_items(connection, statement, values)
 
 
 def save(
