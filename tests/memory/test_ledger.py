@@ -140,7 +140,7 @@ def index_rows(connection):
     statements = (
         "SELECT * FROM topics WHERE key = ANY(%s) ORDER BY key",
         "SELECT * FROM spellings WHERE topic = ANY(%s) ORDER BY 1, 2",
-        "SELECT id, indexed, essential FROM items WHERE topic = ANY(%s) ORDER BY id",
+        "SELECT id, topic, indexed, essential FROM items WHERE topic = ANY(%s) ORDER BY id",
         "SELECT * FROM names WHERE key = ANY(%s) ORDER BY key",
         """SELECT postings.* FROM unnest(%s::text[]) AS key, postings
            WHERE topic = hashtextextended(key, 0) ORDER BY item, term""",
