@@ -13,7 +13,7 @@ from workspace_memory.store import events
 from workspace_memory.store.derived import ITEM_COLUMNS, select_items
 
 # The conditions of the indexes items_written, items_ended and events_about_topics.
-_WRITTEN: LiteralString = "items WHERE topic = %(topic)s AND text <> ''"
+_WRITTEN: LiteralString = "items WHERE topic = (SELECT shelf_of(%(topic)s)) AND text <> ''"
 _ENDED: LiteralString = f"{_WRITTEN} AND ended_at IS NOT NULL"
 _ABOUT_THE_TOPIC: LiteralString = "type IN ('rename', 'merge', 'unmerge', 'stage')"
 _CHANGES: LiteralString = f"""(

@@ -61,7 +61,7 @@ def active_topics(
     rows = connection.execute(
         """SELECT key FROM topics, tstzrange(%(since)s, %(until)s, '(]') AS span, LATERAL (
                SELECT greatest(at, ended_at) AS changed FROM items
-               WHERE topic = key AND greatest(at, ended_at) > coalesce(%(since)s, '-infinity'::timestamptz)
+               WHERE topic = shelf AND greatest(at, ended_at) > coalesce(%(since)s, '-infinity'::timestamptz)
                  AND (span @> at OR span @> ended_at) AND text <> ''
                ORDER BY 1 DESC LIMIT 1) AS newest
            WHERE updated > coalesce(%(since)s, '-infinity'::timestamptz) AND stage = coalesce(%(stage)s, stage)
@@ -88,7 +88,7 @@ def topics_holding(
     rows = connection.execute(
         f"""SELECT key, items FROM topics, LATERAL (
                SELECT count(*) AS items, min(due) AS soonest, max(at) AS newest FROM items
-               WHERE topic = key AND kind = ANY(%(kinds)s) AND {is_open}
+               WHERE topic = shelf AND kind = ANY(%(kinds)s) AND {is_open}
                  AND tstzrange(%(since)s, %(until)s, '(]') @> at
                  AND (%(due)s::date IS NULL OR due <= %(due)s)) AS held
            WHERE updated IS NOT NULL AND stage = coalesce(%(stage)s, stage) AND items > 0
@@ -132,7 +132,7 @@ def best_items(
     `terms` gives each one's weight, and how many postings to read. A wording's postings are its first item's, and
     what is returned is its newest item of each kind.
     """
-    scope = "true" if topic is None else "topic = hashtextextended(%(topic)s, 0)"
+    scope = "true" if topic is None else "topic = (SELECT hashtextextended(shelf_of(%(topic)s), 0))"
     statement = f"""
         SELECT newest.* FROM (
             SELECT item FROM (
@@ -175,25 +175,27 @@ def briefing_items(
     That is its deadlines, what is essential, its first context, the newest reports, and the latest of each of
     `branches`, which are pairs of a topic and a branch. A newest item comes with the number of its kind.
     """
-    of_the_time = "topic = key AND at <= coalesce(%(until)s::timestamptz, 'infinity')"
+    of_the_time = "topic = shelf AND at <= coalesce(%(until)s::timestamptz, 'infinity')"
     statement = f"""
-        SELECT loaded.* FROM unnest(%(topics)s::text[], %(most)s::int[]) AS asked (key, most), LATERAL (
+        SELECT loaded.* FROM unnest(%(topics)s::text[], %(most)s::int[]) AS asked (key, most),
+        shelf_of(key) AS shelf, LATERAL (
             SELECT lasting.* FROM unnest(%(lasting)s::text[]) AS wanted, LATERAL (
                 SELECT {ITEM_COLUMNS}, (SELECT count(*) FROM items WHERE {of_the_time} AND kind = wanted AND listed)
                 FROM items WHERE {of_the_time} AND kind = wanted AND listed
                 ORDER BY at DESC, event DESC, position LIMIT most) AS lasting
-            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND listed AND due IS NOT NULL
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = shelf AND listed AND due IS NOT NULL
                        ORDER BY due LIMIT %(deadlines)s)
             UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE {of_the_time} AND listed AND essential
                        ORDER BY at DESC LIMIT most)
-            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = key AND kind = 'context' AND listed
+            UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = shelf AND kind = 'context' AND listed
                        ORDER BY at, event FETCH FIRST 1 ROW WITH TIES)
             UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE {of_the_time} AND kind IN ('done_unlisted', 'remark')
                        AND state = 'current' ORDER BY at DESC LIMIT most)) AS loaded
         UNION ALL
         SELECT latest.*, 0 FROM unnest(%(keys)s::text[], %(branches)s::text[]) AS line (key, name),
-            unnest(ARRAY['status', 'next']) AS wanted, LATERAL (
-                SELECT {ITEM_COLUMNS} FROM items WHERE topic = key AND kind = wanted AND branch = name AND {IS_PASSING}
+            shelf_of(key) AS shelf, unnest(ARRAY['status', 'next']) AS wanted, LATERAL (
+                SELECT {ITEM_COLUMNS} FROM items
+                WHERE topic = shelf AND kind = wanted AND branch = name AND {IS_PASSING}
                 ORDER BY at DESC, event DESC FETCH FIRST 1 ROW WITH TIES) AS latest"""
     values = {
         "topics": list(per_kind),
@@ -209,5 +211,5 @@ def briefing_items(
 
 
 def items_changed_since(connection: Connection, topic: str, since: datetime) -> list[Item]:
-    statement = f"SELECT {ITEM_COLUMNS} FROM items WHERE topic = %s AND greatest(at, ended_at) > %s"
+    statement = f"SELECT {ITEM_COLUMNS} FROM items WHERE topic = shelf_of(%s) AND greatest(at, ended_at) > %s"
     return select_items(connection, statement, [topic, since])
