@@ -8,7 +8,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from ai_workspace.common.text import Word, analyse, query_words
+from ai_workspace.common.text import analyse, query_words
 from ai_workspace.common.text.korean import without_suffix
 from workspace_memory.model.items import Item
 
@@ -94,18 +94,20 @@ def nearest_items(texts: Iterable[str], items: Collection[Item], limit: int) -> 
 
 def shared_words(first: str, second: str) -> float:
     """The larger of the shares of each text's words that the other has."""
-    (words, terms), (others, other_terms) = _analysed(first), _analysed(second)
+    (cores, terms), (other_cores, other_terms) = _analysed(first), _analysed(second)
     if terms.isdisjoint(other_terms):
         return 0
-    return max(_share(words, other_terms), _share(others, terms))
+    return max(_share(cores, other_terms), _share(other_cores, terms))
 
 
 # Each write compares its note with much the same items as the one before.
 @lru_cache(maxsize=4000)
-def _analysed(text: str) -> tuple[list[Word], frozenset[str]]:
+def _analysed(text: str) -> tuple[list[tuple[str, ...]], frozenset[str]]:
     words = query_words(text)
-    return words, frozenset(term for word in words for term in word.terms)
+    return [word.core for word in words], frozenset(term for word in words for term in word.terms)
 
 
-def _share(words: Sequence[Word], terms: frozenset[str]) -> float:
-    return sum(word.found_in(terms) for word in words if not terms.isdisjoint(word.core)) / max(len(words), 1)
+def _share(cores: Sequence[tuple[str, ...]], terms: frozenset[str]) -> float:
+    """A word counts as `Word.found_in` has it, which would be most of a review's time."""
+    has = terms.__contains__
+    return len([core for core in cores if 2 * sum(map(has, core)) > len(core)]) / max(len(cores), 1)

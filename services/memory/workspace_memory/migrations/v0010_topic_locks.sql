@@ -11,6 +11,7 @@ CREATE FUNCTION try_locks(spelt text[], item_ids text[], event_ids text[], other
 LANGUAGE plpgsql AS $$
 DECLARE
     held bigint[] := '{}';
+    holders text[] := '{}';
     wanted bigint[];
     lock_number bigint;
 BEGIN
@@ -19,19 +20,21 @@ BEGIN
     END IF;
     -- Until its lock is held, a name may still come to lead to another topic. So look again until nothing is new.
     LOOP
+        IF item_ids || event_ids <> '{}' THEN
+            holders := ARRAY(
+                SELECT coalesce((SELECT topic FROM names WHERE key = holder), given) FROM (
+                    SELECT given, (SELECT topic FROM events WHERE id = given) FROM unnest(event_ids) AS given
+                    UNION ALL SELECT given, coalesce(
+                        (SELECT topic FROM items WHERE number = item_number(given)),
+                        (SELECT topic FROM events WHERE body -> 'lists' ?| '{content,action_items}'
+                             AND other_text_ids(id, body) @> ARRAY[given] LIMIT 1)) FROM unnest(item_ids) AS given
+                ) AS found (given, holder));
+        END IF;
         wanted := ARRAY(
             SELECT hashtextextended('memory ' || replace(name, '-', ''), 0) FROM (
-                SELECT unnest(spelt || event_ids || others)
+                SELECT unnest(spelt || holders || others)
                 UNION ALL SELECT topic FROM names WHERE compact = ANY(spelt)
-                UNION ALL SELECT topic FROM spellings WHERE compact = ANY(spelt)
-                UNION ALL SELECT (SELECT topic FROM names WHERE key = (SELECT topic FROM events WHERE id = event_id))
-                    FROM unnest(event_ids) AS event_id
-                UNION ALL SELECT coalesce((SELECT topic FROM names WHERE key = coalesce(
-                        (SELECT topic FROM items WHERE number = item_number(item_id)),
-                        (SELECT topic FROM events WHERE body -> 'lists' ?| '{content,action_items}'
-                             AND other_text_ids(id, body) @> ARRAY[item_id] LIMIT 1))), item_id)
-                    FROM unnest(item_ids) AS item_id
-            ) AS named (name) WHERE name IS NOT NULL
+                UNION ALL SELECT topic FROM spellings WHERE compact = ANY(spelt)) AS named (name)
             EXCEPT SELECT unnest(held));
         IF wanted = '{}' THEN
             RETURN NULL;

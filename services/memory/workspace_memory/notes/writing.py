@@ -52,7 +52,7 @@ class Outcome:
     misses: list[Miss]
     overwritten: list[Item] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # Of the topic as a new note left it.
+    # Of a topic that there was before, as a new note left it.
     summary: Summary | None = None
 
 
@@ -86,16 +86,14 @@ def write(context: Context, draft: Draft) -> Outcome:
     event = Event.create(body, at, written_key, draft.by, id=draft.id, session=draft.session)
     warnings = _old_stamp_warnings(connection, key, event) if topic and event.order < topic.written else []
     written = [event] if any(said.values()) or not wishes else []
-    summary = topic or Summary(key=key)
     for each in written:
         ledger.append(connection, each, topic)
-        summary.add(each)
     if wishes:
         id = _preferences_id(event)
         written.append(Event.create(wishes, at, PREFERENCES, draft.by, id=id, session=draft.session))
         ledger.append(connection, written[-1])
     misses = [*done.misses, *replaced.misses, *kept.misses]
-    return Outcome(written, True, key, misses, overwritten, warnings, summary)
+    return Outcome(written, True, key, misses, overwritten, warnings, topic)
 
 
 def repeated(connection: Connection, event: Event) -> Outcome:

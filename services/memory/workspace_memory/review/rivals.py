@@ -15,12 +15,14 @@ from workspace_memory.model.bodies import Note
 from workspace_memory.model.event import Event
 from workspace_memory.model.items import Item
 from workspace_memory.review.judging import BARS
-from workspace_memory.store.derived import IS_PASSING, ITEM_COLUMNS, select_items
+from workspace_memory.store.derived import IS_PASSING, ITEM_COLUMNS
 
 # By meaning, a note is compared with this many of the newest items of each kind, and of those closed after it.
 _OPEN, _CLOSED_SINCE = 400, 50
-# By words, this many of each term's newest postings are read, and this many of the likeliest wordings looked up.
-_POSTINGS, _WORDINGS, _BY_WORDS = 100, 60, 8
+# By words, this many of each term's newest postings are read, and this many of the likeliest wordings are looked up,
+# each with its newest few items. Under this share of terms, too few words can be shared for a hint.
+_POSTINGS, _WORDINGS, _TWINS, _BY_WORDS = 100, 60, 8, 6
+_LEAST_SHARE = 0.25
 
 # The branch's next step, unless the note gives a new one.
 _STEP: LiteralString = f"""
@@ -48,28 +50,30 @@ class Rivals:
     topic: str
     note: Event
 
-    def sharing_words(self, claims: Sequence[Item]) -> list[Item]:
+    def sharing_words(self, claims: Sequence[Item]) -> list[list[Item]]:
         """For each claim, those that have the most of its terms, or the most of whose terms it has."""
         statement = f"""
-            SELECT {ITEM_COLUMNS} FROM (
-                SELECT likeliest.* FROM jsonb_to_recordset(%(claims)s) AS claim (terms text[], kinds text[]), LATERAL (
-                    SELECT twin.* FROM (
-                        SELECT item FROM unnest(terms) AS wanted, LATERAL (
-                            SELECT item, length FROM postings
-                            WHERE topic = (SELECT hashtextextended(shelf_of(%(topic)s), 0)) AND term = wanted
-                                AND at < %(at)s ORDER BY at DESC LIMIT {_POSTINGS}) AS hit
-                        GROUP BY item, length
-                        ORDER BY count(*)::float8 / least(length, cardinality(terms)) DESC, item LIMIT {_WORDINGS}
-                    ) AS best, LATERAL (SELECT topic, wording FROM items WHERE number = item OFFSET 0) AS first,
-                    LATERAL (
-                        SELECT * FROM items WHERE topic = first.topic AND wording = first.wording AND at < %(at)s
-                        ORDER BY at DESC LIMIT 8) AS twin
-                    WHERE kind = ANY(kinds) AND (listed OR ended_at >= %(at)s) LIMIT {_BY_WORDS}) AS likeliest
-                UNION ALL SELECT * FROM ({_STEP}) AS step WHERE 'next' = ANY(%(kinds)s)) AS found
+            SELECT place, {ITEM_COLUMNS}
+            FROM jsonb_to_recordset(%(claims)s) AS claim (place int, terms text[], kinds text[]), LATERAL (
+                (SELECT twin.* FROM (
+                     SELECT item FROM unnest(terms) AS wanted, LATERAL (
+                         SELECT item, length FROM postings
+                         WHERE topic = (SELECT hashtextextended(shelf_of(%(topic)s), 0)) AND term = wanted
+                             AND at < %(at)s ORDER BY at DESC LIMIT {_POSTINGS}) AS hit
+                     GROUP BY item, length HAVING count(*) >= {_LEAST_SHARE} * least(length, cardinality(terms))
+                     ORDER BY count(*)::float8 / least(length, cardinality(terms)) DESC, item LIMIT {_WORDINGS}
+                 ) AS best, LATERAL (SELECT topic, wording FROM items WHERE number = item OFFSET 0) AS first, LATERAL (
+                     SELECT * FROM items WHERE topic = first.topic AND wording = first.wording AND at < %(at)s
+                     ORDER BY at DESC LIMIT {_TWINS}) AS twin
+                 WHERE kind = ANY(kinds) AND (listed OR ended_at >= %(at)s) LIMIT {_BY_WORDS})
+                UNION ALL SELECT * FROM ({_STEP}) AS step WHERE 'next' = ANY(kinds)) AS found
             WHERE {_IS_A_RIVAL}"""
-        asked = [{"terms": _core_terms(claim.text), "kinds": list(BARS[claim.kind])} for claim in claims]
-        values = self._values(claims) | {"claims": Jsonb(asked)}
-        return select_items(self.connection, statement, values) if claims else []
+        asked = [
+            {"place": place, "terms": _core_terms(claim.text), "kinds": list(BARS[claim.kind])}
+            for place, claim in enumerate(claims)
+        ]
+        rows = self._rows(statement, self._values(claims) | {"claims": Jsonb(asked)}) if claims else []
+        return [[item for asker, item in rows if asker == place] for place in range(len(claims))]
 
     def survey(self, claims: Sequence[Item]) -> tuple[set[str], list[Item]]:
         """The kinds that there are any of, and the items that have no vector yet, newest first."""

@@ -55,8 +55,7 @@ def review_items(context: Context, event: Event, topic: Summary | None, written:
 
 def _by_words(rivals: Rivals, claims: Sequence[Item]) -> list[Hint]:
     compared = list(filter(words_can_tell, claims))
-    earlier = rivals.sharing_words(compared)
-    return [judge(claim, earlier, {}) for claim in compared]
+    return [judge(claim, earlier, {}) for claim, earlier in zip(compared, rivals.sharing_words(compared), strict=True)]
 
 
 def _by_meaning(
@@ -77,7 +76,7 @@ def _by_meaning(
 
 def _judge(rivals: Rivals, claim: Item, lacking: Sequence[Item], vectors: Mapping[str, Vector]) -> Hint:
     if not (vector := vectors.get(claim.text)):
-        return judge(claim, rivals.sharing_words([claim]), {})
+        return judge(claim, rivals.sharing_words([claim])[0], {})
     lacking = [item for item in lacking if item.kind in BARS[claim.kind]]
     scored = [(cosine(vector, vectors[item.text]), item) for item in lacking if item.text in vectors]
     scored += rivals.nearest(claim, vector, _NEAREST)

@@ -31,10 +31,12 @@ def stamp(now: datetime, *topics: Summary | None) -> datetime:
 
 
 def append(connection: Connection, event: Event, topic: Summary | None = None) -> None:
-    """Adds an event that was written on this server. A topic just read can be passed, and may be changed."""
+    """Adds an event that was written on this server. A topic just read can be passed, and takes the event in."""
     # Only a checkpoint's id can be known in advance, and so be named by an event that arrived before it.
     if event.refolds or event.targets or (isinstance(event.body, Note) and event.body.source):
         _add(connection, [event], refined=False)
+        if topic:
+            topic.add(event)
     else:
         store.insert(connection, [event], refined=False)
         projection.add(connection, event, {}, topic)

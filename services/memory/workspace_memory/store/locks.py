@@ -51,7 +51,7 @@ def attempt(connection: Connection, scope: Scope | None) -> int | None:
         row = one(connection.execute("SELECT pg_try_advisory_xact_lock(%s) AS taken, announce_changes()", [_LEDGER]))
         return None if row["taken"] else _LEDGER
     spelt = [name if name == PREFERENCES else compact(topic_key(name)) for name in scope.names]
-    values = [spelt, list(scope.items), list(scope.events), list(scope.others)]
+    values = [spelt, list(scope.items), list(scope.events), [*scope.events, *scope.others]]
     row = one(connection.execute("SELECT try_locks(%s, %s, %s, %s) AS busy, announce_changes()", values))
     busy: int | None = row["busy"]
     return busy
