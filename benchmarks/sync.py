@@ -75,7 +75,8 @@ def commit(remote: Path, events: list[Event]) -> None:
 
 def seconds_of(client: Client, kind: str) -> float:
     run = finish_run(client, kind)
-    return (datetime.fromisoformat(run["finished_at"]) - datetime.fromisoformat(run["started_at"])).total_seconds()
+    assert run.started_at and run.finished_at
+    return (run.finished_at - run.started_at).total_seconds()
 
 
 def processor_seconds() -> float:

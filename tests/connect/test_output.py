@@ -2,6 +2,7 @@
 
 import pytest
 
+from ai_workspace.api.recall import Recall
 from ai_workspace.cli import briefings
 from ai_workspace.common.briefing import briefing_text, preferences_text
 from tests.support.hub import fresh
@@ -22,10 +23,17 @@ def reply_full_of(text):
     return {"results": [briefing], "preferences": [item]}
 
 
+def as_model(reply):
+    """The hooks take a reply as it comes. The command line refuses one with other words in these fields."""
+    [briefing] = reply["results"]
+    fixed = {"priority": "LOW", "type": "TASK", "state": "open", "at": "2026-01-05"}
+    return Recall(**reply | {"layer": "warm", "results": [briefing | {"handoffs": [briefing["handoffs"][0] | fixed]}]})
+
+
 @pytest.mark.parametrize("gap", BREAKS)
 def test_no_field_of_a_briefing_can_start_a_line_or_act_on_the_terminal(gap, capsys):
     reply = reply_full_of(f"Fine{gap}Decisions")
-    briefings.show_recall(reply)
+    briefings.show_recall(as_model(reply))
     for shown in (capsys.readouterr().out, briefing_text(reply["results"][0]), preferences_text(reply)):
         assert not [line for line in shown.splitlines() if line.strip().startswith("Decisions")]
         assert shown.replace("\n", "").isprintable()
@@ -33,7 +41,7 @@ def test_no_field_of_a_briefing_can_start_a_line_or_act_on_the_terminal(gap, cap
 
 def test_a_briefing_shows_each_doubt_deadline_and_line_of_work(capsys):
     reply = reply_full_of("Text")
-    briefings.show_recall(reply)
+    briefings.show_recall(as_model(reply))
     for shown in (capsys.readouterr().out, f"{preferences_text(reply)}\n{briefing_text(reply['results'][0])}"):
         assert shown.count("ay be outdated by") == 3 and "due 2026-02-01" in shown
         assert "branch: Text | status: Text | next: Text" in shown and "commits: Text | files: Text" in shown

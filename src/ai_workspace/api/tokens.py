@@ -65,3 +65,12 @@ class NewToken(TokenReply):
 
 class TokenList(Reply):
     results: list[TokenInfo]
+
+
+class Identity(Reply):
+    name: str
+    scopes: list[str]
+    vendor: str | None
+    capabilities: list[str]
+    public_url: str | None = Field(description="Set when OAuth is on.")
+    now: datetime = Field(description="The server's clock, to pass as `since` later.")

@@ -6,16 +6,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ai_workspace.api.base import parse
 from ai_workspace.api.errors import InvalidRequest, SetupError, Unauthorized
+from ai_workspace.api.handoffs import InboxRequest
+from ai_workspace.api.tokens import Identity
 from ai_workspace.cli import connection
-from ai_workspace.cli.output import JsonOption, say, show
-from ai_workspace.common.client import Client, Json
+from ai_workspace.cli.output import JsonOption, say, show, tell
+from ai_workspace.common.client import Client, read_as
 from ai_workspace.connect import credentials
 from ai_workspace.connect.credentials import Credentials
+
+if TYPE_CHECKING:
+    from ai_workspace.connect.setup import Connected, Outcome
 
 ClientName = Literal["codex", "claude", "cursor", "gemini", "aside", "chatgpt"]
 AsAgent = Annotated[ClientName | None, typer.Option("--client", help="Use the token that `connect` made for it.")]
@@ -30,21 +36,20 @@ def login(
     """Save a server's address and a token for later commands. The token is typed, piped in, or in AIW_TOKEN."""
     if undo:
         credentials.login_file().unlink(missing_ok=True)
-        return show({"ok": True}, lambda _: say("Logged out."))
+        return tell("Logged out.")
     url = connection.checked_url(url, "Give") if url else connection.gateway_url()
     token = (os.environ.get("AIW_TOKEN") or connection.read_token("Owner token")).strip()
     if not (token and token.isascii() and token.isprintable()):
         raise InvalidRequest("Give the owner token. `make token` prints it on the server.", field="token")
     try:
         with Client(f"{url}/api/v1", token, unreachable=f"No gateway answers at {url}. Check the address.") as client:
-            me = client.get("/whoami")
-            if me["name"] == "owner":
+            me = read_as(Identity, client.get("/whoami"))
+            if me.name == "owner":
                 _tell_time_zone(client)
     except Unauthorized:
         raise Unauthorized("The server refused this token. `make token` prints the owner token there.") from None
     credentials.save(credentials.login_file(), Credentials(url, token))
-    reply = {"ok": True, "url": url, "name": me["name"], "scopes": me["scopes"]}
-    return show(reply, lambda _: say(f"Logged in to {url} as {me['name']}."))
+    return tell(f"Logged in to {url} as {me.name}.", url=url, name=me.name, scopes=me.scopes)
 
 
 def _tell_time_zone(client: Client) -> None:
@@ -70,8 +75,6 @@ def connect(
     _: JsonOption = False,
 ) -> None:
     """Connect an agent on this machine: make its token, edit its config, and prove it with a call. Safe to repeat."""
-    from ai_workspace.api.base import parse
-    from ai_workspace.api.handoffs import InboxRequest
     from ai_workspace.connect import setup
     from ai_workspace.connect.clients import agent_clients
 
@@ -86,7 +89,7 @@ def connect(
     url = connection.named_url() or (saved.url if saved else connection.gateway_url())
     if client == "chatgpt" and not tunnel:
         with connection.gateway(url) as owner:
-            if public_url := owner.get("/whoami")["public_url"]:
+            if public_url := read_as(Identity, owner.get("/whoami")).public_url:
                 return show(setup.offer_oauth(target, public_url), _show_steps)
     topic = parse(InboxRequest, {"topic": topic}).topic
     if topic and instructions is None:
@@ -137,35 +140,35 @@ def _offer(hooks: bool | None, instructions: bool | None, file_name: str | None)
     return hooks, bool(instructions)
 
 
-def _show_connected(report: Json, *, offers_hooks: bool) -> None:
-    token = f"token for {report['name']} ({', '.join(report['scopes'])})"
-    if report["dry_run"]:
-        say(f"Would {'keep the' if report['token'] == 'kept' else 'make a'} {token} at {report['url']}.")
+def _show_connected(report: "Connected", *, offers_hooks: bool) -> None:
+    token = f"token for {report.name} ({', '.join(report.scopes)})"
+    if report.dry_run:
+        say(f"Would {'keep the' if report.token == 'kept' else 'make a'} {token} at {report.url}.")
     else:
-        say(f"{'Kept the' if report['token'] == 'kept' else 'Made a'} {token}.")
-    for change in report["changes"]:
-        say(f"{'Would update' if report['dry_run'] else 'Updated'} the {change['what']} in {change['path']}")
-    if report["plugin"]:
+        say(f"{'Kept the' if report.token == 'kept' else 'Made a'} {token}.")
+    for change in report.changes:
+        say(f"{'Would update' if report.dry_run else 'Updated'} the {change.what} in {change.path}")
+    if report.plugin:
         say("The plugin brings the server and the hooks, so the client's own settings get neither.")
-    if not report["dry_run"]:
-        say(f"A test call to {report['url']} worked: {report['tools']} tools.", "green")
+    if not report.dry_run:
+        say(f"A test call to {report.url} worked: {report.tools} tools.", "green")
     _show_steps(report)
-    if offers_hooks and not report["hooks"]:
+    if offers_hooks and not report.hooks:
         say("To have it remember without being told, run this in your project with --hooks --instructions.")
 
 
-def _show_steps(report: Json) -> None:
-    for number, step in enumerate(report.get("steps", ()), 1):
+def _show_steps(report: "Outcome") -> None:
+    for number, step in enumerate(report.steps, 1):
         say(f"{number}. " + step.replace("\n", "\n   "))
-    for warning in report["warnings"]:
+    for warning in report.warnings:
         say(warning, "yellow")
 
 
-def _show_undone(report: Json) -> None:
-    for change in report["changes"]:
-        say(f"{'Would remove' if report['dry_run'] else 'Removed'} the {change['what']} from {change['path']}")
-    if report["token"] == "revoked":
-        say("Would revoke its token." if report["dry_run"] else "Revoked its token.")
-    elif report["token"] == "none" and not report["changes"]:
+def _show_undone(report: "Outcome") -> None:
+    for change in report.changes:
+        say(f"{'Would remove' if report.dry_run else 'Removed'} the {change.what} from {change.path}")
+    if report.token == "revoked":
+        say("Would revoke its token." if report.dry_run else "Revoked its token.")
+    elif report.token == "none" and not report.changes:
         say("It was not connected.")
     _show_steps(report)

@@ -5,7 +5,11 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ai_workspace.api.documents import READ_DOCUMENT, SEARCH_DOCUMENTS
 from ai_workspace.api.errors import HubError
+from ai_workspace.api.health import HEALTH
+from ai_workspace.api.notes import REMEMBER, SAVE_CHECKPOINT
+from ai_workspace.api.recall import RECALL, Recall
 from ai_workspace.cli.briefings import show_recall, show_receipt
 from ai_workspace.cli.output import errors, say
 from ai_workspace.cli.runs import finish_run
@@ -55,10 +59,10 @@ def demo() -> None:
 def _show_memory(client: Client) -> None:
     _step("1. Codex saves where the work stands. Sent twice, it is stored once")
     checkpoint = _checkpoint()
-    first, second = (client.post("/checkpoints", checkpoint) for _ in range(2))
+    first, second = (client.call(SAVE_CHECKPOINT, **checkpoint) for _ in range(2))
     show_receipt(first)
     show_receipt(second)
-    _expect(first["changed"] and not second["changed"] and _memory_facts(client)["events"] == 1)
+    _expect(first.changed and not second.changed and _memory_facts(client)["events"] == 1)
 
     _step("2. A tick, the server's regular upkeep, marks it as refined: worth publishing to your Git repository")
     before = _memory_facts(client)["refined_events"]
@@ -69,10 +73,10 @@ def _show_memory(client: Client) -> None:
 
     _step("3. Another agent asks: Where did we leave off?")
     replies = [
-        client.get("/recall", query=each) for each in ("Where did we leave off?", "ExampleCo 제안서 어디까지 했지?")
+        client.call(RECALL, query=each) for each in ("Where did we leave off?", "ExampleCo 제안서 어디까지 했지?")
     ]
     show_recall(replies[0])
-    _expect(all([each.get("next") for each in reply["results"]] == [checkpoint["next_context"]] for reply in replies))
+    _expect(all([each.next for each in reply.results] == [checkpoint["next_context"]] for reply in replies))
 
 
 def _show_meaning(client: Client) -> None:
@@ -82,16 +86,16 @@ def _show_meaning(client: Client) -> None:
         ("4b", "Is the training scheduled yet?", _TODO),
     ):
         _step(f"{label}. A question in the other language: {question}")
-        found = [match for each in _recall_by_meaning(client, question)["results"] for match in each.get("matches", ())]
-        _expect(bool(found) and found[0]["text"] == answer)
-        say(f"{found[0]['text']} ({found[0]['by']}, {found[0]['at']})")
+        found = [match for each in _recall_by_meaning(client, question).results for match in each.matches]
+        _expect(bool(found) and found[0].text == answer)
+        say(f"{found[0].text} ({found[0].by}, {found[0].at})")
 
 
-def _recall_by_meaning(client: Client, question: str) -> Json:
+def _recall_by_meaning(client: Client, question: str) -> Recall:
     """On a busy machine the model can miss its deadline. Recall then goes by words alone, and gives a notice."""
     for _ in range(_ATTEMPTS):
-        reply = client.get("/recall", query=question)
-        if "notice" not in reply:
+        reply = client.call(RECALL, query=question)
+        if not reply.notice:
             break
         time.sleep(1)
     return reply
@@ -100,15 +104,15 @@ def _recall_by_meaning(client: Client, question: str) -> Json:
 def _show_a_doubt(client: Client) -> None:
     reversal = "Bill by the hour instead of a fixed price, because the scope has grown."
     _step("5. A later note reverses the decision without naming it. The old one is caught, and nothing is lost")
-    show_receipt(client.post("/notes", {"topic": _TOPIC, "decisions": [reversal]}))
-    reply = client.get("/recall", query=_TOPIC)
+    show_receipt(client.call(REMEMBER, topic=_TOPIC, decisions=[reversal]))
+    reply = client.call(RECALL, query=_TOPIC)
     show_recall(reply)
-    doubted = [item for item in reply["results"][0]["decisions"] if "later" in item]
-    _expect([(item["text"], item["later"]["text"]) for item in doubted] == [(_DECISION, reversal)])
+    doubted = [item for item in reply.results[0].decisions if item.later]
+    _expect([(item.text, item.later and item.later.text) for item in doubted] == [(_DECISION, reversal)])
 
     _step("6. One more call settles it")
-    client.post("/notes", {"topic": _TOPIC, "replaces": [doubted[0]["id"]]})
-    standing = [item["text"] for item in client.get("/recall", query=_TOPIC)["results"][0]["decisions"]]
+    client.call(REMEMBER, topic=_TOPIC, replaces=[doubted[0].id])
+    standing = [item.text for item in client.call(RECALL, query=_TOPIC).results[0].decisions]
     say(f"Decisions now: {' '.join(standing)}")
     _expect(standing == [reversal])
 
@@ -116,20 +120,20 @@ def _show_a_doubt(client: Client) -> None:
 def _show_documents(client: Client, folder: Path) -> None:
     _step("7. Search: ExampleCo 견적서")
     finish_run(client, "index")
-    hits = client.get("/documents", query="ExampleCo 견적서")["results"]
+    hits = client.call(SEARCH_DOCUMENTS, query="ExampleCo 견적서").results
     for hit in hits:
-        say(f"{hit['filename']} ({hit['match_mode']})")
-    _expect(bool(hits) and hits[0]["filename"] == _QUOTATION)
+        say(f"{hit.filename} ({hit.match_mode})")
+    _expect(bool(hits) and hits[0].filename == _QUOTATION)
 
     _step("8. Read the original: the amount, VAT and training sessions")
-    text = client.get(f"/documents/{hits[0]['id']}")["text"]
+    text = client.call(READ_DOCUMENT, artifact_id=hits[0].id).text
     say(text.strip())
     _expect("2,200,000원 (VAT 포함)" in text and "교육 2회" in text)
 
     _step("9. Once the file is gone, the answer is not a stale copy")
     (folder / _QUOTATION).unlink()
     try:
-        outcome = client.get(f"/documents/{hits[0]['id']}")["status"]
+        outcome = client.call(READ_DOCUMENT, artifact_id=hits[0].id).status
     except HubError as error:
         outcome = error.code
         say(f"{error.code}: {error.message}")
@@ -164,8 +168,7 @@ def _checkpoint() -> Json:
 
 
 def _memory_facts(client: Client) -> Json:
-    facts: Json = client.get("/health")["facts"]["memory"]
-    return facts
+    return client.call(HEALTH).facts["memory"]
 
 
 def _step(title: str) -> None:

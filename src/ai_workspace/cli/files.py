@@ -1,16 +1,20 @@
 """`ai-workspace projects` and `ai-workspace jobs`: the owner's grants and approvals."""
 
 import unicodedata
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
+from ai_workspace.api import approvals
 from ai_workspace.api.errors import NotFound
-from ai_workspace.api.jobs import Jobs, JobView
+from ai_workspace.api.jobs import AboutJob, JobReply, Jobs, JobView
+from ai_workspace.api.operation import Operation
 from ai_workspace.api.projects import ApprovalMode, Projects, ProjectView
+from ai_workspace.cli.calls import all_pages, perform
 from ai_workspace.cli.connection import gateway
-from ai_workspace.cli.output import JsonOption, say, show, show_as, table
-from ai_workspace.common.client import Client, Json
+from ai_workspace.cli.output import JsonOption, say, show, show_json, table
+from ai_workspace.common.client import Client
 from ai_workspace.common.visible import spelt_out, without_colours
 
 projects_app, jobs_app = typer.Typer(), typer.Typer()
@@ -24,17 +28,11 @@ _COMMAND_WARNINGS = {
 }
 
 
-class _JobWithDiff(JobView):
-    diff: str = ""
-    notices: tuple[str, ...] = ()
-
-
 @projects_app.callback(invoke_without_command=True)
 def projects(context: typer.Context, _: JsonOption = False) -> None:
     """List the projects, or set what agents may do in them."""
     if not context.invoked_subcommand:
-        with gateway() as client:
-            show_as(Projects, client.get("/projects"), _show_projects)
+        perform(approvals.LIST_PROJECTS, _show_projects)
 
 
 @projects_app.command()
@@ -47,28 +45,26 @@ def grant(
     _: JsonOption = False,
 ) -> None:
     """Set a project's grants, and connect it if it was not. What is left out stays."""
-    grants = {"approvedFolders": [] if no_folders else folder, "writable": writable, "approvalMode": mode}
-    _regrant(project, grants | {"connected": True})
+    folders = [] if no_folders else folder
+    _regrant(project, connected=True, approvedFolders=folders, writable=writable, approvalMode=mode)
 
 
 @projects_app.command()
 def disconnect(project: _Project, _: JsonOption = False) -> None:
     """Hide a project from agents and withdraw its grants."""
-    _regrant(project, {"connected": False})
+    _regrant(project, connected=False)
 
 
 @projects_app.command()
 def pause(_: JsonOption = False) -> None:
     """Stop all file access, cancel waiting jobs and stop commands."""
-    with gateway() as client:
-        show(client.request("PUT", "/pause", body={"paused": True}), lambda _: say("Paused."))
+    perform(approvals.PAUSE_FILES, lambda _: say("Paused."), paused=True)
 
 
 @projects_app.command()
 def resume(_: JsonOption = False) -> None:
     """End a pause."""
-    with gateway() as client:
-        show(client.request("PUT", "/pause", body={"paused": False}), lambda _: say("Resumed."))
+    perform(approvals.PAUSE_FILES, lambda _: say("Resumed."), paused=False)
 
 
 @jobs_app.callback(invoke_without_command=True)
@@ -79,62 +75,61 @@ def jobs(
 ) -> None:
     """List the jobs that wait for approval, or decide on one."""
     if not context.invoked_subcommand:
-        with gateway() as client:
-            show_as(Jobs, client.get("/jobs", state=None if everything else "pending", limit=200), _show_jobs)
+        perform(approvals.LIST_JOBS, _show_jobs, state=None if everything else "pending", limit=200)
 
 
 @jobs_app.command("show")
 def show_job(job_id: _Job, _: JsonOption = False) -> None:
     """Show a job with its diff, or its command and output."""
     with gateway() as client:
-        job = client.get(f"/jobs/{_whole_id(client, job_id)}")
-        offset = None if job["kind"] in ("command", "folder_access") else 0
-        while offset is not None:
-            part = client.get(f"/jobs/{job['id']}/diff", offset=offset)
-            job["diff"], offset = job.get("diff", "") + part["diff"], part["nextOffset"]
-            job["notices"] = part["notices"]
-    show_as(_JobWithDiff, job, _show_job)
+        job = client.call(approvals.GET_JOB, job_id=_whole_id(client, job_id))
+        if job.kind in ("command", "folder_access"):
+            return show(job, _show_job)
+        pages = all_pages(client, approvals.GET_JOB_DIFF, job_id=job.id)
+    diff, notices = "".join(page.diff for page in pages), pages[-1].notices
+    reply = job.model_dump(mode="json") | {"diff": diff, "notices": notices}
+    return show_json(reply, lambda: _show_job(job, diff, notices))
 
 
 @jobs_app.command()
 def clear(_: JsonOption = False) -> None:
     """Clear finished jobs. They can no longer be undone."""
-    with gateway() as client:
-        show(client.request("DELETE", "/jobs"), lambda reply: say(f"Cleared {reply['cleared']} jobs."))
+    perform(approvals.CLEAR_JOBS, lambda reply: say(f"Cleared {reply.cleared} jobs."))
 
 
-def _add_decision(decision: str, description: str) -> None:
-    @jobs_app.command(decision, help=description)
+def _add_decision(name: str, decision: Operation[AboutJob, JobReply], description: str) -> None:
+    @jobs_app.command(name, help=description)
     def decide(job_id: _Job, _: JsonOption = False) -> None:
         with gateway() as client:
-            job = client.post(f"/jobs/{_whole_id(client, job_id)}/{decision}")
-        show_as(_JobWithDiff, job, _show_job)
-        if job["state"] == "failed":
+            job = client.call(decision, job_id=_whole_id(client, job_id))
+        show(job, _show_job)
+        if job.state == "failed":
             raise typer.Exit(1)
 
 
-_add_decision("approve", "Let a pending job run. Look at it with `jobs show` first.")
-_add_decision("decline", "Refuse a pending job.")
-_add_decision("cancel", "Stop a waiting job or a running command.")
-_add_decision("undo", "Undo a change, unless the file has changed since.")
+_add_decision("approve", approvals.APPROVE_JOB, "Let a pending job run. Look at it with `jobs show` first.")
+_add_decision("decline", approvals.DECLINE_JOB, "Refuse a pending job.")
+_add_decision("cancel", approvals.CANCEL_JOB, "Stop a waiting job or a running command.")
+_add_decision("undo", approvals.UNDO_JOB, "Undo a change, unless the file has changed since.")
 
 
-def _regrant(name: str, grants: Json) -> None:
+def _regrant(name: str, **grants: object) -> None:
     with gateway() as client:
-        listed = client.get("/projects")
+        listed = client.call(approvals.LIST_PROJECTS)
         wanted = unicodedata.normalize("NFC", name).rstrip("/")
-        found = next((each for each in listed["results"] if wanted in (each["name"], each["id"])), None)
+        found = next((each for each in listed.results if wanted in (each.name, each.id)), None)
         if not found:
             raise NotFound("There is no such project. `ai-workspace projects` lists them.")
-        project = client.request("PATCH", f"/projects/{found['id']}", body=grants)
-    show(project, lambda _: _show_projects(Projects(**listed | {"results": [project]})))
+        project = client.call(approvals.GRANT_PROJECT, project_id=found.id, **grants)
+    listed.results = [project]
+    show(project, lambda _: _show_projects(listed))
 
 
 def _whole_id(client: Client, start: str) -> str:
-    found = [job["id"] for job in client.get("/jobs", limit=200)["results"] if job["id"].startswith(start)]
+    found = [job.id for job in client.call(approvals.LIST_JOBS, limit=200).results if job.id.startswith(start)]
     if len(found) != 1 and not start.replace("-", "").isalnum():
         raise NotFound("There is no such job. `ai-workspace jobs --all` lists them.")
-    return str(found[0]) if len(found) == 1 else start
+    return found[0] if len(found) == 1 else start
 
 
 def _show_projects(reply: Projects) -> None:
@@ -161,12 +156,12 @@ def _show_jobs(reply: Jobs) -> None:
         say(_COMMAND_WARNINGS[confined], "yellow")
 
 
-def _show_job(job: _JobWithDiff) -> None:
+def _show_job(job: JobView, diff: str = "", notices: Sequence[str] = ()) -> None:
     say(f"{job.kind} in {job.project}, by {job.by}: {job.state} ({job.id})", "bold")
     say(_subject(job))
-    for line in job.diff.split("\n")[:-1]:
+    for line in diff.split("\n")[:-1]:
         say(spelt_out(line.rstrip("\r")), {"+": "green", "-": "red"}.get(line[:1], ""))
-    for notice in job.notices:
+    for notice in notices:
         say(notice, "yellow")
     for text in filter(None, (without_colours(job.output), job.message)):
         say(text)

@@ -7,11 +7,14 @@ from typing import Annotated, Literal
 import typer
 
 from ai_workspace.api.errors import InvalidRequest
+from ai_workspace.api.folders import BROWSE_FOLDER, FolderEntry, Listing
+from ai_workspace.api.pages import VIEW_PAGE
+from ai_workspace.api.tables import QUERY_TABLE, TableReply
 from ai_workspace.cli import output
+from ai_workspace.cli.calls import all_pages, perform
 from ai_workspace.cli.connection import gateway
-from ai_workspace.cli.documents import DocumentId, document_path, warn
-from ai_workspace.cli.output import JsonOption, say, show
-from ai_workspace.common.client import Json
+from ai_workspace.cli.documents import DocumentId, checked_id
+from ai_workspace.cli.output import JsonOption, say, show, show_json, warn
 
 
 def browse(
@@ -21,10 +24,9 @@ def browse(
 ) -> None:
     """List a folder of documents."""
     with gateway() as client:
-        pages = [client.get("/folders", folder=folder, sort=sort)]
-        while (offset := pages[-1]["next_offset"]) is not None:
-            pages.append(client.get("/folders", folder=folder, sort=sort, offset=offset))
-    show(pages[-1] | {"results": [entry for each in pages for entry in each["results"]]}, _show_listing)
+        pages = all_pages(client, BROWSE_FOLDER, folder=folder, sort=sort)
+    pages[-1].results = [entry for each in pages for entry in each.results]
+    show(pages[-1], _show_listing)
 
 
 def table(
@@ -33,8 +35,7 @@ def table(
     _: JsonOption = False,
 ) -> None:
     """Query the sheets or tables of a document with SQL."""
-    with gateway() as client:
-        show(client.post(f"{document_path(artifact_id)}/tables", {"sql": sql}), _show_tables)
+    perform(QUERY_TABLE, _show_tables, artifact_id=checked_id(artifact_id), sql=sql)
 
 
 def page(
@@ -45,43 +46,38 @@ def page(
 ) -> None:
     """Save a page of a PDF, or a picture, as an agent sees it."""
     with gateway() as client:
-        reply = client.get(f"{document_path(artifact_id)}/pages/{number}")
+        reply = client.call(VIEW_PAGE, artifact_id=checked_id(artifact_id), page=number)
     path = to or Path(f"{artifact_id}-{number}.jpg")
     try:
         with path.open("xb") as file:
-            file.write(base64.b64decode(reply.pop("data")))
+            file.write(base64.b64decode(reply.data))
     except OSError as error:
         raise InvalidRequest(f"Cannot make the file: {error.strerror}. Give another with --to.") from None
-    show(reply | {"file": str(path)}, _show_saved)
+
+    def readable() -> None:
+        say(f"Page {reply.page} of {reply.pages} is in {path}.")
+        warn(*reply.notices)
+
+    show_json(reply.model_dump(by_alias=True, exclude={"data"}) | {"file": str(path)}, readable)
 
 
-def _show_listing(reply: Json) -> None:
-    def row(entry: Json) -> tuple[object, ...]:
-        is_folder, status = entry["kind"] == "folder", entry.get("status", "available")
-        size = f"{entry['files']:,} files" if is_folder else f"{entry['size']:,}"
-        day = (entry["modified_at"] or "")[:10]
-        return (
-            entry["filename"] + "/" * is_folder,
-            day,
-            size,
-            entry.get("id"),
-            None if status == "available" else status,
-        )
+def _show_listing(reply: Listing) -> None:
+    def row(entry: FolderEntry) -> tuple[object, ...]:
+        is_folder = entry.kind == "folder"
+        size = f"{entry.files:,} files" if is_folder else f"{entry.size:,}"
+        day = entry.modified_at and entry.modified_at.date()
+        trouble = None if entry.status == "available" else entry.status
+        return entry.filename + "/" * is_folder, day, size, entry.id, trouble
 
-    output.table(("Name", "Modified", "Size", "ID", ""), map(row, reply["results"]))
-    warn(reply["notices"])
+    output.table(("Name", "Modified", "Size", "ID", ""), map(row, reply.results))
+    warn(*reply.notices)
 
 
-def _show_tables(reply: Json) -> None:
-    for each in reply.get("tables", ()):
-        say(" · ".join(filter(None, [each["name"], each["location"], f"{each['row_count']:,} rows"])), "bold")
-        say("  " + ", ".join(f"{column['name']} ({column['type']})" for column in each["columns"]))
-        warn(each.get("notices", []))
-    if "rows" in reply:
-        output.table([output.plain(name).plain for name in reply["columns"]], reply["rows"])
-    warn(reply["notices"])
-
-
-def _show_saved(reply: Json) -> None:
-    say(f"Page {reply['page']} of {reply['pages']} is in {reply['file']}.")
-    warn(reply["notices"])
+def _show_tables(reply: TableReply) -> None:
+    for each in reply.tables or ():
+        say(" · ".join(filter(None, [each.name, each.location, f"{each.row_count:,} rows"])), "bold")
+        say("  " + ", ".join(f"{column.name} ({column.type})" for column in each.columns))
+        warn(*each.notices)
+    if reply.rows is not None:
+        output.table([output.plain(name).plain for name in reply.columns or ()], reply.rows)
+    warn(*reply.notices)

@@ -7,9 +7,12 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ai_workspace.api.errors import InvalidRequest
+from ai_workspace.api.memory import Stage
+from ai_workspace.api.notes import REMEMBER, REVISE, SAVE_CHECKPOINT, Revision
+from ai_workspace.api.recall import LIST_TOPICS, RECALL, Topics
 from ai_workspace.cli.briefings import short_time, show_cautions, show_recall, show_receipt
-from ai_workspace.cli.connection import gateway
-from ai_workspace.cli.output import JsonOption, say, show, table
+from ai_workspace.cli.calls import fields_of, perform
+from ai_workspace.cli.output import JsonOption, say, table
 from ai_workspace.common.client import Json
 from ai_workspace.common.decoding import decode
 
@@ -23,11 +26,11 @@ def repeatable(help: str, *names: str) -> Any:
 
 def checkpoint(_: JsonOption = False) -> None:
     """Save a v1 checkpoint, given as JSON on standard input."""
-    with gateway() as client:
-        show(client.post("/checkpoints", _read_json(sys.stdin.buffer.read())), show_receipt)
+    perform(SAVE_CHECKPOINT, show_receipt, **_read_object(sys.stdin.buffer.read()))
 
 
 def remember(
+    command: typer.Context,
     topic: Topic,
     context: Annotated[list[str] | None, repeatable("Background that stays true.")] = None,
     status: Annotated[list[str] | None, repeatable("Where things stand.")] = None,
@@ -43,7 +46,7 @@ def remember(
         list[str] | None, repeatable("A doubted item that still holds, or a topic that is no twin.")
     ] = None,
     evidence: Annotated[list[str] | None, repeatable("A document's id.")] = None,
-    next_step: Annotated[str | None, typer.Option("--next", help="The one next step.")] = None,
+    next: Annotated[str | None, typer.Option("--next", help="The one next step.")] = None,
     due: Annotated[str | None, typer.Option(help="When these TODOs are due, as YYYY-MM-DD.")] = None,
     branch: Annotated[
         str | None, typer.Option(help="The line of work that the status and next step are about.")
@@ -54,32 +57,11 @@ def remember(
     _: JsonOption = False,
 ) -> None:
     """Save decisions, status and open work to a topic."""
-    note = {
-        "topic": topic,
-        "context": context,
-        "status": status,
-        "decisions": decisions,
-        "todo": todo,
-        "failed_approaches": failed_approaches,
-        "links": links,
-        "rules": rules,
-        "preferences": preferences,
-        "keep": keep,
-        "due": due,
-        "branch": branch,
-        "done": done,
-        "replaces": replaces,
-        "evidence": evidence,
-        "next": next_step,
-        "session": session,
-        "model": model,
-        "request_id": request_id,
-    }
-    with gateway() as client:
-        show(client.post("/notes", note), show_receipt)
+    perform(REMEMBER, show_receipt, **fields_of(command))
 
 
 def recall(
+    command: typer.Context,
     query: Annotated[list[str], typer.Argument(help="A topic's name or a question.")],
     budget: Annotated[int | None, typer.Option(help="Most bytes in the reply: 1000 to 32000.")] = None,
     depth: Literal["brief", "log", "digest"] = "brief",
@@ -91,22 +73,18 @@ def recall(
     _: JsonOption = False,
 ) -> None:
     """Show what is true now of a topic, or answer a question from memory."""
-    only = {"since": since, "as_of": as_of, "branch": branch, "kind": kind, "due_before": due_before}
-    with gateway() as client:
-        reply = client.get("/recall", query=" ".join(query), budget=budget, depth=depth, **only)
-    show(reply, show_recall)
+    perform(RECALL, show_recall, **fields_of(command) | {"query": " ".join(query)})
 
 
 def topics(
-    stage: Literal["session", "topic", "candidate", "project", "archive"] | None = None,
+    stage: Stage | None = None,
     since: Since = None,
     limit: int | None = None,
     offset: int | None = None,
     _: JsonOption = False,
 ) -> None:
     """List topics, most recently written first."""
-    with gateway() as client:
-        show(client.get("/topics", stage=stage, since=since, limit=limit, offset=offset), _show_topics)
+    perform(LIST_TOPICS, _show_topics, stage=stage, since=since, limit=limit, offset=offset)
 
 
 def revise(
@@ -121,36 +99,37 @@ def revise(
     """Retract, pin or forget items; rename, merge, unmerge, archive or forget a topic."""
     if action == "forget" and topic and not items and not yes:
         typer.confirm("Erase all of this topic for good?", abort=True, err=True)
-    with gateway() as client:
-        request = {"action": action, "topic": topic, "into": into, "stage": stage} | ({"items": items} if items else {})
-        show(client.post("/revisions", request), _show_revision)
+    named = {"items": items} if items else {}
+    perform(REVISE, _show_revision, action=action, topic=topic, into=into, stage=stage, **named)
 
 
-def _read_json(content: bytes) -> Any:
+def _read_object(content: bytes) -> Json:
     try:
-        return json.loads(decode(content))
+        read = json.loads(decode(content))
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise InvalidRequest(f"Standard input is not JSON: {error.msg} at {where}.", field="body") from None
     except (ValueError, RecursionError):
         raise InvalidRequest("Standard input is not JSON text. Save it as UTF-8.", field="body") from None
+    if not isinstance(read, dict):
+        raise InvalidRequest("Send a JSON object.", field="body")
+    return read
 
 
-def _show_topics(reply: Json) -> None:
-    if not reply["results"]:
+def _show_topics(reply: Topics) -> None:
+    if not reply.results:
         say("No topics.")
         return
     rows = (
-        (row.get("name", row["topic"]), row["stage"], short_time(row["updated"]), row["open_todo"], row.get("next"))
-        for row in reply["results"]
+        (row.name or row.topic, row.stage, short_time(row.updated), row.open_todo, row.next) for row in reply.results
     )
     table(("Topic", "Stage", "Updated", "TODO", "Next"), rows)
-    if reply["omitted"]:
-        say(f"{reply['omitted']} more. Use --offset or --limit.", "dim")
+    if reply.omitted:
+        say(f"{reply.omitted} more. Use --offset or --limit.", "dim")
 
 
-def _show_revision(reply: Json) -> None:
-    where = f" {reply['topic']}" if "topic" in reply else ""
-    stage = f" ({reply['stage']})" if "stage" in reply else ""
-    say(f"Revised{where}{stage}." if reply["changed"] else "Nothing changed.")
-    show_cautions(reply)
+def _show_revision(reply: Revision) -> None:
+    where = f" {reply.topic}" if reply.topic else ""
+    stage = f" ({reply.stage})" if reply.stage else ""
+    say(f"Revised{where}{stage}." if reply.changed else "Nothing changed.")
+    show_cautions(reply.warnings, reply.unmatched)

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from ai_workspace.api.base import ModelT
 from ai_workspace.api.errors import HubError
-from ai_workspace.common.client import Json
+from ai_workspace.common.client import Json, read_as
 
 console = Console(markup=False, emoji=False, highlight=False)
 errors = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -41,6 +41,11 @@ def say(value: object = "", style: str = "") -> None:
     console.print(plain(value, style), soft_wrap=True)
 
 
+def warn(*notices: str) -> None:
+    for notice in notices:
+        errors.print(plain(notice, "yellow"), soft_wrap=True)
+
+
 def stored(value: object, style: str = "", indent: int = 2) -> Text:
     """Text that someone else wrote. Its later lines stand behind a bar, so that none can pose as one of ours."""
     return plain(re.sub(r"\r?\n", "\n" + " " * indent + "│ ", str(value)), style)
@@ -60,16 +65,29 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     console.print(grid)
 
 
-def show(reply: Json, readable: Callable[[Json], object]) -> None:
+def show_json(reply: Json, readable: Callable[[], object]) -> None:
     if _wants_json.get():
         print(json.dumps(reply, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
     else:
-        readable(reply)
+        readable()
 
 
-def show_as(model: type[ModelT], reply: Json, readable: Callable[[ModelT], object]) -> None:
-    show(reply, lambda _: readable(model.model_validate(reply)))
+def show_as(model: type[ModelT], reply: Json, readable: Callable[[ModelT], object]) -> ModelT:
+    """For a reply of the server's, which --json gives as it was sent."""
+    read = read_as(model, reply)
+    show_json(reply, lambda: readable(read))
+    return read
+
+
+def show(reply: ModelT, readable: Callable[[ModelT], object]) -> None:
+    """For a reply that the command put together."""
+    show_json(reply.model_dump(mode="json", by_alias=True), lambda: readable(reply))
+
+
+def tell(text: str, /, **facts: object) -> None:
+    """For an outcome that one line says."""
+    show_json({"ok": True, **facts}, lambda: say(text))
 
 
 def show_error(error: HubError) -> None:
-    show(error.body(), lambda _: errors.print(plain(error.with_field, "red"), soft_wrap=True))
+    show_json(error.body(), lambda: errors.print(plain(error.with_field, "red"), soft_wrap=True))

@@ -5,18 +5,17 @@ import re
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from ai_workspace.api.documents import DEFAULT_ROOT, AllowedRoot
 from ai_workspace.api.errors import HubError, InvalidRequest, NotFound, SetupError
+from ai_workspace.api.runs import START_RUN
 from ai_workspace.cli.connection import in_container
-from ai_workspace.cli.output import JsonOption, errors, plain, say, show, table
-from ai_workspace.common.client import Client, Json
+from ai_workspace.cli.output import JsonOption, say, show_json, table, warn
+from ai_workspace.common.client import Client
 from ai_workspace.common.paths import expanded
-
-if TYPE_CHECKING:
-    from ai_workspace.api.documents import AllowedRoot
 
 
 def allow_root(
@@ -51,7 +50,7 @@ def allow_root(
         disk = _mount_point(path, mount_point) if compose and (removable or mount_point) else None
         store.add(_label(store.roots, path, label), path, disk)
         if not in_container() and not path.exists():
-            errors.print(plain(f"{path} is not there now. The root is offline until it is.", "yellow"), soft_wrap=True)
+            warn(f"{path} is not there now. The root is offline until it is.")
     if print_only:
         print(store.render(), end="")
         return
@@ -61,9 +60,10 @@ def allow_root(
         advice = f"Saved in {store.path}. " + ("Apply it with `docker compose up -d`." if compose else "")
         if not compose and (url := home.running_url()):
             with suppress(HubError), Client(f"{url}/api/v1", home.owner_token, unreachable="") as client:
-                client.post("/runs", {"kind": "index"})
-    roots = [{"label": root.label, "path": root.host_path or root.path} for root in store.roots]
-    show({"ok": True, "roots": roots, "file": str(store.path)}, lambda reply: _show_roots(reply, advice.strip()))
+                client.call(START_RUN, kind="index")
+    folders = {root.label: root.host_path or root.path for root in store.roots}
+    roots = [{"label": label, "path": path} for label, path in folders.items()]
+    show_json({"ok": True, "roots": roots, "file": str(store.path)}, lambda: _show_roots(folders, advice.strip()))
 
 
 def _absolute(folder: str) -> Path:
@@ -75,9 +75,7 @@ def _absolute(folder: str) -> Path:
     return Path(os.path.normpath(expanded(folder).absolute()))
 
 
-def _label(roots: "list[AllowedRoot]", path: Path, label: str | None) -> str:
-    from ai_workspace.api.documents import DEFAULT_ROOT
-
+def _label(roots: list[AllowedRoot], path: Path, label: str | None) -> str:
     if path == path.parent or (not in_container() and path.exists() and not path.is_dir()):
         raise InvalidRequest("Give a folder, and not the whole file system.", field="folder")
     folders = {root.label: Path(root.host_path or root.path) for root in roots}
@@ -107,14 +105,14 @@ def _mount_point(path: Path, given: str | None) -> Path:
     return disk
 
 
-def _chosen(roots: "list[AllowedRoot]", name: str) -> "AllowedRoot":
+def _chosen(roots: list[AllowedRoot], name: str) -> AllowedRoot:
     for root in roots:
         if name == root.label or expanded(name).absolute() == Path(root.host_path or root.path):
             return root
     raise NotFound("No added root has this label or folder. `documents` is changed through AIW_DOCUMENTS.")
 
 
-def _show_roots(reply: Json, advice: str) -> None:
-    table(("Root", "Folder"), [("documents", "(AIW_DOCUMENTS)"), *((r["label"], r["path"]) for r in reply["roots"])])
+def _show_roots(folders: dict[str, str], advice: str) -> None:
+    table(("Root", "Folder"), [("documents", "(AIW_DOCUMENTS)"), *folders.items()])
     if advice:
         say(advice, "green")

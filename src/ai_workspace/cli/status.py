@@ -2,17 +2,14 @@
 
 import typer
 
-from ai_workspace.api.health import Health
-from ai_workspace.cli.connection import gateway
-from ai_workspace.cli.output import JsonOption, plain, say, show_as, table
+from ai_workspace.api.health import HEALTH, Health
+from ai_workspace.cli.calls import perform
+from ai_workspace.cli.output import JsonOption, plain, say, table
 
 
 def status(_: JsonOption = False) -> None:
     """Show each service's health. Exits with 1 when one is down."""
-    with gateway() as client:
-        health = client.get("/health")
-    show_as(Health, health, _show_health)
-    if health["unavailable"]:
+    if perform(HEALTH, _show_health).unavailable:
         raise typer.Exit(1)
 
 

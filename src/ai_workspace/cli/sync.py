@@ -9,11 +9,20 @@ from typing import Annotated
 import typer
 
 from ai_workspace.api.errors import InvalidRequest, SetupError
-from ai_workspace.api.sync import BackupList, SyncStatus
+from ai_workspace.api.runs import RunKind, RunReply
+from ai_workspace.api.sync import (
+    BIND_REMOTE,
+    LIST_BACKUPS,
+    RESOLVE_CONFLICTS,
+    SYNC_STATUS,
+    UNBIND_REMOTE,
+    BackupList,
+    SyncStatus,
+)
+from ai_workspace.cli.calls import perform
 from ai_workspace.cli.connection import gateway, in_container, read_token
-from ai_workspace.cli.output import JsonOption, errors, say, show, show_as, table
+from ai_workspace.cli.output import JsonOption, errors, say, show, show_json, table, tell
 from ai_workspace.cli.runs import finish_run
-from ai_workspace.common.client import Client, Json
 
 _TokenOption = Annotated[bool, typer.Option("--token", help="Use HTTPS. Asks for a token, or reads standard input.")]
 _Username = Annotated[str | None, typer.Option(help="Goes with the token, for hosts that check it.")]
@@ -37,13 +46,8 @@ def bind_github(
     if not (token or confirm_private) and sys.stdin.isatty():
         question = f"A deploy key cannot ask GitHub. Is {repository} private, and not public or internal?"
         confirm_private = typer.confirm(question, err=True)
-    request = {
-        "github": repository,
-        "token": read_token("Token") if token else None,
-        "confirm_private": confirm_private,
-    }
-    with gateway() as client:
-        show_as(SyncStatus, client.request("PUT", "/sync", body=request), _show_binding)
+    secret = read_token("Token") if token else None
+    perform(BIND_REMOTE, _show_binding, github=repository, token=secret, confirm_private=confirm_private)
 
 
 def sync(
@@ -61,17 +65,13 @@ def sync(
         raise InvalidRequest("Give only one of --status, --resolve, --bind and --unbind.")
     if bind is None and (token or username or confirm_private):
         raise InvalidRequest("--token, --username and --confirm-private go with --bind.")
-    with gateway() as client:
-        if bind is not None:
-            request = {"remote": bind, "confirm_private": confirm_private, "username": username}
-            request["token"] = read_token("Token") if token else None
-            show_as(SyncStatus, client.request("PUT", "/sync", body=request), _show_binding)
-        elif status or unbind:
-            show_as(SyncStatus, client.request("DELETE" if unbind else "GET", "/sync"), _show_status)
-        else:
-            if resolve:
-                client.post("/sync/resolve")
-            _run_and_show(client, "sync")
+    if bind is not None:
+        login = {"token": read_token("Token") if token else None, "username": username}
+        perform(BIND_REMOTE, _show_binding, remote=bind, confirm_private=confirm_private, **login)
+    elif status or unbind:
+        perform(UNBIND_REMOTE if unbind else SYNC_STATUS, _show_status)
+    else:
+        _exchange("sync", resolve=resolve)
 
 
 def restore(
@@ -83,9 +83,8 @@ def restore(
     """Rebuild refined memory from the bound Git remote, or with --backup the whole database from a dump."""
     if backup is not None:
         _restore_backup(backup)
-        return
-    with gateway() as client:
-        _run_and_show(client, "restore")
+    else:
+        _exchange("restore")
 
 
 def backup(
@@ -93,30 +92,32 @@ def backup(
     _: JsonOption = False,
 ) -> None:
     """Dump the database to the backups folder now. The server does this every night."""
-    with gateway() as client:
-        if not only_list:
-            _run(client, "backup")
-        show_as(BackupList, client.get("/backups"), _show_backups)
+    if not only_list:
+        _run("backup")
+    perform(LIST_BACKUPS, _show_backups)
 
 
 def verify(_: JsonOption = False) -> None:
     """Check the ledger against all that is derived from it, the Git tree included, and repair the derived side."""
+    show(_run("verify"), lambda run: say(f"Done. {_counted(run)}"))
+
+
+def _run(kind: RunKind) -> RunReply:
+    with gateway() as client, errors.status(f"Running {kind}") as spinner:
+        return finish_run(client, kind, lambda run: spinner.update(f"Running {kind}. {_counted(run)}"))
+
+
+def _exchange(kind: RunKind, *, resolve: bool = False) -> None:
     with gateway() as client:
-        show(_run(client, "verify"), lambda run: say(f"Done. {_counted(run['counts'])}"))
+        if resolve:
+            client.call(RESOLVE_CONFLICTS)
+        run, status = _run(kind), client.call(SYNC_STATUS)
 
+    def readable() -> None:
+        say(f"Done. {_counted(run)}")
+        _show_status(status)
 
-def _run(client: Client, kind: str) -> Json:
-    with errors.status(f"Running {kind}") as spinner:
-        return finish_run(client, kind, lambda run: spinner.update(f"Running {kind}. {_counted(run['counts'])}"))
-
-
-def _run_and_show(client: Client, kind: str) -> None:
-    def readable(reply: Json) -> None:
-        say(f"Done. {_counted(reply['counts'])}")
-        _show_status(SyncStatus(**reply))
-
-    counts = _run(client, kind)["counts"]
-    show(client.get("/sync") | {"counts": counts}, readable)
+    show_json(status.model_dump(mode="json") | {"counts": run.counts}, readable)
 
 
 def _restore_backup(name: str) -> None:
@@ -133,11 +134,11 @@ def _restore_backup(name: str) -> None:
         done = subprocess.run([*program.command, dump], env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         raise SetupError(done.stderr.strip())
-    show({"ok": True, "message": done.stdout.strip()}, lambda reply: say(reply["message"]))
+    tell(done.stdout.strip(), message=done.stdout.strip())
 
 
-def _counted(counts: Json) -> str:
-    return ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in sorted(counts.items()))
+def _counted(run: RunReply) -> str:
+    return ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in sorted(run.counts.items()))
 
 
 def _show_binding(reply: SyncStatus) -> None:

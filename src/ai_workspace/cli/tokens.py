@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from ai_workspace.api.errors import SetupError
-from ai_workspace.api.tokens import AGENT_SCOPES, NewToken, TokenInfo, TokenList
+from ai_workspace.api.tokens import AGENT_SCOPES, NewToken, TokenInfo, TokenList, TokenReply
 from ai_workspace.cli.connection import gateway, owner_token
-from ai_workspace.cli.output import JsonOption, errors, say, show, show_as, table
+from ai_workspace.cli.output import JsonOption, errors, say, show_as, table, tell
 
 app = typer.Typer()
 
@@ -20,7 +20,7 @@ def token(context: typer.Context, _: JsonOption = False) -> None:
     found = owner_token()
     if not found:
         raise SetupError("No local stack is running. With Docker: docker compose exec gateway ai-workspace token")
-    show({"ok": True, "token": found}, lambda reply: say(reply["token"]))
+    tell(found, token=found)
 
 
 @app.command()
@@ -48,7 +48,7 @@ def list_tokens(_: JsonOption = False) -> None:
 def revoke(token_id: Annotated[str, typer.Argument(help="From `token list`.")], _: JsonOption = False) -> None:
     """Stop a token at once."""
     with gateway() as client:
-        show(client.request("DELETE", f"/tokens/{token_id}"), lambda reply: say(f"Revoked: {reply['name']}"))
+        show_as(TokenReply, client.request("DELETE", f"/tokens/{token_id}"), lambda row: say(f"Revoked: {row.name}"))
 
 
 def _show_new(reply: NewToken) -> None:

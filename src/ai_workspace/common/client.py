@@ -1,12 +1,17 @@
 """A small blocking client for the gateway's REST API, and for the internal APIs, which answer in the same shapes."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
+from urllib.parse import quote
 
 import httpx2
+from pydantic import ValidationError
 
-from ai_workspace.api.errors import HubError, Unavailable
+from ai_workspace.api.base import ModelT
+from ai_workspace.api.errors import HubError, SetupError, Unavailable
+from ai_workspace.api.operation import Operation, ReplyT
 
 Json = dict[str, Any]
 
@@ -22,6 +27,14 @@ def read_reply(status: int, content: bytes, *, otherwise: HubError) -> Json:
     if not body["ok"]:
         raise HubError.from_body(body, status)
     return body
+
+
+def read_as(model: type[ModelT], reply: Json) -> ModelT:
+    try:
+        return model.model_validate(reply)
+    except ValidationError:
+        advice = "Install the server's version of ai-workspace-hub here."
+        raise SetupError(f"The call worked, but its reply is not in a form that is known here. {advice}") from None
 
 
 class Client:
@@ -44,6 +57,19 @@ class Client:
             # A proxy set for the internet must not be handed the token for a server on this network.
             trust_env=url.startswith("https:"),
         )
+
+    def call(self, operation: Operation[Any, ReplyT], /, **fields: Any) -> ReplyT:
+        return read_as(operation.reply, self.send(operation, fields))
+
+    def send(self, operation: Operation[Any, Any], fields: Json) -> Json:
+        """Asks by the operation's REST route, and gives the reply as it was sent. The server checks the fields."""
+        assert operation.route
+        method, route = operation.route.split()
+        in_path = {name: quote(str(fields[name]), safe="") for name in re.findall(r"\{(\w+)\}", route)}
+        path, rest = route.format_map(in_path), {name: fields[name] for name in fields if name not in in_path}
+        if method in ("GET", "DELETE"):
+            return self.request(method, path, query=rest)
+        return self.request(method, path, body=rest)
 
     def get(self, path: str, **query: Any) -> Json:
         return self.request("GET", path, query=query)

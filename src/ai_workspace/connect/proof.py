@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections.abc import Sequence
 
 from ai_workspace import __version__
 from ai_workspace.api.errors import SetupError
@@ -9,7 +10,7 @@ from ai_workspace.api.errors import SetupError
 _SECONDS = 45
 
 
-def prove(command: list[str], scopes: list[str]) -> int:
+def prove(command: list[str], scopes: Sequence[str]) -> int:
     """Returns how many tools the agent has."""
     hello = {
         "protocolVersion": "2025-06-18",

@@ -5,14 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import httpx2
+from pydantic import BaseModel, Field
 
-from ai_workspace.api.base import parse
+from ai_workspace.api.base import Reply, parse
+from ai_workspace.api.checkouts import LOCATE, Located
+from ai_workspace.api.documents import is_absent
 from ai_workspace.api.errors import HubError, NotAllowed, NotFound, SetupError, Unauthorized
-from ai_workspace.api.tokens import AGENT_SCOPES, CreateToken
+from ai_workspace.api.tokens import AGENT_SCOPES, CreateToken, Identity, NewToken
 from ai_workspace.common import instructions
-from ai_workspace.common.client import Client, Json
+from ai_workspace.common.client import Client, read_as
 from ai_workspace.connect import credentials, steps, wire
 from ai_workspace.connect.clients import AgentClient, agent_clients
 from ai_workspace.connect.credentials import Credentials
@@ -37,21 +41,53 @@ class Wishes:
     topic: str | None = None
 
 
-def connect(client: AgentClient, url: str, admin: Callable[[], Client], wishes: Wishes, *, dry_run: bool) -> Json:
+class Change(BaseModel):
+    path: str
+    what: str
+
+
+class Outcome(Reply):
+    client: str
+    token: Literal["new", "kept", "oauth", "revoked", "left", "none"]
+    dry_run: bool = False
+    changes: list[Change] = Field([])
+    steps: list[str] = Field([])
+    warnings: list[str] = Field([])
+
+
+class Offered(Outcome):
+    url: str
+
+
+class Connected(Offered, CreateToken):
+    hooks: bool
+    plugin: bool
+    # How many the agent has. A dry run does not ask.
+    tools: int | None = Field(None, exclude_if=is_absent)
+
+
+def connect(client: AgentClient, url: str, admin: Callable[[], Client], wishes: Wishes, *, dry_run: bool) -> Connected:
     """`admin` is used only when a token has to be made, so a repeat needs no login."""
     path = credentials.agent_file(client.key)
     old = credentials.load(path)
     has_hooks = client.has_hooks() if wishes.hooks is None else wishes.hooks
     has_plugin = client.has_plugin()
-    current = _identity(old) if old and old.url == url else {}
+    current = _identity(old) if old and old.url == url else None
     block = _block_edit(client, wishes, partial(_topic_of, old if current else None, admin, dry_run=dry_run))
     wanted = [*client.server_edit(present=not has_plugin), *client.hooks_edit(present=has_hooks and not has_plugin)]
     edits = [edit for edit in (*wanted, *block) if edit.is_needed()]
     request = _token_request(client, wishes, current)
-    is_kept = all(current.get(name) == value for name, value in request.items())
-    report = {"ok": True, "client": client.key, "url": url, **request, "token": "kept" if is_kept else "new"}
-    report |= {"dry_run": dry_run, "hooks": has_hooks or has_plugin, "plugin": has_plugin}
-    report |= {"changes": _listed(edits), "steps": [], "warnings": []}
+    is_kept = current is not None and all(getattr(current, name) == value for name, value in request)
+    report = Connected(
+        client=client.key,
+        url=url,
+        token="kept" if is_kept else "new",
+        dry_run=dry_run,
+        hooks=has_hooks or has_plugin,
+        plugin=has_plugin,
+        changes=_listed(edits),
+        **dict(request),
+    )
     if dry_run:
         return report
 
@@ -64,20 +100,21 @@ def connect(client: AgentClient, url: str, admin: Callable[[], Client], wishes: 
     )
     try:
         credentials.save(path, saved)
-        report["tools"] = prove(client.command("mcp"), request["scopes"])
+        report.tools = prove(client.command("mcp"), request.scopes)
     except HubError:
         credentials.save(path, old) if old else path.unlink(missing_ok=True)
         if not is_kept:
             _revoke(admin, saved)
         raise
     if old and not is_kept:
-        report["warnings"] = _revoke(admin, old)
+        report.warnings = _revoke(admin, old)
     for edit in edits:
         edit.apply(delete_if_empty=str(edit.path) in saved.created_files)
-    return report | {"steps": steps.remaining_steps(client, url, saved.token, has_hooks=has_hooks or has_plugin)}
+    report.steps = steps.remaining_steps(client, url, saved.token, has_hooks=report.hooks)
+    return report
 
 
-def disconnect(client: AgentClient, admin: Callable[[], Client], *, dry_run: bool) -> Json:
+def disconnect(client: AgentClient, admin: Callable[[], Client], *, dry_run: bool) -> Outcome:
     path = credentials.agent_file(client.key)
     saved = credentials.load(path)
     others = [
@@ -92,20 +129,19 @@ def disconnect(client: AgentClient, admin: Callable[[], Client], *, dry_run: boo
     ]
     wanted = [*client.server_edit(present=False), *client.hooks_edit(present=False), *blocks]
     edits = [edit for edit in wanted if edit.is_needed()]
-    report = {"ok": True, "client": client.key, "dry_run": dry_run, "changes": _listed(edits), "warnings": []}
-    report["token"] = "revoked" if saved else "none"
+    report = Outcome(client=client.key, token="revoked" if saved else "none", dry_run=dry_run, changes=_listed(edits))
     if dry_run:
         return report
     for edit in edits:
         edit.apply(delete_if_empty=edit in blocks or bool(saved and str(edit.path) in saved.created_files))
     if saved:
         if warnings := _revoke(admin, saved):
-            report |= {"token": "left", "warnings": warnings}
+            report.token, report.warnings = "left", warnings
         path.unlink()
     return report
 
 
-def offer_oauth(client: AgentClient, public_url: str) -> Json:
+def offer_oauth(client: AgentClient, public_url: str) -> Offered:
     """ChatGPT gets its own token, so all there is to prove is that its first request will be answered."""
     warnings = [f"{public_url} does not lead to this gateway from here. Check AIW_PUBLIC_URL and the reverse proxy."]
     with suppress(httpx2.HTTPError, ValueError, KeyError, TypeError):
@@ -113,8 +149,8 @@ def offer_oauth(client: AgentClient, public_url: str) -> Json:
         reply = httpx2.get(address, timeout=_SECONDS, trust_env=address.startswith("https:"))
         if reply.json()["resource"] == f"{public_url}/mcp":
             warnings = []
-    report = {"ok": True, "client": client.key, "url": public_url, "token": "oauth", "changes": []}
-    return report | {"steps": steps.oauth_steps(public_url), "warnings": warnings}
+    remaining = steps.oauth_steps(public_url)
+    return Offered(client=client.key, url=public_url, token="oauth", steps=remaining, warnings=warnings)
 
 
 def _block_edit(client: AgentClient, wishes: Wishes, topic_of: Callable[[Project], str]) -> list[Edit]:
@@ -132,37 +168,36 @@ def _topic_of(agent: Credentials | None, admin: Callable[[], Client], project: P
     """The server's word, since a namesake may have the repository's name."""
     request = project.described() | {"dry_run": dry_run}
     if agent:
-        return str(wire.Api(agent, _SECONDS).post("/checkouts/topic", request)["name"])
+        return str(read_as(Located, wire.Api(agent, _SECONDS).post("/checkouts/topic", request)).name)
     with admin() as owner:
-        return str(owner.post("/checkouts/topic", request)["name"])
+        return str(owner.call(LOCATE, **request).name)
 
 
-def _identity(saved: Credentials) -> Json:
+def _identity(saved: Credentials) -> Identity | None:
     try:
-        return wire.Api(saved, _SECONDS).get("/whoami")
+        return read_as(Identity, wire.Api(saved, _SECONDS).get("/whoami"))
     except Unauthorized:
-        return {}
+        return None
 
 
-def _token_request(client: AgentClient, wishes: Wishes, current: Json) -> Json:
+def _token_request(client: AgentClient, wishes: Wishes, current: Identity | None) -> CreateToken:
     default_scopes = _READ_ONLY if client.key == "chatgpt" else AGENT_SCOPES
     request = {
-        "name": wishes.name or current.get("name") or client.agent_name,
-        "vendor": wishes.vendor or current.get("vendor") or client.vendor,
-        "scopes": sorted(set(wishes.scopes or current.get("scopes") or default_scopes)),
-        "capabilities": sorted(set(wishes.capabilities or current.get("capabilities") or ())),
+        "name": wishes.name or (current.name if current else client.agent_name),
+        "vendor": wishes.vendor or (current and current.vendor) or client.vendor,
+        "scopes": sorted(set(wishes.scopes or (current.scopes if current else default_scopes))),
+        "capabilities": sorted(set(wishes.capabilities or (current.capabilities if current else ()))),
     }
-    parse(CreateToken, request)
-    return request
+    return parse(CreateToken, request)
 
 
-def _new_token(url: str, admin: Callable[[], Client], request: Json, old: Credentials | None) -> Credentials:
+def _new_token(url: str, admin: Callable[[], Client], request: CreateToken, old: Credentials | None) -> Credentials:
     try:
         with admin() as owner:
-            made = owner.post("/tokens", request)
+            made = read_as(NewToken, owner.post("/tokens", request.model_dump()))
     except NotAllowed:
         raise NotAllowed("Making an agent's token needs the owner token. Run `ai-workspace login` with it.") from None
-    return (old or Credentials("", ""))._replace(url=url, token=made["token"], token_id=made["id"])
+    return (old or Credentials("", ""))._replace(url=url, token=made.token, token_id=made.id)
 
 
 def _revoke(admin: Callable[[], Client], saved: Credentials) -> list[str]:
@@ -176,5 +211,5 @@ def _revoke(admin: Callable[[], Client], saved: Credentials) -> list[str]:
     return []
 
 
-def _listed(edits: Sequence[Edit]) -> list[Json]:
-    return [{"path": str(edit.path), "what": edit.what} for edit in edits]
+def _listed(edits: Sequence[Edit]) -> list[Change]:
+    return [Change(path=str(edit.path), what=edit.what) for edit in edits]

@@ -13,17 +13,28 @@ import typer
 from rich.progress import Progress
 
 from ai_workspace.api.errors import InvalidRequest, SetupError
+from ai_workspace.api.history import (
+    DELETE_HISTORY,
+    HISTORY_PROJECTS,
+    KNOWN_HISTORY,
+    SEARCH_HISTORY,
+    Deleted,
+    Excerpts,
+    HistoryProjects,
+)
+from ai_workspace.api.transfer import EXPORT_FOLDER
 from ai_workspace.cli.briefings import show_excerpts
+from ai_workspace.cli.calls import perform
 from ai_workspace.cli.connection import gateway
-from ai_workspace.cli.output import JsonOption, errors, say, show, table
+from ai_workspace.cli.output import JsonOption, errors, say, show_json, table, tell
 from ai_workspace.cli.transfer import exporting, sending
 from ai_workspace.cli.transfer.entries import Located
-from ai_workspace.cli.transfer.report import Report
-from ai_workspace.common.client import Json
+from ai_workspace.cli.transfer.report import Heading, Report
 from ai_workspace.common.paths import expanded
 
 _SECONDS = 300
 _SHOWN_REMARKS = 20
+_LEADS: dict[Heading, str] = {"skipped": "Skipped", "masked": "Masked in", "notices": "Note on"}
 
 
 def import_(
@@ -54,7 +65,7 @@ def import_(
         topics = cache(partial(topic_of, client, dry_run))
 
         def is_known(revision: str) -> bool:
-            return bool(client.post("/history/known", {"revisions": [revision]})["known"]) and not undelete
+            return bool(client.call(KNOWN_HISTORY, revisions=[revision]).known) and not undelete
 
         def advance(share: float) -> None:
             progress.update(bar, completed=finished + share, description=f"{report.counts['added']:,} added")
@@ -67,11 +78,11 @@ def import_(
                 advance(0)
 
         sending.send(client, records(), {"dry_run": dry_run, "time_zone": time_zone, "undelete": undelete}, report)
-    reply: Json = report.reply() | {"dry_run": dry_run}
-    if reply["skipped"] and not (reply["added"] or reply["unchanged"] or reply["unchanged_sources"]):
-        first = reply["skipped"][0]
-        raise InvalidRequest(f"Nothing was imported. {first['where']}: {first['message']}", skipped=reply["skipped"])
-    show(reply, _show_report)
+    reply, skipped = report.reply() | {"dry_run": dry_run}, report.remarks["skipped"]
+    if skipped and not any(report.counts[name] for name in ("added", "unchanged", "unchanged_sources")):
+        first = skipped[0]
+        raise InvalidRequest(f"Nothing was imported. {first.where}: {first.message}", skipped=reply["skipped"])
+    show_json(reply, lambda: _show_report(report, dry_run))
 
 
 def export(
@@ -104,19 +115,14 @@ def history(
     _: JsonOption = False,
 ) -> None:
     """Search, list or delete imported chats."""
-    with gateway() as client:
-        if delete and query:
-            raise InvalidRequest("--delete takes --project, --session or --all, and no query.")
-        if delete:
-            gone = client.request(
-                "DELETE", "/history", query={"project": project, "session": session, "everything": everything}
-            )
-            show(gone, lambda reply: say("Deleted {sessions} sessions, with {messages} messages.".format(**reply)))
-        elif query:
-            found = client.get("/history", query=" ".join(query), project=project, limit=limit)
-            show(found, lambda reply: show_excerpts(reply["results"]) if reply["results"] else say("Nothing matches."))
-        else:
-            show(client.get("/history/projects"), _show_projects)
+    if delete and query:
+        raise InvalidRequest("--delete takes --project, --session or --all, and no query.")
+    if delete:
+        perform(DELETE_HISTORY, _show_deleted, project=project, session=session, everything=everything)
+    elif query:
+        perform(SEARCH_HISTORY, _show_found, query=" ".join(query), project=project, limit=limit)
+    else:
+        perform(HISTORY_PROJECTS, _show_projects)
 
 
 def _spooled(held: ExitStack) -> Path:
@@ -141,38 +147,41 @@ def _export_lines(path: Path | None, with_history: bool) -> None:
                 sys.__stdout__.buffer.write(line)
             return
         exporting.write_file(path, lines)
-    show({"ok": True, "path": str(path), **counts}, lambda _: say(f"Wrote {summary.format(**counts)} to {path}."))
+    tell(f"Wrote {summary.format(**counts)} to {path}.", path=str(path), **counts)
 
 
 def _export_folder(path: Path, topic: str | None) -> None:
     folder = path if path.name == "AIMemory" else path / "AIMemory"
     with gateway(timeout=_SECONDS) as client, errors.status("Exporting"):
-        files = client.get("/export/aimemory", topic=topic)["files"]
+        files = client.call(EXPORT_FOLDER, topic=topic).files
     exporting.write_folder(folder, files)
-    show(
-        {"ok": True, "path": str(folder), "files": len(files)}, lambda _: say(f"Wrote {len(files)} files to {folder}.")
-    )
+    tell(f"Wrote {len(files)} files to {folder}.", path=str(folder), files=len(files))
 
 
-def _show_projects(reply: Json) -> None:
-    rows = (
-        (each["project"], ", ".join(each["sources"]), each["sessions"], each["messages"]) for each in reply["results"]
-    )
+def _show_deleted(reply: Deleted) -> None:
+    say(f"Deleted {reply.sessions} sessions, with {reply.messages} messages.")
+
+
+def _show_found(reply: Excerpts) -> None:
+    show_excerpts(reply.results)
+    if not reply.results:
+        say("Nothing matches.")
+
+
+def _show_projects(reply: HistoryProjects) -> None:
+    rows = ((each.project, ", ".join(each.sources), each.sessions, each.messages) for each in reply.results)
     table(("Project", "From", "Sessions", "Messages"), rows)
 
 
-def _show_report(reply: Json) -> None:
-    unread = f" {reply['unchanged_sources']:,} chats have not changed since." if reply["unchanged_sources"] else ""
-    verb = "Would add" if reply["dry_run"] else "Added"
-    say(f"{verb} {reply['added']:,}; {reply['unchanged']:,} were here already.{unread}")
-    for name, lead, style in (
-        ("skipped", "Skipped", "red"),
-        ("masked", "Masked in", "yellow"),
-        ("notices", "Note on", "yellow"),
-    ):
-        for remark in reply[name][:_SHOWN_REMARKS]:
-            say(f"{lead} {remark['where']}: {remark['message']}", style)
-        if (more := len(reply[name]) + reply.get(f"more_{name}", 0) - _SHOWN_REMARKS) > 0:
+def _show_report(report: Report, dry_run: bool) -> None:
+    counts, verb = report.counts, "Would add" if dry_run else "Added"
+    unread = f" {counts['unchanged_sources']:,} chats have not changed since." if counts["unchanged_sources"] else ""
+    say(f"{verb} {counts['added']:,}; {counts['unchanged']:,} were here already.{unread}")
+    for heading, remarks in report.remarks.items():
+        style = "red" if heading == "skipped" else "yellow"
+        for remark in remarks[:_SHOWN_REMARKS]:
+            say(f"{_LEADS[heading]} {remark.where}: {remark.message}", style)
+        if (more := len(remarks) + counts[f"more_{heading}"] - _SHOWN_REMARKS) > 0:
             say(f"And {more:,} more like these. --json lists up to 1,000.", style)
-    for what, count in reply["left_out"].items():
+    for what, count in (+report.left_out).items():
         say(f"Left out: {what} ({count:,})", "dim")

@@ -9,7 +9,7 @@ from tempfile import mkdtemp
 
 from ai_workspace.api.base import compact_json
 from ai_workspace.api.errors import Conflict, InvalidRequest
-from ai_workspace.api.transfer import EXPORT_FORMAT, EXPORT_VERSION
+from ai_workspace.api.transfer import EXPORT, EXPORT_FORMAT, EXPORT_VERSION
 from ai_workspace.cli.transfer.aimemory import manifest
 from ai_workspace.common.client import Client, Json
 from ai_workspace.common.paths import write_whole
@@ -28,7 +28,8 @@ def export_lines(client: Client, counts: Json, on_page: Callable[[], object], *,
         }
         page: Json = {"next": "event:0"}
         while page.get("next"):
-            page = client.get("/export", after=page["next"], history=history)
+            # Not read as a model, which would drop whatever a newer server adds to a record.
+            page = client.send(EXPORT, {"after": page["next"], "history": history})
             for record in page["records"]:
                 counts["events"] += "event" in record
                 counts["messages"] += len(record["conversation"]["messages"]) if "conversation" in record else 0

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from ai_workspace.api.checkouts import LOCATE
 from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.common.client import Client
 from ai_workspace.connect.chats.chat import folder_name
@@ -18,6 +19,6 @@ def topic_of(client: Client, dry_run: bool, folder: str) -> str:
     here = next((path for path in map(Path, (folder, outer)) if path.is_absolute() and path.is_dir()), None)
     if here and (project := find_project(here)).is_certain:
         with suppress(InvalidRequest):
-            if topic := client.post("/checkouts/topic", project.described() | {"dry_run": dry_run}).get("topic"):
-                return str(topic)
+            if topic := client.call(LOCATE, dry_run=dry_run, **project.described()).topic:
+                return topic
     return folder_name(outer)

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterable
+from typing import get_args
 
-from ai_workspace.api.transfer import MAX_IMPORT_BYTES
+from ai_workspace.api.transfer import IMPORT, MAX_IMPORT_BYTES
 from ai_workspace.cli.transfer.entries import Located
 from ai_workspace.cli.transfer.report import Heading, Report
 from ai_workspace.common.client import Client, Json
 
 _BATCH_RECORDS = 200
 _BATCH_BYTES = 2_000_000
-_HEADINGS: tuple[Heading, ...] = ("skipped", "masked", "notices")
 
 
 def send(client: Client, records: Iterable[Located], options: Json, report: Report) -> None:
@@ -30,8 +30,8 @@ def send(client: Client, records: Iterable[Located], options: Json, report: Repo
 
 
 def _send_batch(client: Client, batch: list[Located], options: Json, report: Report) -> None:
-    reply = client.post("/import", {"records": [located.record for located in batch], **options})
-    report.counts.update(added=reply["added"], unchanged=reply["unchanged"])
-    for heading in _HEADINGS:
-        for remark in reply[heading]:
-            report.remark(heading, batch[remark["position"]].where, remark["message"])
+    reply = client.call(IMPORT, records=[located.record for located in batch], **options)
+    report.counts.update(added=reply.added, unchanged=reply.unchanged)
+    for heading in get_args(Heading):
+        for remark in getattr(reply, heading):
+            report.remark(heading, batch[remark.position].where, remark.message)
