@@ -7,13 +7,12 @@ import os
 import pkgutil
 import resource
 import signal
-import socket
 import sys
 import threading
 import time
+from multiprocessing.connection import Connection
 from typing import Any
 
-from . import wire
 from .model import MIB, Limits, explain
 from .offline import go_offline
 
@@ -26,10 +25,16 @@ def main() -> None:
     threading.Thread(target=_die_with, args=(int(sys.argv[2]),), daemon=True).start()
     go_offline()
     _restrict(limits)
-    channel = socket.socket(fileno=0)
-    with contextlib.suppress(EOFError, ConnectionError):
+    channel = Connection(0)
+    with contextlib.suppress(EOFError, OSError):
         while True:
-            wire.send(channel, *_answer(*wire.receive(channel), limits))
+            _serve_one(channel, limits)
+
+
+def _serve_one(channel: Connection, limits: Limits) -> None:
+    reply, body = _answer(json.loads(channel.recv_bytes()), channel.recv_bytes(), limits)
+    channel.send_bytes(json.dumps(reply).encode())
+    channel.send_bytes(body)
 
 
 def _answer(request: dict[str, Any], data: bytes, limits: Limits) -> tuple[dict[str, Any], bytes]:

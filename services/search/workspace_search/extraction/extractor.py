@@ -4,15 +4,15 @@ import contextlib
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import asdict
+from multiprocessing import Pipe
 from typing import Any, Self
 
-from . import wire
 from .model import Extraction, ExtractionError, Limits, Passage, TableSpan
 
 # The child is given none of the service's secrets.
@@ -20,10 +20,17 @@ _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYTHON", "TM
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
+def _after(seconds: float, function: Callable[..., object], *arguments: object) -> threading.Timer:
+    timer = threading.Timer(seconds, function, arguments)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
 class _Child:
     def __init__(self, limits: Limits) -> None:
         self.owner = os.getpid()
-        self.channel, far_end = socket.socketpair()
+        self.channel, far_end = Pipe()
         inherited = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
         # subprocess, because multiprocessing refuses to start a child from a Celery prefork worker.
         with far_end:
@@ -36,10 +43,13 @@ class _Child:
                 start_new_session=True,
             )
 
-    def stop(self) -> int:
+    def kill(self) -> None:
         if self.process.returncode is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
+
+    def stop(self) -> int:
+        self.kill()
         self.channel.close()
         return self.process.wait()
 
@@ -93,16 +103,23 @@ class Extractor:
         self.close()
 
     def _ask(self, request: dict[str, Any], data: bytes) -> tuple[dict[str, Any], bytes]:
-        child = self._running_child()
-        seconds = request["seconds"]
-        deadline = time.monotonic() + seconds
+        child, seconds = self._running_child(), request["seconds"]
+        deadline, watchdog = time.monotonic() + seconds, _after(seconds, child.kill)
         try:
-            wire.send(child.channel, request, data, deadline)
-            return wire.receive(child.channel, deadline)
-        except TimeoutError:
+            child.channel.send_bytes(json.dumps(request).encode())
+            child.channel.send_bytes(data)
+            # Never `recv`, which unpickles: the child parses files from anywhere, and must not run code here.
+            answer = json.loads(child.channel.recv_bytes()), child.channel.recv_bytes()
+        except (EOFError, OSError):
+            answer = None
+        finally:
+            watchdog.cancel()
+        if time.monotonic() >= deadline:
             message = f"Reading the file took longer than the limit of {seconds:g} seconds."
-        except (EOFError, ConnectionError):
+        elif answer is None:
             message = f"The reader crashed (status {child.stop()}). The file may be damaged, or need too much memory."
+        else:
+            return answer
         raise ExtractionError("extraction_failed", message)
 
     def _running_child(self) -> _Child:
@@ -110,7 +127,7 @@ class Extractor:
         if child is None or child.owner != os.getpid() or child.process.poll() is not None:
             self._stop()
             child = self._child = _Child(self.limits)
-            self._check_idle_after(self._idle_seconds, child)
+            _after(self._idle_seconds, self._stop_if_idle, child)
         return child
 
     def _stop(self) -> None:
@@ -118,16 +135,11 @@ class Extractor:
         if child and child.owner == os.getpid():  # After a fork, the child belongs to the other process.
             child.stop()
 
-    def _check_idle_after(self, seconds: float, child: _Child) -> None:
-        timer = threading.Timer(seconds, self._stop_if_idle, [child])
-        timer.daemon = True
-        timer.start()
-
     def _stop_if_idle(self, child: _Child) -> None:
         with self._lock:
             if self._child is child:
                 remaining = self._last_used + self._idle_seconds - time.monotonic()
                 if remaining > 0:
-                    self._check_idle_after(remaining, child)
+                    _after(remaining, self._stop_if_idle, child)
                 else:
                     self._stop()
