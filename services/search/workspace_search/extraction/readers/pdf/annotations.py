@@ -11,6 +11,7 @@ import pypdfium2.raw as raw
 from ... import marks
 from ...draft import one_line
 from ...layout import Box, Phrase
+from .geometry import around_points
 from .native import string
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -122,16 +123,12 @@ def _value(annotation: Any, form: Any) -> str:
 def _box(annotation: Any) -> Box:
     rectangle = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, ctypes.byref(rectangle))
-    return _around([rectangle.left, rectangle.right], [rectangle.top, rectangle.bottom])
+    return around_points([(rectangle.left, -rectangle.top), (rectangle.right, -rectangle.bottom)])
 
 
 def _quadrilaterals(annotation: Any) -> list[Box]:
     boxes, corners = [], raw.FS_QUADPOINTSF()
     for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         raw.FPDFAnnot_GetAttachmentPoints(annotation, index, ctypes.byref(corners))
-        boxes.append(_around(*([getattr(corners, f"{axis}{number}") for number in "1234"] for axis in "xy")))
+        boxes.append(around_points((getattr(corners, f"x{n}"), -getattr(corners, f"y{n}")) for n in "1234"))
     return boxes
-
-
-def _around(xs: list[float], ys: list[float]) -> Box:
-    return Box(min(xs), -max(ys), max(xs), -min(ys))

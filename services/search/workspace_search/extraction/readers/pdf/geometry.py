@@ -1,5 +1,6 @@
 """Boxes as rows of left, top, right and bottom. y grows downwards, so it is the negative of the file's."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,9 @@ def moved(points: Floats, matrix: Floats) -> Floats:
 
 
 def combined(inner: Floats, outer: Floats) -> Floats:
-    """`inner` may be a stack of matrices."""
-    result: Floats = inner @ outer[:2]
-    result[..., 2, :] += outer[2]
+    """Two matrices, or two stacks of them."""
+    result: Floats = inner @ outer[..., :2, :]
+    result[..., 2, :] += outer[..., 2, :]
     return result
 
 
@@ -47,6 +48,11 @@ def centred_in(boxes: Floats, area: Box) -> Flags:
 
 def around(boxes: Floats) -> Box:
     return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+
+
+def around_points(points: Iterable[Sequence[float]]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
 def common(first: Box, second: Box) -> Box:

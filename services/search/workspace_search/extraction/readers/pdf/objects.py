@@ -33,11 +33,7 @@ class Objects(NamedTuple):
         return handles
 
     def matrices(self, indexes: Ints) -> Floats:
-        own = _own_matrices(self.handles_at(indexes))
-        frames = self.frames[indexes]
-        result: Floats = own @ frames[:, :2]
-        result[:, 2] += frames[:, 2]
-        return result
+        return combined(_own_matrices(self.handles_at(indexes)), self.frames[indexes])
 
     def fill_colours(self, indexes: Ints) -> Floats:
         """Red, green, blue and opacity, up to 255."""

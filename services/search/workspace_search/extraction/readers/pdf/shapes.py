@@ -9,7 +9,7 @@ import pypdfium2.raw as raw
 from ...layout import Box, Rule, Rules
 from ...layout.rules import merged
 from . import native
-from .geometry import moved, turned
+from .geometry import around_points, moved, turned
 from .native import Floats, Ints
 from .objects import Objects, points_of
 
@@ -76,20 +76,15 @@ def _strokes(segments: Ints, matrix: Floats, *, stroked: bool) -> list[Box]:
         pairs = (
             pair for pair, kind in zip(pairwise(points), kinds[1:], strict=True) if kind == raw.FPDF_SEGMENT_LINETO
         )
-        return [box for box in map(_around, pairs) if min(box.width, box.height) < _STRAIGHT]
+        return [box for box in map(around_points, pairs) if min(box.width, box.height) < _STRAIGHT]
     starts = [index for index, kind in enumerate(kinds) if kind == raw.FPDF_SEGMENT_MOVETO]
-    parts = [_around(points[start:end]) for start, end in pairwise([*starts, len(points)])]
+    parts = [around_points(points[start:end]) for start, end in pairwise([*starts, len(points)])]
     if len(parts) == 2 and all(abs(outer - inner) <= _THIN for outer, inner in zip(*parts, strict=True)):
         left, top, right, bottom = parts[0]  # A frame, drawn as an area with a hole.
         return [Box(left, y, right, y) for y in (top, bottom)] + [Box(x, top, x, bottom) for x in (left, right)]
     if raw.FPDF_SEGMENT_BEZIERTO in kinds:
         return []
     return [box for box in parts if min(box.width, box.height) <= _THIN]
-
-
-def _around(points: list[list[float]] | tuple[list[float], ...]) -> Box:
-    xs, ys = zip(*points, strict=True)
-    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
 def _upright(boxes: list[Box], quarters: int) -> list[list[float]]:
