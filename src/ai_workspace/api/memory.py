@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
@@ -13,10 +13,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 from ai_workspace.api.base import NotBlank, Storable
 from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.names import MAX_KEY_BYTES, topic_key
+from ai_workspace.api.operation import RequestT
 from ai_workspace.api.scans import Fingerprint
 from ai_workspace.api.tokens import OWNER
-
-RequestT = TypeVar("RequestT", bound=BaseModel)
 
 TRUNK = "main"
 # How far ahead of the server's clock a writer may date an entry.

@@ -75,8 +75,7 @@ def work_text(work: Json) -> str:
     parts = []
     for name in ("branch", "status", "next", "commits", "files"):
         if value := work.get(name):
-            entries = value if isinstance(value, list) else [value]
-            listed = ", ".join(each["text"] if isinstance(each, Mapping) else each for each in entries)
+            listed = ", ".join(value) if isinstance(value, list) else value
             parts.append(f"{name}: {listed}" + (f" and {more[name]} more" if name in more else ""))
     return " | ".join(parts)
 

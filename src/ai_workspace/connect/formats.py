@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Callable, Mapping, MutableMapping
 from copy import deepcopy
 from typing import Any
@@ -144,8 +145,6 @@ def _part(table: Table, key: str, kind: type) -> Any:
 
 
 def _means(text: str, meant: Any) -> bool:
-    import tomllib
-
     try:
         read = tomllib.loads(text)
     except tomllib.TOMLDecodeError:

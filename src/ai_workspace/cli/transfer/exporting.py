@@ -1,11 +1,10 @@
 """Writes exports. Each gets its name only once it is whole."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 
 from ai_workspace.api.base import compact_json
 from ai_workspace.api.errors import Conflict, InvalidRequest
@@ -62,8 +61,8 @@ def write_folder(folder: Path, files: Mapping[str, str]) -> None:
     if earlier is None:
         raise Conflict(f"{folder} is not an unchanged export. Import it and move it away, or choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    draft = Path(mkdtemp(dir=folder, prefix=".draft-"))
-    try:
+    with TemporaryDirectory(dir=folder, prefix=".draft-") as scratch:
+        draft = Path(scratch)
         for name, text in files.items():
             if not (draft / name).resolve().is_relative_to(draft.resolve()):
                 raise InvalidRequest("The server named a file outside the folder.")
@@ -75,5 +74,3 @@ def write_folder(folder: Path, files: Mapping[str, str]) -> None:
         for name in (*files, manifest.NAME):
             (folder / name).parent.mkdir(exist_ok=True)
             (draft / name).replace(folder / name)
-    finally:
-        shutil.rmtree(draft)

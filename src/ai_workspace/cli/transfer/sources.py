@@ -5,7 +5,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
@@ -25,26 +24,22 @@ from ai_workspace.common.decoding import decoded
 from ai_workspace.common.paths import expanded
 from ai_workspace.connect.chats import chatgpt, claude_ai, claude_code, codex
 from ai_workspace.connect.chats.chat import Chat, folder_name, revision_of
+from ai_workspace.connect.homes import home_of
 
-_HOMES = {
-    "codex": ("CODEX_HOME", ".codex", ("sessions", "archived_sessions")),
-    "claude": ("CLAUDE_CONFIG_DIR", ".claude", ("projects",)),
-    "claude-memory": ("CLAUDE_CONFIG_DIR", ".claude", ()),
-}
+# The folders of each program's home that hold its transcripts.
+_HOMES = {"codex": ("sessions", "archived_sessions"), "claude": ("projects",), "claude-memory": ()}
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ARRAY = re.compile(r"\s*\[(?!.*]\s*\n\{)")
 # ChatGPT and Claude.ai both call the file conversations.json.
 _MESSAGES_KEY = re.compile(r'"(mapping|chat_messages)"\s*:')
 _FIRST_CONVERSATION_BYTES = 65_536
+_UNPACK = "Unpack it, and import the folder."
 _UNKNOWN = "This is not a Codex or Claude Code transcript, or an export of ChatGPT, Claude.ai or this product."
 
 
 def paths_for(given: str) -> list[Path]:
     """`codex` and `claude` stand for all that those programs keep, and `claude-memory` for Claude Code's notes."""
-    path = expanded(given)
-    if given in _HOMES:
-        variable, usual, _ = _HOMES[given]
-        path = Path(os.environ.get(variable) or Path.home() / usual)
+    path = home_of(given.removesuffix("-memory")) if given in _HOMES else expanded(given)
     if not path.exists():
         raise NotFound(f"There is nothing at {path}.")
     if (path / "AIMemory").is_dir():
@@ -53,7 +48,7 @@ def paths_for(given: str) -> list[Path]:
         return [path]
     # A program's own folder also holds logs and lists of prompts.
     homes = [_HOMES[given]] if given in _HOMES else list(_HOMES.values())
-    inner = [path / name for _, _, names in homes for name in names if (path / name).is_dir()]
+    inner = [path / name for names in homes for name in names if (path / name).is_dir()]
     is_home = given in _HOMES or path.name in (".codex", ".claude")
     files = (each for folder in (inner if is_home else [path]) for each in folder.rglob("*"))
     found = claude_memory.folders_in(path) + sorted(
@@ -99,9 +94,8 @@ class Reader:
     def _file(self, path: Path) -> Iterator[Located]:
         status = path.stat()
         with path.open("rb", buffering=0) as file:
-            for located in self._contents(
-                file, path.name, revision_of(path.name, status.st_size, status.st_mtime_ns, self.project)
-            ):
+            revision = revision_of(path.name, status.st_size, status.st_mtime_ns, self.project)
+            for located in self._contents(file, path.name, revision):
                 yield located
                 self.on_progress(os.lseek(file.fileno(), 0, os.SEEK_CUR) / status.st_size if not file.closed else 1)
 
@@ -111,9 +105,8 @@ class Reader:
         if start.startswith(b"PK"):
             yield from self._archive(file)
         elif start.startswith(_ZSTD):
-            yield from self._lines(
-                zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True), name, revision
-            )
+            unpacked = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            yield from self._lines(unpacked, name, revision)
         elif ".jsonl" not in name and _ARRAY.match(decoded(start).text):
             yield from self._conversations(file, name)
         elif start:
@@ -131,16 +124,13 @@ class Reader:
             for name in names:
                 try:
                     member = archive.open(name)
-                except RuntimeError as error:
-                    why = (
-                        "uses a compression that cannot be read"
-                        if isinstance(error, NotImplementedError)
-                        else "has a password"
-                    )
-                    self.report.skip(name, f"The ZIP file {why}. Unpack it, and import the folder.")
-                    continue
-                with member:
-                    yield from self._conversations(member, name)
+                except NotImplementedError:
+                    self.report.skip(name, f"The ZIP file uses a compression that cannot be read. {_UNPACK}")
+                except RuntimeError:
+                    self.report.skip(name, f"The ZIP file has a password. {_UNPACK}")
+                else:
+                    with member:
+                        yield from self._conversations(member, name)
 
     def _conversations(self, file: IO[bytes], name: str) -> Iterator[Located]:
         first_key = _MESSAGES_KEY.search(decoded(file.read(_FIRST_CONVERSATION_BYTES)).text)
@@ -148,10 +138,12 @@ class Reader:
         key = first_key[1] if first_key else "mapping"
         form = chatgpt if key == "mapping" else claude_ai
         for where, conversation in json_array(file, name, self.report, having=key):
-            with self._costing_only(where):
+            try:
                 chat = form.chat_of(conversation)
                 revision = revision_of(chat.session, chat.title, *form.facts(conversation), self.project)
                 yield from self._chat(where, chat, form.messages(chat, conversation, self.report), revision)
+            except (AttributeError, KeyError, TypeError):
+                self.report.skip(where, "This conversation is not in the form that ChatGPT or Claude.ai writes.")
 
     def _lines(self, file: IO[bytes], name: str, revision: str) -> Iterator[Located]:
         lines = json_lines(file, name, self.report)
@@ -187,10 +179,3 @@ class Reader:
                 yield Located(where, line)
         if not is_whole:
             self.report.skip(name, "Its last line is missing, so it was cut off. What it holds was read.")
-
-    @contextmanager
-    def _costing_only(self, where: str) -> Iterator[None]:
-        try:
-            yield
-        except (AttributeError, KeyError, TypeError):
-            self.report.skip(where, "This conversation is not in the form that ChatGPT or Claude.ai writes.")
