@@ -14,10 +14,10 @@ from workspace_search.tables.preparing import prepare
 SALES = '2026년 매출장\n\n번호,거래처,금액\n00742,대성,"1,250,000원"\n00743,청솔,(300)\n합계,,"1,249,700원"\n'
 
 
-def ask(content, sql="", name="file.csv"):
+def ask(content, sql="", name="file.csv", **options):
     """What the two child processes make of a file, without a server."""
     fields, cells = prepare(content.encode() if isinstance(content, str) else content, name, Limits())
-    return engine.answer(cells, name, Limits(), **fields, sql=sql)[0] if sql else fields["tables"]
+    return engine.answer(cells, name, Limits(), **fields, sql=sql, **options)[0] if sql else fields["tables"]
 
 
 def query(library, artifact_id, sql=""):
@@ -159,9 +159,8 @@ def test_a_table_that_runs_over_two_pages_is_one():
     ]
 
 
-def test_a_query_that_runs_too_long_is_stopped(monkeypatch):
-    monkeypatch.setattr(engine, "SQL_SECONDS", 0.1)
-    assert "took more than" in ask(SALES, "SELECT sum(hash(range)) FROM range(100000000000000)")["problem"]
+def test_a_query_that_runs_too_long_is_stopped():
+    assert "took more than" in ask(SALES, "SELECT sum(hash(range)) FROM range(100000000000000)", seconds=0.1)["problem"]
 
 
 def test_tables_are_listed_and_queried_by_tool_route_and_command(library, sales):

@@ -15,7 +15,7 @@ from workspace_search.extraction import Limits
 from workspace_search.tables import packing
 from workspace_search.tables.packing import ALL_ROWS, KIND, LABEL, ROW, PackedTable
 
-SQL_SECONDS = 10
+_SQL_SECONDS = 10
 _MOST_ROWS = 500
 _MOST_CHARACTERS = 24_000
 _CELL_CHARACTERS = 2000
@@ -33,16 +33,16 @@ class _Refused(Exception):
 
 
 def answer(
-    data: bytes, _filename: str, _limits: Limits, *, tables: list[PackedTable], sql: str
+    data: bytes, _filename: str, _limits: Limits, *, tables: list[PackedTable], sql: str, seconds: float = _SQL_SECONDS
 ) -> tuple[dict[str, Any], bytes]:
     with duckdb.connect(config=_SETTINGS) as database:
         database.execute(_SEAL)
         try:
-            return _run(database, data.decode(), tables, sql), b""
+            return _run(database, data.decode(), tables, sql, seconds), b""
         except _Refused as error:
             problem = str(error)
         except duckdb.InterruptException:
-            problem = f"The query took more than {SQL_SECONDS} seconds. Filter or group before joining."
+            problem = f"The query took more than {seconds} seconds. Filter or group before joining."
         except duckdb.OutOfMemoryException:
             problem = "The query needs more memory than the limit allows. Filter or group before joining."
         except duckdb.Error as error:
@@ -51,7 +51,9 @@ def answer(
     return {"problem": problem}, b""
 
 
-def _run(database: duckdb.DuckDBPyConnection, cells: str, tables: list[PackedTable], sql: str) -> dict[str, Any]:
+def _run(
+    database: duckdb.DuckDBPyConnection, cells: str, tables: list[PackedTable], sql: str, seconds: float
+) -> dict[str, Any]:
     nodes = list(_nodes(_parse(database, sql)))
     if any(each["function"]["function_name"] not in _ROW_MAKERS for each in nodes if each["type"] == "TABLE_FUNCTION"):
         raise _Refused("Select only from this file's tables.")
@@ -68,7 +70,7 @@ def _run(database: duckdb.DuckDBPyConnection, cells: str, tables: list[PackedTab
             notices += [*table["notices"], *(notice for column in used for notice in column["notices"])]
     if any(name.startswith(("duckdb_", "pragma_", "pg_")) for name in named - {t["name"].lower() for t in tables}):
         raise _Refused("Select only from this file's tables.")
-    timer = threading.Timer(SQL_SECONDS, database.interrupt)
+    timer = threading.Timer(seconds, database.interrupt)
     timer.start()
     try:
         result = database.execute(sql)
