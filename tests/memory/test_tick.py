@@ -1,8 +1,12 @@
 import pytest
+from psycopg import Cursor
+from psycopg.rows import dict_row
+from psycopg_pool import ConnectionPool
 
 from tests.memory.support import briefing, memory_of_stack, remember, revise, save
 from tests.support.hub import fresh
-from workspace_memory.store import events
+from workspace_memory.context import Memory
+from workspace_memory.model.event import Event
 from workspace_memory.tick.service import tick
 
 LINKS = [f"https://example.net/{n}" for n in range(3)]
@@ -54,15 +58,22 @@ def test_a_later_session_promotes_earlier_checkpoints_and_what_touches_them(hub,
     assert refined_after_tick(memory, *earlier, later) == [True] * 5 + [False]
 
 
-def test_a_tick_does_not_read_old_unpromoted_events_again(hub, memory, monkeypatch):
+def test_a_tick_does_not_read_old_unpromoted_events_again(hub, memory):
     idle, active = fresh(), fresh()
     old = [save(hub, idle, todo=["Alone"]), save(hub, active, status=["Never promoted"])]
     tick(memory)
-    read, select = [], events.select
-    monkeypatch.setattr(events, "select", lambda *values: read.extend(found := select(*values)) or found)
+    read = []
+
+    class Watched(Cursor):
+        def fetchall(self):
+            read.extend(rows := super().fetchall())
+            return rows
+
     new = remember(hub, active, status=["Promoted"])
-    assert refined_after_tick(memory, *old, new) == [False, False, True]
-    assert [event.id for event in read if event.topic in (idle, active)] == [new["id"]]
+    watching = {"autocommit": True, "row_factory": dict_row, "cursor_factory": Watched}
+    with ConnectionPool(memory.pool.conninfo, min_size=1, kwargs=watching) as pool:
+        assert refined_after_tick(Memory(pool, memory.settings), *old, new) == [False, False, True]
+    assert [each.id for each in read if isinstance(each, Event) and each.topic in (idle, active)] == [new["id"]]
 
 
 @pytest.mark.parametrize(
