@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from ai_workspace.api.errors import SetupError
+from ai_workspace.api.recall import Topics
+from ai_workspace.common.client import read_as
 from tests.memory.support import checkpoint, remember
 from tests.support.hub import Hub, fresh
 
@@ -54,6 +57,11 @@ def test_errors_go_to_standard_error_or_as_json_and_exit_with_one(hub):
     readable, scripted = hub.cli("checkpoint", stdin='{\n"version": }'), hub.cli("recall", "x", "--budget", 5, "--json")
     assert (readable.returncode, readable.stdout) == (1, "") and "line 2" in readable.stderr
     assert (scripted.returncode, json.loads(scripted.stdout)["field"]) == (1, "budget")
+
+
+def test_a_reply_of_another_version_is_explained():
+    with pytest.raises(SetupError, match="The call worked"):
+        read_as(Topics, {"ok": True, "results": [{"topic": "atlas", "stage": "unheard of"}]})
 
 
 def test_tokens_and_a_handoff(hub):
