@@ -149,3 +149,10 @@ def test_undoing_gives_a_name_from_a_mac_back_as_it_was(hub, tool, more):
     job = project.propose(tool, path="견적.md", expectedHash=sha256(b"alpha"), **more)
     assert project.decide(job, "undo")["state"] == "done"
     assert [each.name for each in project.folder.iterdir()] == [on_disk]
+
+
+def test_a_bare_repository_is_not_taken_apart(project):
+    for path in ("mirror.git/HEAD", f"mirror.git/objects/ab/{'c' * 38}", "mirror.git/objects/pack/pack-1.pack"):
+        project.put(path, "x")
+        assert project.change("file_copy", path, destination="copy")["code"] == "not_allowed"
+        assert project.change("file_delete", path)["code"] == "not_allowed"

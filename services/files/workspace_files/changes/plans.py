@@ -1,5 +1,6 @@
 """Turns each kind of proposal into its change."""
 
+import re
 from dataclasses import dataclass, field
 
 from ai_workspace.api.errors import Conflict, InvalidRequest, NotAllowed
@@ -15,6 +16,11 @@ from workspace_files.projects.project import Project
 from workspace_files.text.documents import Documents, is_document
 from workspace_files.text.masking import refuse_masks
 from workspace_files.text.plain import TextFile
+
+# A bare repository has no `.git` in its path. Its objects, copied or without their HEAD, would be open to commands.
+_OF_A_REPOSITORY = re.compile(
+    r"(?:^|/)(?:HEAD|(?i:objects/(?:[0-9a-f]{2}/[0-9a-f]{38,62}|pack/pack-[^/]+|info/ai-[^/]+)))\Z"
+)
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,10 @@ def edit_document(documents: Documents, project: Project, request: EditDocument)
 
 
 def _approved(project: Project, given: str, field: str = "path") -> str:
-    return project.approved(file_path(given, field), field)
+    path = project.approved(file_path(given, field), field)
+    if _OF_A_REPOSITORY.search(path):
+        raise NotAllowed("This is part of a Git repository, which only Git may change.", field=field)
+    return path
 
 
 def _both_ends(project: Project, request: TransferFile) -> tuple[str, str]:
