@@ -110,3 +110,13 @@ def test_the_model_is_told_why_a_call_failed(machine, hub):
         pass
     [away] = converse(machine, closed_soon, call("workspace_topics"), wait="0.2")
     assert away["result"]["isError"] and away["result"]["structuredContent"]["code"] == "unavailable"
+
+
+def test_of_two_windows_with_one_token_only_one_has_the_claim(machine, hub):
+    agent = hub.agent()
+    sent = hub.tool("workspace_handoff", action="send", topic=fresh(), to=agent.name, summary="Review it")
+    claim = call("workspace_handoff", action="claim", handoff_id=sent["handoff_id"])
+    first = converse(machine, (hub.stack.url, agent.token), claim, claim)
+    [second] = converse(machine, (hub.stack.url, agent.token), claim)
+    assert [reply["result"]["structuredContent"]["ok"] for reply in first] == [True, True]
+    assert second["result"]["structuredContent"]["code"] == "conflict"

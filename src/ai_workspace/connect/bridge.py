@@ -65,6 +65,7 @@ class Bridge:
         self._version = ""
         self._safe_to_repeat = {"workspace_remember"}
         self._started = time.time()
+        self._session = secrets.token_hex(8)
         self._was_away = False
 
     def tend(self) -> None:
@@ -108,13 +109,21 @@ class Bridge:
         params = message.get("params") or {}
         if message["method"] in _OPENING:
             return self._opening(message, params)
-        if params.get("name") == "workspace_remember" and isinstance(params.get("arguments"), dict):
-            reply = self._note(message, params["arguments"])
+        arguments = params.get("arguments")
+        if params.get("name") == "workspace_handoff" and isinstance(arguments, dict):
+            self._sign_claim(arguments)
+        if params.get("name") == "workspace_remember" and isinstance(arguments, dict):
+            reply = self._note(message, arguments)
         else:
             reply = self._forward(message, self._wait, _CALL_SECONDS)
         if isinstance(content := reply.get("result", {}).get("content"), list):
             rpc.add_warnings(reply["result"], content, outbox.take_refusals(self._server()))
         return reply
+
+    def _sign_claim(self, handoff: Json) -> None:
+        """Two windows of one client share a token, and each has a bridge of its own."""
+        if handoff.get("action") == "claim" and not handoff.get("session"):
+            handoff["session"] = self._session
 
     def _opening(self, message: Json, params: Json) -> Json:
         version = params.get("protocolVersion") or (params.get("_meta") or {}).get(_VERSION_KEY)
