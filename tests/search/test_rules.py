@@ -87,11 +87,10 @@ def test_what_permissions_close_is_reported_and_the_rest_is_walked():
 def test_a_hung_share_costs_one_thread_and_recovers(tmp_path, monkeypatch):
     answers, calls, real = threading.Event(), [], os.fstatvfs
     monkeypatch.setattr(os, "fstatvfs", lambda descriptor: calls.append(1) or (answers.wait(30) and real(descriptor)))
-    monkeypatch.setattr(availability, "_PROBE_SECONDS", 0.1)
 
     def state():
         try:
-            return availability.probe(Root("nas", tmp_path, str(tmp_path))) and "available"
+            return availability.probe(Root("nas", tmp_path, str(tmp_path)), seconds=0.1) and "available"
         except availability.Offline as offline:
             return offline.reason
 
@@ -110,15 +109,14 @@ def test_a_walk_that_stalls_is_given_up_and_a_slow_one_is_not(tmp_path, monkeypa
         return real(folder)
 
     monkeypatch.setattr(os, "listdir", listdir)
-    monkeypatch.setattr(availability, "_STALL_SECONDS", 0.5)
     with pytest.raises(availability.Offline, match="not_responding"):
-        availability.entries(root, Exclusions(""))
+        availability.entries(root, Exclusions(""), stall_seconds=0.5)
     with pytest.raises(availability.Offline, match="not_responding"):
         availability.probe(root)
     answers.set()
 
     def listed():
         with suppress(availability.Offline):
-            return availability.entries(root, Exclusions(""))
+            return availability.entries(root, Exclusions(""), stall_seconds=0.5)
 
     eventually(lambda: len(listed() or ()) == 30)

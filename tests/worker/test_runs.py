@@ -1,8 +1,8 @@
 import os
 import signal
+import threading
 from ast import literal_eval
-from contextlib import nullcontext
-from types import SimpleNamespace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -11,6 +11,7 @@ from tests.memory.support import briefing, save
 from tests.support.hub import eventually, fresh
 from tests.support.stacks import running_hub
 from workspace_worker.runs import jobs
+from workspace_worker.settings import WorkerSettings
 
 
 def test_a_tick_promotes_and_then_looks_for_changed_documents(hub):
@@ -48,15 +49,23 @@ def test_bad_input(hub, method, path, body, code):
     assert hub.request(method, path, body).json()["code"] == code
 
 
-def test_a_tick_ends_although_its_scan_does_not(monkeypatch):
-    def peer(reply):
-        return lambda settings: nullcontext(SimpleNamespace(post=lambda path: reply, get=lambda path: reply))
+class EndlessScan(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"ok": true, "id": "a", "state": "scanning", "counts": {}}')
 
-    monkeypatch.setattr(jobs, "memory_client", peer({"counts": {}}))
-    monkeypatch.setattr(jobs, "search_client", peer({"id": "a", "state": "scanning"}))
-    monkeypatch.setattr(jobs, "_TICK_SCAN_SECONDS", 0.1)
-    with pytest.raises(HubError, match="has not ended"):
-        list(jobs.tick(SimpleNamespace(tick_scans=True)))
+    do_POST = do_GET
+
+
+def test_a_tick_ends_although_its_scan_does_not(tmp_path):
+    (tmp_path / "internal_secret").write_text("secret")
+    with HTTPServer(("127.0.0.1", 0), EndlessScan) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        with pytest.raises(HubError, match="has not ended"):
+            list(jobs.tick(WorkerSettings(memory_url=url, search_url=url, secrets_dir=tmp_path), scan_seconds=0.1))
+        server.shutdown()
 
 
 def in_flower(hub, **query):

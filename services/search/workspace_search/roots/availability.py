@@ -42,13 +42,13 @@ class Offline(Exception):
         return cls("unreadable" if isinstance(error, PermissionError) else "missing")
 
 
-def probe(root: Root) -> str:
+def probe(root: Root, seconds: float = _PROBE_SECONDS) -> str:
     """The identity of the root's folder. A dead network mount blocks for ever, so a thread is risked on it, once."""
     _refuse_if_hung(root)
     answer: Future[str] = Future()
     threading.Thread(target=_identify, args=(root.path, answer), daemon=True).start()
     try:
-        return answer.result(_PROBE_SECONDS)
+        return answer.result(seconds)
     except TimeoutError:
         _hung[root.path] = answer
         raise Offline("not_responding") from None
@@ -67,7 +67,12 @@ def confirm(pool: Pool, root: Root, known: store.KnownRoot) -> str:
     return identity
 
 
-def entries(root: Root, exclusions: Exclusions, until: Callable[[Entry], bool] | None = None) -> list[Entry]:
+def entries(
+    root: Root,
+    exclusions: Exclusions,
+    until: Callable[[Entry], bool] | None = None,
+    stall_seconds: float = _STALL_SECONDS,
+) -> list[Entry]:
     """A walk may take any time while it advances. One that stalls is left to its thread, as a probe is."""
     _refuse_if_hung(root)
     met: list[Entry] = []
@@ -89,7 +94,7 @@ def entries(root: Root, exclusions: Exclusions, until: Callable[[Entry], bool] |
     while True:
         count = len(met)
         with suppress(TimeoutError):
-            ended.result(_STALL_SECONDS)
+            ended.result(stall_seconds)
             return met
         if len(met) == count:
             abandoned.set()

@@ -23,14 +23,14 @@ _DAMAGED_IDS_NAMED = 10
 _TICK_SCAN_SECONDS = 300
 
 
-def tick(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
+def tick(settings: WorkerSettings, scan_seconds: float = _TICK_SCAN_SECONDS) -> Iterator[Mapping[str, int]]:
     try:
         with memory_client(settings) as memory:
             yield patiently(lambda: memory.post("/tick"))["counts"]
     finally:
         # Documents are kept fresh even while memory is down.
         if settings.tick_scans:
-            yield from _scan(settings, until=("extracting", "done"), seconds=_TICK_SCAN_SECONDS)
+            yield from _scan(settings, until=("extracting", "done"), seconds=scan_seconds)
 
 
 def index(settings: WorkerSettings) -> Iterator[Mapping[str, int]]:
