@@ -109,6 +109,14 @@ def test_a_next_step_that_was_finished_or_overtaken_is_not_presented_as_next(hub
     assert recall(hub, topic)["results"][0]["next"] == "Write the PEG parser for the config"
 
 
+def test_an_unmatched_done_is_offered_a_todo_however_many_came_after_it(hub):
+    topic = fresh()
+    remember(hub, topic, todo=[TODO])
+    for _ in range(9):
+        remember(hub, topic, todo=[f"Write to {fresh()}" for _ in range(50)])
+    assert TODO in texts(remember(hub, topic, done=[DONE])["unmatched"][0], "candidates")
+
+
 def test_a_merge_marks_what_the_other_topic_had_reversed(hub):
     first, second = fresh(), fresh()
     assert remember(hub, first, decisions=[OLD])["new_topic"] and "new_topic" not in remember(hub, first, todo=[TODO])

@@ -10,6 +10,7 @@ from tests.memory.support import briefing, memory_of_stack, remember, revise, sa
 from tests.support.hub import fresh
 from workspace_memory.handoffs.inbox import inbox as read_inbox
 from workspace_memory.handoffs.service import act
+from workspace_memory.store.locks import Scope
 
 
 def send(agent, topic, **more):
@@ -161,6 +162,26 @@ def test_claiming_again_renews_the_claim(hub):
         for context in (then, since):
             act(context, holder, HandoffRequest(action="claim", handoff_id=sent))
     assert hub.agent().attempt("workspace_handoff", action="claim", handoff_id=sent)["code"] == "conflict"
+
+
+def test_a_claim_keeps_other_sessions_of_its_token_off(hub):
+    agent, sent = hub.agent(), send(hub, fresh())
+    steps = [("claim", "first"), ("claim", "second"), ("claim", "first"), ("close", "second")]
+    outcomes = [outcome(agent, action, sent, session=session) for action, session in steps]
+    assert outcomes == ["claimed", "conflict", "claimed", "closed"]
+
+
+def test_the_inbox_comes_a_page_at_a_time_and_names_match_in_any_case(hub):
+    topic, reader = fresh(), Actor(name="STRASSE-É")
+    with memory_of_stack(hub.stack) as memory, memory.writing(Scope([topic])) as context:
+        for number in range(103):
+            to, priority = "other" if number == 50 else "Straße-é", "HIGH" if number == 0 else "LOW"
+            request = HandoffRequest(action="send", topic=topic, to=to, priority=priority, summary=str(number))
+            act(context, Actor(name="author"), request)
+        first, last = (read_inbox(context, reader, InboxRequest(topic=topic, offset=offset)) for offset in (0, 100))
+        context.connection.rollback()
+    assert ([each.summary for each in first.results[:2]], len(first.results), first.omitted) == (["0", "102"], 100, 2)
+    assert ([each.summary for each in last.results], last.omitted) == (["2", "1"], 0)
 
 
 def test_retracting_takes_the_right_to_cancel(hub):

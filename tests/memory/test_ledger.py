@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 from operator import attrgetter
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -182,6 +183,35 @@ def test_stored_state_equals_a_replay_after_local_writes(memory, events):
             ledger.append(context.connection, event, store.topic_keyed(context.connection, event.topic))
         assert stored(context.connection) == replay(events)
         context.connection.rollback()
+
+
+def test_the_summary_follows_as_one_event_after_another_is_forgotten(memory):
+    links = [f"https://example.com/{n}" for n in range(5)]
+    said = [
+        ("note", {"lists": {"todo": ["One"]}, "name": "C++", "repo": "x", "business": True}),
+        ("note", {"lists": {"status": ["Two"]}, "branch": "login", "repo": "y"}),
+        ("note", {"lists": {"status": ["Two"], "links": links[:2]}, "branch": "login"}),
+        ("note", {"lists": {"rules": ["Three"], "links": links[2:]}, "name": "C#"}),
+        (
+            "handoff",
+            {"lists": {"summary": ["Four"], "content": ["Five"]}, "to": "q", "type": "TASK", "priority": "LOW"},
+        ),
+    ]
+    for seed in range(4):
+        events = [
+            event_of(type, START + timedelta(hours=n), KEYS[0], "pq"[n % 2], body, session=str(n))
+            for n, (type, body) in enumerate(said)
+        ]
+        ids = [id for event in events for id in event.item_ids()]
+        with memory.writing() as context:
+            ledger.receive(context.connection, events)
+            for id in Random(seed).sample(ids, len(ids)):
+                # From a server that files the topic under another key.
+                events.append(event_of("forget", START, KEYS[1], "p", {"items": [id]}))
+                ledger.receive(context.connection, events[-1:])
+                assert stored(context.connection) == replay(events)
+            assert not any(any(event.slots()) for event in stored_events.under_keys(context.connection, KEYS))
+            context.connection.rollback()
 
 
 def test_of_two_events_with_one_id_the_first_stays(memory):

@@ -1,5 +1,6 @@
 """Writes to different topics go on side by side, and those to one topic stay exact across replicas."""
 
+import os
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -56,7 +57,7 @@ def at_once(replicas, act):
         return list(threads.map(act, replicas * WRITERS, range(WRITERS)))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ", 1))))
 def test_the_tables_equal_a_fold_after_writers_on_two_replicas_race(replicas, seed):
     keys, run, together = [fresh() for _ in range(8)], fresh(), Barrier(WRITERS, timeout=60)
     sent = [

@@ -114,6 +114,23 @@ def test_old_names_keep_working_and_a_topic_can_be_renamed_back(hub):
     assert (shown["topic"], shown["name"], shown["todo"][1]["id"]) == (first, first.upper(), item)
 
 
+@pytest.mark.parametrize("action", ["rename", "merge"])
+def test_every_way_of_reading_follows_a_topic_to_its_new_key(hub, action):
+    old, new, word = fresh(), fresh(), fresh()
+    remember(hub, old, todo=[f"Call {word} by 2031-01-05", "Pay"], decisions=["Keep the old logo"], status=["Going"])
+    if action == "merge":
+        remember(hub, new, links=["https://example.com"])
+    revise(hub, action, old, into=new)
+    assert not remember(hub, new, done=["Pay"])["unmatched"]
+    asked = [{}, {"depth": "log"}, {"since": ago(days=1)}, {"as_of": ago(seconds=0)}, {"kind": "todo"}]
+    for query, options in [(word, {}), (f"{new} {word}", {}), *((new, options) for options in asked)]:
+        shown = briefing(hub, query, **options)
+        assert shown["topic"] == new and f"Call {word}" in str(shown), options
+    assert "Keep the old logo" in str(briefing(hub, new, depth="digest"))
+    listed = {line["topic"]: line for line in hub.tool("workspace_topics", since=ago(minutes=5))["results"]}
+    assert listed[new]["open_todo"] == 1 and old not in listed
+
+
 def test_merging_joins_items_and_handoffs(hub):
     first, second = fresh(), fresh()
     remember(hub, first, todo=["Shared", "First only"], status=["Older"])
@@ -177,6 +194,8 @@ def test_bad_input_names_its_field_and_changes_nothing(hub, arguments, code, fie
         ("Ask the plan", "Task the planner", None),
         ("Budget is 100", "Note: budget is 100, for now", "Note: █████████████, for now"),
         ("암호명 푸른고래", "암호명 푸른고래를 쓴다", "████████를 쓴다"),
+        ("Встреча в Istanbul", "No ВСТРЕЧА  в İstanbul", f"No {'█' * 19}"),
+        (r"Cut 5% of C:\my_dir", r"So cut 5% of c:\MY_DIR", f"So {'█' * 19}"),
     ],
 )
 def test_forgetting_blots_a_quotation_and_no_part_of_a_longer_word_or_number(hub, forgotten, other, left):

@@ -25,7 +25,6 @@ ALTER TABLE items
     ADD essential boolean NOT NULL;
 DROP INDEX items_by_wording, items_latest;
 CREATE INDEX items_by_wording ON items (wording, topic, at);
-CREATE INDEX items_indexed ON items (wording, topic) WHERE indexed;
 CREATE INDEX items_latest ON items (topic, kind, branch, at DESC, event DESC)
     WHERE kind IN ('status', 'next') AND state NOT IN ('retracted', 'replaced');
 CREATE INDEX items_due ON items (topic, due) WHERE listed AND due IS NOT NULL;

@@ -100,7 +100,7 @@ def refold_if_outdated(connection: Connection) -> None:
 
 def _add_items(connection: Connection, topic: Summary, items: Sequence[Item]) -> None:
     """Also stores the summary."""
-    indexed_before = rows.indexed_twins(connection, topic.key, items)
+    indexed_before = rows.firsts(connection, topic.key, items, indexed=True)
     indexed = _first_of_each_wording([*indexed_before, *items])
     rows.unindex(connection, [item for item in indexed_before if item.id not in indexed])
     lasting = [item for item in items if item.kind in LASTING and item.state == "current"]
@@ -124,7 +124,7 @@ def _erase_in(connection: Connection, key: str, before: Sequence[Event], tombsto
     gone = _missing_from(has, had)
     rows.remove(connection, gone)
     # Where the item with a wording's postings has gone, the next one is stored again, and gets them.
-    heirs = rows.unindexed_firsts(connection, topic.key, gone)
+    heirs = rows.firsts(connection, topic.key, gone, indexed=False)
     rows.remove(connection, heirs)
     summary = summaries.after_erasure(connection, topic, before, after)
     if summary.spellings != topic.spellings:

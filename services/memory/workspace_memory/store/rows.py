@@ -123,18 +123,14 @@ def save(
     )
 
 
-def indexed_twins(connection: Connection, topic: str, items: Collection[Item]) -> list[Item]:
-    statement = f"SELECT {ITEM_COLUMNS} FROM items WHERE topic = shelf_of(%s) AND wording = ANY(%s) AND indexed"
-    return select_items(connection, statement, [topic, [item.wording for item in items]]) if items else []
-
-
-def unindexed_firsts(connection: Connection, topic: str, items: Collection[Item]) -> list[Item]:
-    """The first items with the wordings of these, where they have no postings."""
+def firsts(connection: Connection, topic: str, items: Collection[Item], *, indexed: bool) -> list[Item]:
+    """The topic's first items with the wordings of these, where they have postings, or else where they lack them."""
     statement = f"""
         SELECT {ITEM_COLUMNS} FROM unnest(%s::text[]) AS wanted, LATERAL (
             SELECT * FROM items WHERE topic = shelf_of(%s) AND wording = wanted ORDER BY at, id LIMIT 1) AS first
-        WHERE NOT indexed"""
-    return select_items(connection, statement, [list({item.wording for item in items}), topic]) if items else []
+        WHERE indexed = %s"""
+    wordings = list({item.wording for item in items})
+    return select_items(connection, statement, [wordings, topic, indexed]) if items else []
 
 
 def unindex(connection: Connection, items: Collection[Item]) -> None:
