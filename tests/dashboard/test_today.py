@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.support import lan_url, post, press, serious_violations, sign_in, words_of
-from tests.memory.support import ago, briefing, remember, revise, save, texts
+from tests.memory.support import briefing, remember, revise, save, texts
 from tests.support.hub import fresh
 from workspace_gateway.web.markdown import markdown
 
@@ -72,8 +72,16 @@ def test_agents_work_is_that_since_the_visit_before_this_one(hub, topic):
 
 
 def test_unsaved_work_shows_until_someone_saves(hub, topic):
+    agent = hub.agent()
+    remember(agent, topic, todo=["Call the bank", "Order the toner"])
+    question, chores = send(agent, topic, "Which bank?", to="user"), briefing(hub, topic)["todo"]
     work = {"branch": "login", "at": datetime.now(UTC).isoformat(), "commits": [MARKUP + topic], "commit_count": 4}
-    hub.agent().api("POST", "/checkouts/work", {"topic": topic, "place": "a" * 32, "branches": [work]})
+    agent.api("POST", "/checkouts/work", {"topic": topic, "place": "a" * 32, "branches": [work]})
+    # None of these says what the commits did.
+    post(hub, f"/items/{chores[0]['id']}/done")
+    post(hub, f"/items/{chores[1]['id']}/due", due=day(20))
+    post(hub, f"/handoffs/{question}", action="reply", summary="The usual one")
+    assert briefing(agent, topic)["unsaved"][0]["branch"] == "login"
     shown = part_of_today(hub, "unsaved")
     assert f"&lt;u id=injected&gt;{{{{7*7}}}}{topic}" in shown and "4 commits" in shown
     remember(hub, topic, status=["The form is done"])
@@ -83,12 +91,12 @@ def test_unsaved_work_shows_until_someone_saves(hub, topic):
 def test_topics_are_active_or_quiet(hub, topic):
     save(hub, topic, days_ago=20, status=["Waiting for parts"])
     assert f"{topic} Quiet" in words_of(hub, f"/topics/{topic}")
-    save(hub, topic, envelope={"stamp": ago(days=1)}, status=["The parts came"])
-    assert f"{topic} Active" in words_of(hub, f"/topics/{topic}")
+    save(hub, topic, days_ago=1.2, status=["The parts came"])
+    assert f"{topic} Active 1 day ago Codex" in words_of(hub, f"/topics/{topic}")
 
 
 def test_a_thread_is_whole_from_any_of_its_messages(hub, topic):
-    asker, helper = hub.agent("codex"), hub.agent()
+    asker, helper = hub.agent(), hub.agent()
     first = send(asker, topic, "Which port?", to=helper.name, content="It is **not** 80")
     second = helper.tool("workspace_handoff", action="reply", handoff_id=first, summary="8080")["handoff_id"]
     third = asker.tool("workspace_handoff", action="reply", handoff_id=second, summary="Thanks")["handoff_id"]
@@ -96,9 +104,9 @@ def test_a_thread_is_whole_from_any_of_its_messages(hub, topic):
     for each in (first, third):
         page = hub.http.get(f"/handoffs/{each}").text
         assert re.findall('<h2 class="text">(.*?)<', page) == ["Which port?", "8080", "Thanks"]
-        assert "<strong>not</strong>" in page and ">Codex<" in page
+        assert "<strong>not</strong>" in page
     listed = words_of(hub, f"/topics/{topic}/handoffs")
-    assert listed.count("Which port?") == 1 and re.search(r"Which port\? ↳ Thanks .* 3 messages", listed)
+    assert listed.count("Which port?") == 1 and re.search(r"Which port\? Thanks .* 3 messages", listed)
     post(hub, "/undo", event=post(hub, f"/handoffs/{third}", action="close")["undo"])
     assert helper.tool("workspace_inbox", handoff_id=third)["results"][0]["state"] == "open"
 
@@ -164,6 +172,12 @@ def test_review_is_settled_and_undone_by_single_keys(open_page, hub):
     page.keyboard.press("u")
     expect(pair).to_be_focused()
     assert briefing(hub, name + "s")["topic"] == name + "s"
+    # An undo that is pressed before the page has answered is still about the last choice.
+    with page.expect_response(re.compile("notice=undone")):
+        page.keyboard.type("2u")
+    expect(page.locator("[data-undo]")).to_have_count(0)
+    expect(pair).to_be_focused()
+    expect(pair).not_to_have_attribute("aria-busy", "true")
     page.keyboard.press("3")
     expect(page.get_by_role("status")).to_have_text("따로 두었습니다.")
     assert name + "s" not in briefing(hub, name).get("twins", ())

@@ -4,6 +4,7 @@ from datetime import datetime
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
+from ai_workspace.api.tokens import OWNER
 from ai_workspace.common.client import Json
 from ai_workspace.common.server.database import Connection
 
@@ -47,14 +48,20 @@ def remove_work(connection: Connection, keys: Collection[str]) -> None:
 
 
 def newest_saves(connection: Connection, keys: Collection[str], until: datetime) -> list[DictRow]:
-    """Newest first. Forgetting counts, so that Git cannot bring back what was erased."""
+    """Newest first. Forgetting counts, so that Git cannot bring back what was erased.
+
+    The owner's tick, answer or new deadline does not, since it tells nothing of what was done in a checkout.
+    """
     statement = """
         SELECT saves.* FROM unnest(%(keys)s::text[]) AS key, LATERAL (
             SELECT at, by, type, body ->> 'branch' AS branch FROM events
             WHERE topic = key AND at <= %(until)s AND type IN ('note', 'handoff', 'forget')
+              AND NOT (by = %(owner)s AND type <> 'forget' AND (
+                  NOT body ? 'lists' OR body ? 'handoff' OR body ? 'due' AND (body -> 'lists') - 'todo' = '{}'))
             ORDER BY at DESC LIMIT %(most)s) AS saves
         ORDER BY at DESC LIMIT %(most)s"""
-    return connection.execute(statement, {"keys": list(keys), "until": until, "most": SAVES_READ}).fetchall()
+    values = {"keys": list(keys), "until": until, "most": SAVES_READ, "owner": OWNER}
+    return connection.execute(statement, values).fetchall()
 
 
 def last_exchange(connection: Connection, projects: Collection[str], after: datetime | None) -> DictRow | None:
