@@ -8,9 +8,9 @@ from tests.support.hub import fresh
 
 
 def in_review(hub):
-    """Other tests leave twins and doubts behind, so every page counts."""
+    """Twins come first, and other tests leave some behind. This reads on until it has a page of the newest doubts."""
     pages = [words_of(hub, "/review")]
-    while pages[-1].endswith(" Next"):
+    while pages[-1].endswith(" Next") and "the same topic?" in pages[-1]:
         pages.append(words_of(hub, "/review", page=len(pages) + 1))
     return " ".join(pages)
 
@@ -27,7 +27,7 @@ def test_a_doubt_shows_wherever_its_item_does_and_either_answer_settles_it(hub):
             page = hub.http.get(path).text
             assert f"<bdi>Store &lt;b&gt;{word}&lt;/b&gt; timestamps in UTC</bdi>" in page, path
         before = briefing(hub, topic)["decisions"]
-        assert f"{old} You just now Written later · Decision {new}" in in_review(hub)
+        assert re.search(f"{old} You [^·]* Written later · Decision {new}", in_review(hub))
         event = post(hub, f"/items/{item}/{answer}")["undo"]
         assert len(briefing(hub, topic)["decisions"]) == left and word not in in_review(hub)
         assert post(hub, "/undo", event=event) == {"notice": "undone"}

@@ -8,6 +8,8 @@ from babel.dates import format_skeleton, format_timedelta
 
 from workspace_gateway.web.language import Language
 
+_PLAINLY_NEAR = timedelta(days=120)
+
 
 @dataclass(frozen=True)
 class Clock:
@@ -24,7 +26,7 @@ class Clock:
         return date.fromisoformat(day) == datetime.now(self.zone).date()
 
     def near_day(self, day: str) -> str:
-        """A day as one would say it: with its year only if that is not this one."""
+        """A day as one would say it: with its year only if that is in doubt."""
         when, today, language = date.fromisoformat(day), datetime.now(self.zone).date(), self.language
         named = {-1: language.text("yesterday"), 0: language.text("today"), 1: language.text("tomorrow")}
         return named.get((when - today).days) or self._written("MMMd", when)
@@ -44,5 +46,5 @@ class Clock:
         return format_timedelta(-age, threshold=1, add_direction=True, locale=language.code)
 
     def _written(self, skeleton: str, day: date) -> str:
-        year = "" if day.year == datetime.now(self.zone).year else "y"
+        year = "" if abs(day - datetime.now(self.zone).date()) < _PLAINLY_NEAR else "y"
         return format_skeleton(year + skeleton, datetime.combine(day, time()), locale=self.language.code)

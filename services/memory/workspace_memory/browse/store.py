@@ -59,7 +59,7 @@ def doubted_items(connection: Connection, limit: int) -> list[Item]:
         SELECT {ITEM_COLUMNS} FROM (
             SELECT item, max((SELECT at FROM items WHERE number = item_number(later))) AS raised
             FROM doubts GROUP BY item
-        ) AS doubt JOIN items ON number = item_number(item)
+        ) AS doubt, LATERAL (SELECT * FROM items WHERE number = item_number(item) OFFSET 0) AS items
         WHERE raised > coalesce(kept_at, at) AND NOT {_ITEM_ARCHIVED} AND (listed OR kind = 'next' AND state = 'current'
             AND NOT EXISTS (SELECT FROM items AS newer WHERE topic = items.topic AND kind = 'next'
                             AND branch = items.branch AND at > items.at AND {IS_PASSING}))

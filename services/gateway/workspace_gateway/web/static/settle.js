@@ -34,7 +34,7 @@
     choose(row ?? queue()[0]);
     if (typing) document.getElementById(typing.id)?.focus();
     else if (row?.matches("[tabindex]")) row.focus();
-    else row?.querySelector("button, a").focus({ preventScroll: true });
+    else row?.querySelector("button, a")?.focus({ preventScroll: true });
     main.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
   }
 
@@ -64,13 +64,15 @@
 
   // By the key's place, so that they work while the keyboard types Korean.
   document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") main.querySelector(".popover[open] > summary")?.click();
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
     const cards = queue();
     const current = main.querySelector("[data-queue] > .current");
     const step = { KeyJ: 1, KeyK: -1 }[event.code];
     if (step) return cards[cards.indexOf(current) + step]?.focus();
     if (event.repeat) return;
-    if (event.code === "KeyU") main.querySelector("[data-undo]")?.click();
+    // An undo waits for the choice that is on its way, or it would take back the one before.
+    if (event.code === "KeyU") sending.then(() => main.querySelector("[data-undo]")?.click());
     else if (/^[1-3]$/.test(event.key)) current?.querySelector(`[data-key="${event.key}"]`)?.click();
   });
 
