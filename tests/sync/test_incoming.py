@@ -161,6 +161,19 @@ def test_one_id_with_two_digests_keeps_both(a, c, remote):
         assert server.run("verify")["files_published"] == 0
 
 
+def test_a_close_stays_with_the_copy_that_was_closed(a, c):
+    ids = {"session": "same", "checkpoint": "same"}
+    a.call("/checkpoints", **checkpoint("atlas", 1, ids, decisions=["Go"], todo=["Pay the rent", "Book a room"]))
+    c.call("/checkpoints", **checkpoint("atlas", 1, ids, decisions=["Wait"], todo=["Ask legal", "Call the bank"]))
+    a.remember("atlas", done=["Book a room"])
+    c.remember("atlas", done=["Ask legal"])
+    a.sync()
+    stopped_by(c, "two_digests")
+    c.resolve(), a.sync()
+    for server in (a, c):
+        assert sorted(server.texts("atlas", "todo")) == ["Call the bank", "Pay the rent"]
+
+
 def test_a_checkpoint_sent_to_two_servers_is_one_event(a, c):
     same = checkpoint("atlas", decisions=["Once"])
     for server in (a, c):

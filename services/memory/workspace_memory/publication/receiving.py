@@ -1,6 +1,6 @@
 """Takes in files from the repository. One that is refused does not hold up the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ai_workspace.api.errors import InvalidRequest, SensitiveContent
@@ -9,11 +9,9 @@ from ai_workspace.api.publication import IncomingFile, Intake, role_of
 from ai_workspace.api.sync import SetAside
 from ai_workspace.common.server.database import Connection
 from workspace_memory.context import Context, Memory
-from workspace_memory.model.bodies import Note, Retract
 from workspace_memory.model.erasure import erased
-from workspace_memory.model.event import Event, digest_of
-from workspace_memory.model.items import Item
-from workspace_memory.publication import conflicts, event_file, format_file, inbox, markdown, store
+from workspace_memory.model.event import Event
+from workspace_memory.publication import conflicts, doubles, event_file, format_file, inbox, markdown, store
 from workspace_memory.references import closing_event
 from workspace_memory.store import derived as state
 from workspace_memory.store import events, ledger, locks, projection
@@ -72,6 +70,7 @@ def _take_events(context: Context, arrived: Sequence[tuple[IncomingFile, Event]]
             intake.conflicts.append(conflicts.two_digests(event))
     if new:
         ledger.receive(connection, new, refined=True)
+        doubles.note_arrivals(connection, new)
     # Another server may have promoted a checkpoint that both were sent.
     events.mark_refined(connection, agreed)
     intake.received += len(new)
@@ -89,22 +88,11 @@ def _publish_forgetting(connection: Connection, blanked: Event) -> None:
 
 def _keep_both(connection: Connection, ours: Event, theirs: Event) -> None:
     was_published = bool(events.refined_among(connection, [ours.id]))
-    items = state.items_with_ids(connection, ours.item_ids())
+    done_here = doubles.done_here_to(connection, ours)
     theirs = _replace(connection, ours, theirs)
     if (ours.type, ours.topic, ours.lists, ours.targets) != (theirs.type, theirs.topic, theirs.lists, theirs.targets):
-        id = digest_of(["kept", ours.digest])[:24]
-        kept = Event.create(ours.body, ours.at, ours.topic, ours.by, id=id, session=ours.session)
-        ledger.receive(connection, [kept, *_endings_for(kept, ours, items)], refined=was_published)
-
-
-def _endings_for(kept: Event, former: Event, items: Sequence[Item]) -> Iterator[Event]:
-    """The copy's items have new ids, and what was closed under the old ones must stay closed."""
-    new_ids = dict(zip(former.item_ids(), kept.item_ids(), strict=True))
-    for item in items:
-        if item.ended_at and item.ended_by:
-            ids = [new_ids[item.id]]
-            body = {"done": Note(done=ids), "replaced": Note(replaces=ids)}.get(item.state, Retract(items=ids))
-            yield Event.create(body, item.ended_at, kept.topic, item.ended_by, id=digest_of(["ended", *ids])[:24])
+        ledger.receive(connection, [*doubles.under_a_new_id(ours, done_here)], refined=was_published)
+        ledger.receive(connection, [*doubles.taken_back(ours, theirs, done_here)], refined=True)
 
 
 def _replace(connection: Connection, ours: Event, theirs: Event) -> Event:
