@@ -31,6 +31,15 @@ def test_a_namesake_gets_nothing_of_the_first_repositorys_even_with_the_same_blo
     assert f'the topic "{name}-' in hook("stop", theirs)
 
 
+def test_a_namesake_keeps_its_topic_on_a_server_that_has_only_the_memory(machine, hub, topic_of):
+    name = fresh("p")
+    ours, theirs = machine.repository(name, "larkspur"), machine.repository(name, "quillon")
+    their_topic = f"{name}-{find_project(theirs).described()['marks'][0][:6]}"
+    for topic in (name, their_topic):
+        hub.tool("workspace_remember", topic=topic, status=["Restored from Git"])
+    assert [topic_of(theirs), topic_of(ours)] == [their_topic, name]
+
+
 def test_clones_forks_and_worktrees_share_a_topic(machine, topic_of):
     name = fresh("p")
     first = machine.repository(name, "larkspur")

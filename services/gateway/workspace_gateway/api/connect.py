@@ -6,9 +6,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from ai_workspace.api.base import Reply
+from ai_workspace.api.tokens import Identity
 from ai_workspace.api.zones import Zone
 from ai_workspace.common.instructions import block
 from workspace_gateway.auth.caller import Call, needs, needs_owner
@@ -20,15 +21,6 @@ router = APIRouter(tags=["tokens"])
 pages = page_router()
 
 _GUIDE = Path(__file__).with_name("connect.md").read_text("utf-8").replace("{{block}}", block("PROJECT"))
-
-
-class Identity(Reply):
-    name: str
-    scopes: list[str]
-    vendor: str | None
-    capabilities: list[str]
-    public_url: str | None = Field(description="Set when OAuth is on.")
-    now: datetime = Field(description="The server's clock, to pass as `since` later.")
 
 
 class OwnersZone(BaseModel):

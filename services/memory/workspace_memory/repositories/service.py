@@ -64,6 +64,10 @@ def _choice(connection: Connection, request: Locate) -> Choice | None:
         return Choice(_key(connection, request.declared), "declared")
     if known := _tied(connection, request):
         return Choice(known, taken=_taken(connection, names, known))
+    # Ties do not travel with Git or an export, but a namesake's topic does, and its key says whose it is.
+    own_keys = _keys_for_a_namesake(request, names[0]) if names else []
+    if key := next((key for key in own_keys if derived.topic_named(connection, key)), None):
+        return Choice(key, taken=_taken(connection, names, key))
     existing = _existing(connection, [request.declared] if request.declared else names)
     if key := next((key for key in existing if not ties_of(connection, key)), None):
         return Choice(key)
@@ -72,8 +76,12 @@ def _choice(connection: Connection, request: Locate) -> Choice | None:
     key = _key(connection, request.declared or names[0])
     if not ties_of(connection, key):
         return Choice(key)
-    suffix = (request.marks[0] if request.marks else request.birthplace or "")[:_SUFFIX_DIGITS]
-    return Choice(topic_key(f"{names[0][:_STEM_CHARACTERS]}-{suffix}"), taken=key_today(connection, key))
+    return Choice(own_keys[0], taken=key_today(connection, key))
+
+
+def _keys_for_a_namesake(request: Locate, name: str) -> list[str]:
+    marks = request.marks or filter(None, [request.birthplace])
+    return [topic_key(f"{name[:_STEM_CHARACTERS]}-{mark[:_SUFFIX_DIGITS]}") for mark in marks]
 
 
 def _key(connection: Connection, name: str) -> str:
