@@ -44,7 +44,7 @@ def test_a_command_is_approved_watched_and_stopped_by_the_pause_switch(hub, page
     proposal.get_by_role("button", name="Approve").click()
     expect(page.locator("#output")).to_have_text(MARKUP)
     press(page, "Pause all access")
-    expect(page.locator("main")).to_contain_text("The owner paused all file access.")
+    expect(page.locator("main")).to_contain_text("You paused all file access.")
     press(page, "Resume")
     expect(page.get_by_role("button", name="Pause all access")).to_be_visible()
 

@@ -8,7 +8,7 @@ import workspace_gateway
 from tests.dashboard.support import words_of
 from tests.support.hub import fresh
 from workspace_gateway.web.labels import LABELS
-from workspace_gateway.web.language import KOREAN, Language
+from workspace_gateway.web.language import KOREAN
 from workspace_gateway.web.messages import said
 
 
@@ -41,7 +41,7 @@ def test_korean_has_the_same_placeholders():
 
 
 def test_a_services_message_stays_text():
-    assert said(Language("ko"), "<b>{0} 7 `x` `ai-workspace read <i>`") == (
+    assert said("<b>{0} 7 `x` `ai-workspace read <i>`") == (
         "&lt;b&gt;{0} 7 `x` <code>ai-workspace read &lt;i&gt;</code>"
     )
 

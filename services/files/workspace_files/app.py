@@ -5,13 +5,14 @@ from threading import Thread
 
 from fastapi import FastAPI
 
+from ai_workspace.api.causes import Cause, code_of
 from ai_workspace.api.errors import SetupError
-from ai_workspace.api.health import ServiceStatus
+from ai_workspace.api.health import Notice, ServiceStatus
 from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error, create_internal_app
 from ai_workspace.common.server.database import open_pool
 from ai_workspace.common.server.migrations import migrate
 from ai_workspace.common.server.peers import peer
-from workspace_files.commands import UNSUPPORTED, Runner
+from workspace_files.commands import Runner
 from workspace_files.context import Files
 from workspace_files.jobs import executor
 from workspace_files.projects.service import start_read_only
@@ -20,8 +21,6 @@ from workspace_files.settings import FilesSettings
 from workspace_files.store import jobs, projects
 from workspace_files.tasks.service import deliver
 from workspace_files.text.documents import Documents
-
-_UNCONFINED = "Commands are set to run unconfined, so each one needs the owner's approval."
 
 
 def create_files_app(settings: FilesSettings) -> FastAPI:
@@ -61,11 +60,11 @@ def _status(files: Files) -> ServiceStatus:
         pending = sum(job.state == "pending" for job in jobs.unfinished(connection))
         paused = projects.is_paused(connection)
     commands = files.runner.condition()
-    warnings = {"unconfined": [_UNCONFINED], "unsupported": [UNSUPPORTED]}.get(commands, [])
+    warnings = {"unconfined": [Cause.UNCONFINED], "unsupported": [Cause.CANNOT_CONFINE]}.get(commands, [])
     if not files.settings.projects.is_dir():
         warnings.append("The folder in AIW_PROJECTS is not there.")
     return ServiceStatus(
         components={"runner": "unavailable" if commands == "unavailable" else "ok"},
         facts={"pending": pending, "access": "paused" if paused else "open", "commands": commands},
-        warnings=warnings,
+        warnings=[Notice(code=code_of(warning), message=warning) for warning in warnings],
     )

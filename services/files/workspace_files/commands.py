@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.jobs import JobState
 from ai_workspace.api.projects import CommandsCondition
 from ai_workspace.sensitive import mask_document
@@ -21,12 +22,11 @@ _GREETING_SECONDS = 2
 _GRACE_SECONDS = 30
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _STOPPED = {
-    "time": "It was stopped at the time limit.",
+    "time": Cause.TIME_LIMIT,
     "output": "It was stopped after 2 MiB of output.",
     "unconfined": "It was not run: the runner can no longer confine it.",
     "not_started": "It could not be started. The project's folder may be gone, or the image may have no /bin/sh.",
 }
-UNSUPPORTED = "Commands are refused, since this server cannot confine them. That needs Linux 6.2 with Landlock."
 _LOST = "The runner stopped answering. The command may have run in part."
 
 

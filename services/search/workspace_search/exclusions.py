@@ -6,6 +6,7 @@ from collections.abc import Container
 
 from pathspec import GitIgnoreSpec
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import SetupError
 from ai_workspace.common.formats import DEPENDENCY_FOLDERS, holds_secrets, is_generated
 
@@ -18,8 +19,6 @@ _SYSTEM_FOLDERS = frozenset(
 )
 _GENERATED_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _SYSTEM_FILE = re.compile(r"~\$.*|thumbs\.db|desktop\.ini", re.DOTALL)
-_HIDDEN = "Names that start with a dot are not indexed."
-_BY_OWNER = "A pattern in AIW_EXCLUDE matches it."
 
 
 def is_clutter(name: str) -> bool:
@@ -40,29 +39,29 @@ class Exclusions:
     def of_folder(self, path: str) -> str | None:
         name = path.rpartition("/")[2].lower()
         if name.startswith("."):
-            return _HIDDEN
+            return Cause.HIDDEN_NAME
         if name in DEPENDENCY_FOLDERS:
-            return "It is a folder of software dependencies."
+            return Cause.DEPENDENCIES
         if name in _SYSTEM_FOLDERS:
-            return "It is a system folder."
-        return _BY_OWNER if self._owners.match_file(f"{path.lower()}/") else None
+            return Cause.SYSTEM_FOLDER
+        return Cause.OWNERS_PATTERN if self._owners.match_file(f"{path.lower()}/") else None
 
     @staticmethod
     def of_folder_holding(names: Container[str]) -> str | None:
         generated = any(mark in names for mark in _GENERATED_FOLDER_MARKS)
-        return "It is a software environment or a cache." if generated else None
+        return Cause.ENVIRONMENT if generated else None
 
     def of_file(self, path: str) -> str | None:
         name = path.rpartition("/")[2].lower()
         if name.startswith("."):
-            return _HIDDEN
+            return Cause.HIDDEN_NAME
         if _SYSTEM_FILE.fullmatch(name):
-            return "It is a lock file or a system file."
+            return Cause.SYSTEM_FILE
         if holds_secrets(name):
-            return "It is a kind of file that holds keys or credentials."
+            return Cause.KEY_FILE
         if is_generated(path):
-            return "It is generated or minified code."
-        return _BY_OWNER if self._owners.match_file(path.lower()) else None
+            return Cause.GENERATED
+        return Cause.OWNERS_PATTERN if self._owners.match_file(path.lower()) else None
 
     def of_path(self, path: str) -> str | None:
         """For a file and every folder above it."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from operator import not_
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import (
@@ -21,6 +22,7 @@ from pydantic import (
 from pydantic.alias_generators import to_snake
 from pydantic_core import CoreSchema, core_schema
 
+from ai_workspace.api.causes import Cause, code_of
 from ai_workspace.api.errors import InvalidRequest
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -113,13 +115,14 @@ class Matching:
 
 def _not_blank(value: str) -> str:
     if not value.strip():
-        raise ValueError("Do not leave this blank.")
+        raise ValueError(Cause.BLANK)
     return value
 
 
 Storable = BeforeValidator(_storable)
 NotBlank = AfterValidator(_not_blank)
 Id = Annotated[str, Matching("[A-Za-z0-9_-]{1,64}", "Use an id exactly as this server gave it.")]
+CauseCode = Annotated[str, Field(exclude_if=not_, description="A code for the message, where it has one.")]
 QueryText = Annotated[str, Field(max_length=2000), Storable, NotBlank]
 
 
@@ -132,11 +135,12 @@ def invalid_request(errors: Sequence[Mapping[str, Any]], *, skip: int = 0) -> In
     location = () if error["type"] == "json_invalid" else error["loc"][skip:]
     if isinstance(error.get("input"), bytes):
         message = "Send JSON, with the header Content-Type: application/json."
+    cause = {"cause": code} if (code := code_of(message)) else {}
     if positions := [part for part in location if isinstance(part, int)]:
         message = f"Item {positions[-1] + 1}: {message}"
     field = ".".join(_UNSTORABLE.sub("?", part)[:64] for part in location if isinstance(part, str))
     limit = {"max_characters": error["ctx"]["max_length"]} if error["type"] == "string_too_long" else {}
-    return InvalidRequest(message, field=field or "body", **limit)
+    return InvalidRequest(message, field=field or "body", **limit, **cause)
 
 
 def parse(model: type[ModelT], data: Any) -> ModelT:

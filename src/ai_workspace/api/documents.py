@@ -4,10 +4,12 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
-from ai_workspace.api.base import Matching, QueryText, Reply, Request, Storable
+from ai_workspace.api.base import CauseCode, Matching, QueryText, Reply, Request, Storable
 from ai_workspace.api.embedding import MeaningProgress
 from ai_workspace.api.errors import HubError
+from ai_workspace.api.health import Notice
 from ai_workspace.api.operation import Operation, Tool
 from ai_workspace.api.scans import Newer, Scan
 
@@ -96,6 +98,7 @@ class SearchResults(Reply):
     results: list[Hit]
     roots: list[RootState]
     notices: list[str] = Field([], description="Corrected spellings, and why the results may be incomplete.")
+    coded_notices: SkipJsonSchema[list[Notice]] = Field([], exclude=True)
     trust: str = TRUST
 
 
@@ -173,6 +176,7 @@ class SkippedFile(BaseModel):
     filename: str
     reason: SkipReason
     detail: str
+    cause: CauseCode = ""
 
 
 class SkippedFiles(Reply):
@@ -190,6 +194,7 @@ class Explanation(BaseModel):
     state: Literal["indexed", "pending", "skipped", "offline", "not_scanned", "missing", "outside_roots"]
     reason: str | None = None
     message: str
+    cause: CauseCode = ""
     id: str | None = None
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from ai_workspace.api.causes import code_of
+
 
 class HubError(Exception):
     """A failure that a caller can act on. The message says what to do next and never repeats a rejected value."""
@@ -10,6 +12,8 @@ class HubError(Exception):
     code: str = "internal_error"
     http_status: int = 500
     retryable: bool = False
+    # It is another service's answer.
+    is_relayed = False
     _by_code: ClassVar[dict[str, type["HubError"]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -20,6 +24,8 @@ class HubError(Exception):
         self.message = message
         self.field = field
         self.details = details
+        if cause := code_of(message):
+            details["cause"] = cause
 
     @property
     def with_field(self) -> str:
@@ -42,6 +48,7 @@ class HubError(Exception):
         details = {key: value for key, value in body.items() if key not in ("ok", "code", "message", "retryable")}
         error = HubError._by_code.get(body["code"], HubError)(body["message"], **details)
         error.code, error.http_status, error.retryable = body["code"], http_status, body.get("retryable", False)
+        error.is_relayed = True
         return error
 
 

@@ -1,11 +1,12 @@
 """Jobs: the changes and commands that agents propose, and tasks that group them."""
 
 from datetime import datetime
+from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ai_workspace.api.base import NotBlank, Reply, Storable
+from ai_workspace.api.base import CauseCode, NotBlank, Reply, Storable
 from ai_workspace.api.documents import PathText
 from ai_workspace.api.projects import TRUST, Camel, CamelRequest, Content, Hash, InProject, Offset, Uuid
 
@@ -94,6 +95,7 @@ class JobView(Camel):
     output: str
     exit_code: int | None
     message: str = Field(description="What the job waits for, or why it did not succeed.")
+    cause: CauseCode = ""
     undoable: bool
     created_at: datetime
     finished_at: datetime | None
@@ -127,6 +129,7 @@ class Diff(Camel, Reply):
     diff: str = Field(description="A unified diff. For a document, of its text.")
     next_offset: int | None
     notices: list[str]
+    causes: list[str] = Field([], exclude_if=not_, description="A code for each notice, or an empty string.")
     trust: str = TRUST
 
 

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from ai_workspace.api.base import Reply, Request
-from ai_workspace.api.documents import DISK_SECONDS, READ_SECONDS, ArtifactId, ShortText
+from ai_workspace.api.base import CauseCode, Reply, Request
+from ai_workspace.api.documents import DISK_SECONDS, READ_SECONDS, ArtifactId, Hit, SearchDocuments, ShortText
 from ai_workspace.api.folders import Browse, FolderEntry
+from ai_workspace.api.health import Notice
 from ai_workspace.api.operation import Operation, ReplyT, RequestT
 from ai_workspace.api.scans import Newer
 
@@ -50,6 +51,11 @@ class Shelf(Reply):
     has_more: bool
     excluded: int = 0
     offline: str | None = None
+
+
+class FoundFiles(Reply):
+    results: list[Hit]
+    notices: list[Notice]
 
 
 class ListRecent(Request):
@@ -113,6 +119,7 @@ class OpenedDocument(Reply):
     path: str
     versions: list[Version] = Field(description="The latest first, with the file itself. Empty if it has no others.")
     detail: str = Field("", description="Why it has no text, where `file.status` leaves that open.")
+    cause: CauseCode = ""
     content_sha256: str = ""
     sections: list[Section] = Field([])
     contents: list[Section] = Field([], description="Its sheets and attachments, without their blocks.")
@@ -175,6 +182,7 @@ def _for_the_owner(
 
 LIBRARY_FOLDER = _for_the_owner("library_folder", Browse, Shelf, DISK_SECONDS)
 LIBRARY_RECENT = _for_the_owner("library_recent", ListRecent, Shelf, DISK_SECONDS)
+LIBRARY_SEARCH = _for_the_owner("library_search", SearchDocuments, FoundFiles, DISK_SECONDS)
 OPEN_DOCUMENT = _for_the_owner("open_document", OpenDocument, OpenedDocument, READ_SECONDS)
 COMPARE_VERSIONS = _for_the_owner("compare_versions", CompareVersions, Comparison, READ_SECONDS)
 DRAW_PAGE = _for_the_owner("draw_page", DrawPage, Picture, READ_SECONDS)

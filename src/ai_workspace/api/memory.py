@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from ai_workspace.api.base import NotBlank, Storable
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import InvalidRequest
 from ai_workspace.api.names import MAX_KEY_BYTES, topic_key
 from ai_workspace.api.operation import RequestT
@@ -99,7 +100,7 @@ def is_link(value: str) -> bool:
 
 def _is_link(value: str) -> str:
     if not is_link(value):
-        raise ValueError("Use one http or https URL, with no text around it.")
+        raise ValueError(Cause.NOT_A_URL)
     return value
 
 

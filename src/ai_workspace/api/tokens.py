@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import AfterValidator, BaseModel, Field
 
 from ai_workspace.api.base import Matching, Reply, Request
+from ai_workspace.api.causes import Cause
 
 Scope = Literal[
     "memory:read",
@@ -33,7 +34,7 @@ Name = Annotated[
 
 def _not_reserved(name: str) -> str:
     if name.casefold() in (OWNER, ANY_AGENT):
-        raise ValueError("This name is reserved. Use the agent's own name, such as codex.")
+        raise ValueError(Cause.RESERVED_NAME)
     return name
 
 

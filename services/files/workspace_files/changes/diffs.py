@@ -1,5 +1,6 @@
 """Shows a job's change, from the journal."""
 
+from ai_workspace.api.causes import Cause, code_of
 from ai_workspace.api.errors import HubError, InvalidRequest, NotFound
 from ai_workspace.api.jobs import Diff
 from workspace_files.context import Files
@@ -12,9 +13,6 @@ from workspace_files.text.masking import masked
 from workspace_files.text.plain import text_in
 
 _PAGE_CHARACTERS = 100_000
-_TEXT_ONLY = "Only the document's text is compared."
-_SAME_TEXT = "The file changes, but its text reads the same, so this diff cannot show the change."
-_MASKED = "Credentials, card numbers and resident numbers are masked. A change to one of them does not show here."
 
 
 def diff_of(files: Files, job: Job, offset: int, *, for_owner: bool) -> Diff:
@@ -25,7 +23,8 @@ def diff_of(files: Files, job: Job, offset: int, *, for_owner: bool) -> Diff:
         raise NotFound(journal.FORGOTTEN)
     text, notices = _described(files, job.change, for_owner)
     end = offset + _PAGE_CHARACTERS
-    return Diff(diff=text[offset:end], next_offset=end if end < len(text) else None, notices=notices)
+    causes = [code_of(notice) for notice in notices]
+    return Diff(diff=text[offset:end], next_offset=end if end < len(text) else None, notices=notices, causes=causes)
 
 
 def _described(files: Files, change: Change, for_owner: bool) -> tuple[str, list[str]]:
@@ -43,16 +42,16 @@ def _described(files: Files, change: Change, for_owner: bool) -> tuple[str, list
         try:
             texts = [files.documents.text_of(change.path, each).text + "\n" if each else "" for each in (before, after)]
             if body := "".join(hunks(*texts)):
-                return header + body, [_TEXT_ONLY, *_masks_in(texts)]
-            notices = [_SAME_TEXT, *_masks_in(texts)] if before != after else []
+                return header + body, [Cause.TEXT_ONLY, *_masks_in(texts)]
+            notices = [Cause.SAME_TEXT, *_masks_in(texts)] if before != after else []
         except HubError as error:
             notices.append(error.message)
     elif (old := text_in(before)) is not None and (new := text_in(after)) is not None:
         if for_owner or not (masked(old).secrets or masked(new).secrets):
             return header + "".join(hunks(old, new)), []
-        return header + "".join(hunks(masked(old).text, masked(new).text)), [_MASKED]
+        return header + "".join(hunks(masked(old).text, masked(new).text)), [Cause.MASKED]
     return f"{header}Binary: {len(before):,} bytes before, {len(after):,} after\n", notices
 
 
 def _masks_in(texts: list[str]) -> list[str]:
-    return [_MASKED] if any("[masked " in text for text in texts) else []
+    return [Cause.MASKED] if any("[masked " in text for text in texts) else []

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import Conflict, HubError, NotAllowed, NotFound
 from workspace_files.beneath import composed
 from workspace_files.blocked import DRAFT_PREFIX
@@ -14,7 +15,6 @@ from workspace_files.disk.change import Change
 from workspace_files.disk.tree import Place, Revision, Tree
 
 _RENAME_NOREPLACE = 1
-_STALE = "The file has changed since that hash. Read it again, and propose the change on what it holds now."
 
 
 def check(tree: Tree, change: Change) -> None:
@@ -79,7 +79,7 @@ def _expect(tree: Tree, place: Place, change: Change) -> Revision | None:
         raise Conflict("The file is not there any more.", field="expectedHash")
     current = tree.read_at(place)
     if current.hash != change.before:
-        raise Conflict(_STALE, field="expectedHash")
+        raise Conflict(Cause.STALE_HASH, field="expectedHash")
     if change.action == "put" and not os.access(place.name, os.W_OK, dir_fd=place.folder):
         raise NotAllowed(f"The file is read-only for the server's user ({os.getuid()}).", field="path")
     return current
@@ -95,7 +95,7 @@ def _expect_untouched(place: Place, known: Revision | None) -> None:
         return status and (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     if signature(place.status()) != signature(known.status if known else None):
-        raise Conflict(_STALE, field="expectedHash")
+        raise Conflict(Cause.STALE_HASH, field="expectedHash")
 
 
 @contextmanager

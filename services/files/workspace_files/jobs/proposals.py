@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import Conflict, InvalidRequest, NotAllowed, NotFound, Unavailable
 from ai_workspace.api.jobs import JobKind, JobReply, PathProposal, Proposal, RestoreFile, RunCommand
 from ai_workspace.common.server.database import Connection
 from workspace_files.changes.plans import Plan
-from workspace_files.commands import UNSUPPORTED
 from workspace_files.context import Files
 from workspace_files.disk import writing
 from workspace_files.disk.change import Change
@@ -60,7 +60,7 @@ def propose_command(files: Files, by: str, request: RunCommand) -> JobReply:
         if (condition := files.runner.condition()) == "unavailable":
             raise Unavailable.service("runner")
         if condition == "unsupported":
-            raise NotAllowed(UNSUPPORTED)
+            raise NotAllowed(Cause.CANNOT_CONFINE)
         refuse_masks(request.command, field="command")
         draft.command, draft.confined = request.command, condition == "confined"
         return []
@@ -86,9 +86,7 @@ def fill_undoing(draft: Draft, project: Project, undone: Job) -> None:
     try:
         writing.check(project.tree, change)
     except Conflict:
-        raise Conflict(
-            "It has changed since that job, so undoing it would lose work. Undo the later changes first."
-        ) from None
+        raise Conflict(Cause.CHANGED_SINCE_JOB) from None
     draft.change, draft.path, draft.destination, draft.restores = change, change.path, change.destination, undone.id
 
 

@@ -2,6 +2,7 @@
 
 from uuid import uuid4
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import Conflict, NotFound
 from ai_workspace.api.jobs import AboutJob, Cleared, Diff, JobReply, Jobs, ListJobs, ReadDiff
 from ai_workspace.api.tokens import OWNER
@@ -68,7 +69,7 @@ def cancel(files: Files, job_id: str) -> JobReply:
         job = jobs.get(connection, job_id)
         if job.finished_at:
             raise Conflict("This job has ended already.")
-        stopping.stop(files, connection, job, "The owner stopped it.")
+        stopping.stop(files, connection, job, Cause.STOPPED)
     stopping.wait_for_commands(files)
     return current(files, job_id)
 
@@ -94,5 +95,5 @@ def clear_history(files: Files, project_id: str | None) -> Cleared:
 def _pending(connection: Connection, job_id: str) -> Job:
     job = jobs.get(connection, job_id)
     if job.state != "pending":
-        raise Conflict("This job is not waiting for approval any more.")
+        raise Conflict(Cause.NOT_PENDING)
     return job

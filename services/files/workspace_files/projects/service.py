@@ -1,6 +1,7 @@
 import os
 from uuid import NAMESPACE_URL, uuid5
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import InvalidRequest, NotAllowed, NotFound, Unavailable
 from ai_workspace.api.projects import Grants, Paused, ProjectReply, Projects, ProjectView
 from ai_workspace.common.server.database import Connection
@@ -79,7 +80,7 @@ def pause(files: Files, paused: bool) -> Paused:
     with files.changing() as connection:
         projects.set_paused(connection, paused)
         if paused:
-            stopping.stop_all(files, connection, "The owner paused all file access.")
+            stopping.stop_all(files, connection, Cause.PAUSED)
     stopping.wait_for_commands(files)
     return Paused(paused=paused)
 
@@ -88,13 +89,13 @@ def start_read_only(files: Files) -> None:
     """Leave to change files is given for one run of the service. Approved folders stay."""
     with files.changing() as connection:
         projects.make_all_read_only(connection)
-        stopping.stop_all(files, connection, "The service restarted, which makes every project read-only.")
+        stopping.stop_all(files, connection, Cause.RESTARTED)
 
 
 def _regrant(files: Files, connection: Connection, before: ProjectView, after: ProjectView) -> None:
     projects.save(connection, after)
     if withdraws(before, after):
-        stopping.stop_all(files, connection, "The owner withdrew a grant.", project_id=after.id)
+        stopping.stop_all(files, connection, Cause.GRANT_WITHDRAWN, project_id=after.id)
     elif MODES.index(after.approval_mode) < MODES.index(before.approval_mode):
         stopping.stop_all(files, connection, "The owner now approves these.", project_id=after.id, only_automatic=True)
 

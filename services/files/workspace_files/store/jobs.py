@@ -4,6 +4,7 @@ from typing import Any, LiteralString
 from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
+from ai_workspace.api.causes import code_of
 from ai_workspace.api.errors import NotFound
 from ai_workspace.api.jobs import JobKind, JobState, JobView, ListJobs
 from ai_workspace.common.server.database import Connection, one
@@ -48,7 +49,7 @@ class Job(Draft):
     def view(self, **changed: Any) -> JobView:
         result_hash = self.change.after if self.change and self.state == "done" else None
         message = _PENDING if self.state == "pending" else self.message
-        derived = {"result_hash": result_hash, "undoable": self.undoable, "message": message}
+        derived = {"result_hash": result_hash, "undoable": self.undoable, "message": message, "cause": code_of(message)}
         return JobView(**dict(self) | derived | changed)
 
 

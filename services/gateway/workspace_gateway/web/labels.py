@@ -1,6 +1,10 @@
 """The words that pages use for the services' codes. Korean comes from korean.po, like all other text."""
 
+from workspace_gateway.web.causes import CAUSES, SEARCH_NOTICES
+
 LABELS: dict[str, dict[str, str]] = {
+    "cause": CAUSES,
+    "search": SEARCH_NOTICES,
     "stage": {
         "project": "Project",
         "candidate": "Ongoing work",

@@ -70,7 +70,7 @@ def render(
     helpers = {
         "_": language.text,
         "_n": language.counted,
-        "said": partial(said, language),
+        "said": said,
         "explained": partial(explained, language),
         "refusal": partial(refusal, language),
         "label": lambda group, code, **values: language.text(label(group, code), **values),

@@ -16,6 +16,7 @@ from ai_workspace.api.browse import (
     TopicHead,
     TopicPageRequest,
 )
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import NotFound
 from ai_workspace.api.memory import Actor
 from ai_workspace.api.notes import LISTS
@@ -67,7 +68,7 @@ def head(context: Context, name: str) -> TopicHead:
 def item(context: Context, item_id: str, documents: Documents) -> Items:
     found = state.items_with_ids(context.connection, references.ids_among([item_id]))
     if not found:
-        raise NotFound("No item has this id. It may have been forgotten.", field="id")
+        raise NotFound(Cause.NO_ITEM, field="id")
     return Items(results=in_full(context, found, documents), omitted=0, evidence_ids=_evidence_ids(found))
 
 

@@ -1,5 +1,6 @@
 """Renaming, merging and taking a merge back. Each gives the event's body, or None if it is so already."""
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.errors import Conflict
 from ai_workspace.api.names import topic_key
 from ai_workspace.common.server.database import Connection
@@ -14,7 +15,7 @@ def rename(connection: Connection, topic: Summary, name: str) -> Rename | None:
     refuse_sensitive({"into": name})
     other = derived.topic_named(connection, name)
     if other and other.has_text and other.key != topic.key:
-        raise Conflict("Another topic has or had this name. Use merge to join the two.", field="into")
+        raise Conflict(Cause.NAME_TAKEN, field="into")
     return None if name == topic.name else Rename(into=topic_key(name), name=name)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.common.decoding import NotText
 
 # Raise this when a file's text or passages would change, so that stored text is refreshed.
@@ -85,7 +86,7 @@ def explain(error: Exception) -> ExtractionError:
     if isinstance(error, NotText):
         return damaged("it holds binary data, or UTF-16 without a byte order mark")
     if isinstance(error, MemoryError):
-        return ExtractionError("too_large", "Reading the file needs more memory than the limit allows.")
+        return ExtractionError("too_large", Cause.OUT_OF_MEMORY)
     return ExtractionError(
         "extraction_failed", f"The file could not be parsed ({type(error).__name__}). It may be damaged."
     )

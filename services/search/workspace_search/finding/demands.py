@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import count
 
+from ai_workspace.api.health import Notice, notice
 from ai_workspace.common.text import query_words
 from workspace_search.context import Context
 from workspace_search.finding import candidates, store
@@ -35,13 +36,14 @@ class Demands:
         return met - self._excluded
 
     @property
-    def notices(self) -> list[str]:
-        notices = [
-            self.places == {} and "No file has the quoted words as they stand. Try without the quotation marks.",
-            self._is_cut and "Very many passages have the quoted words, and not all were looked at. Name a folder.",
-            self._excluded and f"{len(self._excluded)} files were left out for what follows a minus sign.",
-        ]
-        return [notice for notice in notices if notice]
+    def notices(self) -> Iterator[Notice]:
+        if self.places == {}:
+            yield notice("no_phrase", "No file has the quoted words as they stand. Try without the quotation marks.")
+        if self._is_cut:
+            advice = "Very many passages have the quoted words, and not all were looked at. Name a folder."
+            yield notice("common_phrase", advice)
+        if left_out := len(self._excluded):
+            yield notice("left_out", "{count} files were left out for what follows a minus sign.", count=left_out)
 
     def _where_it_stands(self, phrase: str, among: Collection[int] | None) -> dict[int, int]:
         places: dict[int, int] = {}

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.api.documents import Hit, MatchMode, RootState, SearchDocuments, SearchResults
 from ai_workspace.api.errors import HubError, Unavailable
+from ai_workspace.api.health import Notice, notice
 from ai_workspace.common.text.exact import is_exact
 from workspace_search.catalogue import jobs
 from workspace_search.catalogue.files import File
@@ -29,6 +31,9 @@ from workspace_search.roots.scope import Scope
 
 # What Meilisearch answers about an index that is lost, or is being made again.
 _NO_INDEX = ("index_not_found", "invalid_search_filter", "invalid_search_facets")
+_RESPELT = "No file has {word}; also searched for {to}."
+_NO_WORDS = "The query has no word to search for. Use words that the file would contain."
+_INDEXING = "{count} files are waiting to be indexed, so results may be incomplete."
 _CATCHING_UP = "Some files are found only by their words so far: the embedder is catching up."
 
 Details = dict[int, tuple[File, dict[str, Any]]]
@@ -48,7 +53,7 @@ class Finder:
             if error.cause not in _NO_INDEX:
                 raise
             self._on_doubt()
-            raise Unavailable("The search index is being rebuilt. Try again shortly; reads still work.") from None
+            raise Unavailable(Cause.INDEX_REBUILDING) from None
 
     def _search(self, request: SearchDocuments) -> SearchResults:
         context, parsed = self._context, parse(request.query)
@@ -75,27 +80,30 @@ class Finder:
         presence, exact = Presence(context, roots), dict(named)
         hits = [self._hit(each, query, details, presence, is_named=each.key in exact) for each in best]
         notices = [
-            *(
-                f"No file has {text}; also searched for {', '.join(w.text for w in to)}."
-                for text, to in query.guesses.items()
-            ),
-            not words
-            and not hits
-            and not parsed.phrases
-            and "The query has no word to search for. Use words that the file would contain.",
-            len(words) > MAX_WORDS and f"Only the first {MAX_WORDS} words were searched for.",
-            pending and f"{pending} files are waiting to be indexed, so results may be incomplete.",
-            # A file's name may hold quotation marks and dashes.
-            *(() if named else demands.notices),
-            has_meaning and (context.embedder.notice or (is_behind and _CATCHING_UP)),
-            not passages and not pending and "No file is indexed in this folder.",
+            notice("respelt", _RESPELT, word=text, to=", ".join(w.text for w in to))
+            for text, to in query.guesses.items()
         ]
+        if not (words or hits or parsed.phrases):
+            notices.append(notice("no_words", _NO_WORDS))
+        if len(words) > MAX_WORDS:
+            notices.append(notice("many_words", "Only the first {count} words were searched for.", count=MAX_WORDS))
+        if pending:
+            notices.append(notice("indexing", _INDEXING, count=pending))
+        # A file's name may hold quotation marks and dashes.
+        notices += () if named else demands.notices
+        if has_meaning and (why := context.embedder.notice):
+            notices.append(Notice(code=f"meaning_{context.embedder.state}", message=why))
+        elif has_meaning and is_behind:
+            notices.append(notice("meaning_behind", _CATCHING_UP))
+        if not passages and not pending:
+            notices.append(notice("nothing_indexed", "No file is indexed in this folder."))
         return SearchResults(
             results=[hit for hit in hits if hit.status != "not_allowed"],
             roots=[
                 RootState(label=r.label, status="offline" if presence.is_offline(r) else "available") for r in roots
             ],
-            notices=[notice for notice in notices if notice],
+            notices=[each.message for each in notices],
+            coded_notices=notices,
         )
 
     def _count(self, scope: Scope, _generation: int) -> tuple[int, float]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+from ai_workspace.api.causes import code_of
 from ai_workspace.api.documents import Encrypted, ExtractionFailed
 from ai_workspace.api.errors import TooLarge
 from ai_workspace.api.library import OpenDocument, OpenedDocument, Step
@@ -25,7 +26,7 @@ def open_document(context: Context, reader: Reader, request: OpenDocument) -> Op
     except (Encrypted, ExtractionFailed, TooLarge) as error:
         # It can still be downloaded.
         reply = _about(context, request.artifact_id)
-        reply.detail = error.message
+        reply.detail, reply.cause = error.message, code_of(error.message)
         return reply
     reply = _about(context, request.artifact_id, document.file)
     reply.content_sha256 = document.file.sha256 or ""

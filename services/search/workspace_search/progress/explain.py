@@ -3,6 +3,7 @@
 import unicodedata
 from contextlib import suppress
 
+from ai_workspace.api.causes import code_of
 from ai_workspace.api.documents import Explanation, Explanations
 from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import indexers, jobs
@@ -50,8 +51,11 @@ def _explain(context: Context, connection: Connection, root: KnownRoot, path: st
         return Explanation(path=shown, state="offline", reason=root.offline, message=message)
     file = store.at_or_above(connection, root.id, path)
     if file and file.reason and (file.path != path or not file.signature.inode):
+        cause = "" if file.path != path else code_of(file.detail)
         where = "" if file.path == path else f"It lies in {file.owner_path}. "
-        return Explanation(path=shown, state="skipped", reason=file.reason, message=f"{where}{file.detail}")
+        return Explanation(
+            path=shown, state="skipped", reason=file.reason, message=f"{where}{file.detail}", cause=cause
+        )
     now = _signature(context, root, [file.raw_path] if file else [path, unicodedata.normalize("NFD", path)])
     if now is None and not (file and file.reason == "unreadable"):
         return Explanation(path=shown, state="missing", message="There is no file at this path.")
@@ -67,7 +71,13 @@ def _catalogued(connection: Connection, file: File) -> Explanation:
             message += " No indexer is running; see `ai-workspace status`."
         return Explanation(path=file.owner_path, state="pending", message=message)
     if file.reason:
-        return Explanation(path=file.owner_path, state="skipped", reason=file.reason, message=file.detail or "")
+        return Explanation(
+            path=file.owner_path,
+            state="skipped",
+            reason=file.reason,
+            message=file.detail or "",
+            cause=code_of(file.detail),
+        )
     message = f"It is indexed. `ai-workspace read {file.id}` shows the text that search sees."
     return Explanation(path=file.owner_path, state="indexed", message=message, id=file.id)
 

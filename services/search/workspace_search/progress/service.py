@@ -1,5 +1,6 @@
 """The state of the index, for its owner."""
 
+from ai_workspace.api.causes import code_of
 from ai_workspace.api.documents import IndexState, ListSkipped, RootReport, SkippedFile, SkippedFiles
 from ai_workspace.api.embedding import MeaningProgress
 from ai_workspace.api.errors import Conflict, NotFound
@@ -40,7 +41,13 @@ def skipped_files(context: Context, request: ListSkipped) -> SkippedFiles:
     with context.pool.connection() as connection:
         page, total = store.skipped(connection, scope_of(request.folder, context.allowed_roots(connection)), request)
     results = [
-        SkippedFile(path=file.owner_path, filename=file.filename, reason=file.reason, detail=file.detail or "")
+        SkippedFile(
+            path=file.owner_path,
+            filename=file.filename,
+            reason=file.reason,
+            detail=file.detail or "",
+            cause=code_of(file.detail),
+        )
         for file in page
         if file.reason
     ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ai_workspace.api.causes import Cause
 from workspace_search.exclusions import Exclusions, is_clutter
 from workspace_search.roots.disk import FOLDER_FLAGS, Signature, Unreadable
 from workspace_search.roots.names import displayed, filename
@@ -48,7 +49,7 @@ def _entries(folder: int, names: list[str], prefix: str, exclusions: Exclusions)
             elif stat.S_ISDIR(info.st_mode):
                 yield from _folder(folder, name, path, exclusions)
             else:
-                yield Entry(path, "excluded", detail="Links and special files are never opened.")
+                yield Entry(path, "excluded", detail=Cause.LINK)
         except FileNotFoundError:
             continue
         except OSError as error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from ai_workspace.api.causes import Cause
 from ai_workspace.common.formats import is_supported, is_worth_opening
 from ai_workspace.common.server.database import Connection
 from workspace_search.catalogue import files
@@ -91,7 +92,7 @@ def judge(context: Context, entry: Entry) -> Skipped | None:
     limit = context.settings.max_file_bytes
     name = names.filename(entry.raw_path)
     if not is_worth_opening(name) or (entry.signature.size > limit and not is_supported(name)):
-        return Skipped("unsupported", "Files of this type are not read. docs/formats.md lists those that are.")
+        return Skipped("unsupported", Cause.UNKNOWN_TYPE)
     return too_large(limit) if entry.signature.size > limit else None
 
 

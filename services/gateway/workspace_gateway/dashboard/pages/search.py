@@ -6,7 +6,7 @@ from functools import partial
 from fastapi import Request, Response
 
 from ai_workspace.api.base import parse
-from ai_workspace.api.documents import SEARCH_DOCUMENTS
+from ai_workspace.api.library import LIBRARY_SEARCH
 from ai_workspace.api.recall import Briefing, Item, Recall, RecallRequest
 from workspace_gateway.api import memory
 from workspace_gateway.api.calls import ask
@@ -28,7 +28,7 @@ _ITEMS_OF_A_TOPIC = 6
 async def search(request: Request, call: Owner, q: str = "", folder: str = "", type: str = "") -> Response:
     remembered = files = None
     if q.strip():
-        found = ask(call, SEARCH_DOCUMENTS, query=q, folder=folder, type=type, limit=_FILES)
+        found = ask(call, LIBRARY_SEARCH, query=q, folder=folder, type=type, limit=_FILES)
         remembered, files = await asyncio.gather(attempt(_recall(call, q)), attempt(found))
     return render(
         request,
