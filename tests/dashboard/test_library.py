@@ -136,6 +136,7 @@ def test_an_original_is_an_attachment_whatever_its_name(hub, shelf):
     assert reply.headers["Content-Type"] == "application/octet-stream"
     assert reply.headers["X-Content-Type-Options"] == "nosniff"
     assert reply.headers["Content-Security-Policy"].startswith("sandbox;")
+    assert "⟦U+202E⟧fdp.html" in words_of(hub, address[HOSTILE])
     assert "You can still download it" in words_of(hub, address["film.mov"])
     assert hub.http.get(f"{address['film.mov']}/original").content == (folder / "film.mov").read_bytes()
 

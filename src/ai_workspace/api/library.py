@@ -85,7 +85,7 @@ class Line(BaseModel):
 
 
 class Block(BaseModel):
-    kind: Literal["text", "heading", "remark", "table"]
+    kind: Literal["text", "heading", "remark", "ocr", "table"]
     lines: list[Line]
     head: list[Line] = []
 

@@ -13,6 +13,7 @@ from workspace_search.reading.document import Document
 _WITHOUT_TABLES = ("code", "json", "notebook", "text", None)
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
 _LINE = re.compile(r"[^\n]+")
+_READ_BY_OCR = re.compile(r"\[read by OCR: [^\]\n]*\]")
 _REMARK = re.compile(r"\[[^\[\]\n]*\]")
 # A row's text is stripped, so the separator of an empty first cell has lost a space.
 _SEPARATOR = re.compile(r"(?:(?<= )|^)\|(?= )")
@@ -30,7 +31,9 @@ def blocks_of(document: Document, section: Section, start: int, end: int) -> lis
         if found[0].isspace() or (is_mark and found.start() == section.offset):
             continue
         lines = [_line(each) for each in _LINE.finditer(document.text, *found.span())]
-        if kind == "markdown":
+        if _READ_BY_OCR.fullmatch(found[0]) and document.content and document.content.ocr:
+            blocks.append(Block(kind="ocr", lines=lines))
+        elif kind == "markdown":
             blocks += _of_markdown(document.text, lines)
         elif kind in _WITHOUT_TABLES:
             blocks.append(Block(kind="text", lines=lines))

@@ -19,6 +19,13 @@ for (const image of document.querySelectorAll(".cover img, .leaf img")) {
   image.addEventListener("load", () => isAtHit && document.getElementById("hit")?.scrollIntoView());
 }
 
+// The toolbar names the file once its title has scrolled away.
+const tools = document.querySelector(".tools");
+if (tools) {
+  const watcher = new IntersectionObserver((seen) => tools.classList.toggle("past-title", !seen.at(-1).isIntersecting));
+  watcher.observe(document.querySelector("h1"));
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
   // By position, since a Korean keyboard gives other letters.
