@@ -7,7 +7,6 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from ai_workspace.api.health import ServiceStatus
-from ai_workspace.common.meaning.filler import Filler
 from ai_workspace.common.meaning.status import backlog_routes, with_meaning
 from ai_workspace.common.server.app import create_internal_app
 from ai_workspace.common.server.database import open_pool
@@ -37,17 +36,16 @@ def create_search_app(settings: SearchSettings) -> FastAPI:
     migrate(settings.conninfo, Path(__file__).parent / "migrations")
     context = Context.create(settings, open_pool(settings.conninfo, max_size=10))
     register_roots(context)
+    with context.pool.connection() as connection:
+        PASSAGES.reconcile(connection)
     dispatcher = Dispatcher(context)
     scanner = Scanner(context, dispatcher)
-    filler = Filler(settings.conninfo, PASSAGES, context.embedder)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         dispatcher.start()
         scanner.start()
-        filler.start()
         yield
-        filler.stop()
         scanner.close()
 
     def status() -> ServiceStatus:
