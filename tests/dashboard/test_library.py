@@ -5,6 +5,8 @@ import os
 import re
 from urllib.parse import unquote
 
+import httpx2
+import psutil
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -35,6 +37,7 @@ def shelf(hub):
         "notes.md": f"# {MARKUP}\n\n| A | B |\n|---|---|\n| x \\| y | 2 |\n\n```\n# Not a heading\n\n| a | b |\n```\n",
         HOSTILE: "<script>alert(1)</script><p>Hello",
         "film.mov": os.urandom(3_000_000),
+        "long.mov": b"\0",
         "swapped.pdf": pdf("Soon a link"),
         "edited.pdf": pdf("First"),
         "server.pem": "key",
@@ -68,7 +71,7 @@ def test_the_owner_walks_from_the_tree_to_a_version_and_its_changes(page, shelf)
     thumbnail = page.get_by_role("link", name="order.pdf").locator("img")
     assert thumbnail.get_attribute("loading") == "lazy" and is_drawn(thumbnail)
     for name in ("clients", "청솔"):
-        page.get_by_role("navigation", name="Folders").get_by_role("link", name=name).click()
+        page.locator(".tree [aria-current] + ul").get_by_role("link", name=name).click()
     expect(page.locator(".shelf li", has_text="Older version")).to_contain_text("contract_v1.docx")
     page.get_by_role("link", name="contract_v1.docx").click()
     assert rows_of(page) == [["Item", "Price"], ["Valve", "1,200"], [MARKUP, "5"]]
@@ -141,6 +144,21 @@ def test_an_original_is_an_attachment_whatever_its_name(hub, shelf):
     assert hub.http.get(f"{address['film.mov']}/original").content == (folder / "film.mov").read_bytes()
 
 
+def test_a_download_fails_if_the_file_changes_and_closes_the_file_if_it_is_dropped(hub, shelf):
+    folder, _, address = shelf
+    path, search = folder / "long.mov", psutil.Process(hub.stack.supervisor.call("getProcessInfo", "search")["pid"])
+    # Longer than the buffers on the way can hold.
+    os.truncate(path, 500_000_000)
+    with hub.http.stream("GET", f"{address['long.mov']}/original") as reply:
+        os.truncate(path, 600_000_000)
+        with pytest.raises(httpx2.TransportError):
+            reply.read()
+    with hub.http.stream("GET", f"{address['long.mov']}/original") as reply:
+        assert reply.headers["Content-Length"] == "600000000"
+    eventually(lambda: not any(each.path.endswith("long.mov") for each in search.open_files()))
+    path.unlink()
+
+
 def test_only_the_owner_downloads_and_each_attempt_is_audited(hub, shelf):
     address, agent = shelf[2]["order.pdf"], hub.agent(scopes=["admin", "documents:read"])
     for below in ("", "/original", "/thumbnail", "/pages/1"):
@@ -176,7 +194,7 @@ def test_a_thumbnail_is_kept_only_under_the_address_of_its_content(hub, shelf):
     reply = hub.http.get(first)
     assert "immutable" in reply.headers["Cache-Control"] and "private" in reply.headers["Cache-Control"]
     assert max(Image.open(io.BytesIO(reply.content)).size) == 440
-    (folder / "edited.pdf").write_bytes(pdf(Image.new("L", (400, 200), "white"), "Second"))
+    (folder / "edited.pdf").write_bytes(pdf("A second text, which is longer"))
     hub.finish("index")
     assert eventually(thumbnail_address) != first
     stale = hub.http.get(first)

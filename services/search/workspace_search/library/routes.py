@@ -1,8 +1,10 @@
 """The owner's library."""
 
+from collections.abc import Iterator
+from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from fastapi.responses import StreamingResponse
 
 from ai_workspace.api import library
@@ -13,7 +15,7 @@ from workspace_search.context import Context
 from workspace_search.library import comparing, opening, shelves
 from workspace_search.library.pictures import Pictures
 from workspace_search.pages.service import Pages
-from workspace_search.reading.original import open_original
+from workspace_search.reading.original import Original, open_original
 from workspace_search.reading.service import Reader
 
 
@@ -40,10 +42,13 @@ def library_routes(context: Context, reader: Reader, pages: Pages) -> APIRouter:
     def draw(call: Acting[library.DrawPage]) -> library.Picture:
         return pictures.draw(call.request)
 
+    def until_answered(request: library.NamedFile) -> Iterator[Original]:
+        with open_original(context, request.artifact_id) as file:
+            yield file
+
     @router.post(library.ORIGINAL_PATH)
-    def original(request: library.NamedFile) -> StreamingResponse:
-        filename, size, chunks = open_original(context, request.artifact_id)
-        headers = {library.FILENAME_HEADER: quote(filename), "Content-Length": str(size)}
-        return StreamingResponse(chunks, headers=headers, media_type="application/octet-stream")
+    def original(file: Annotated[Original, Depends(until_answered)]) -> StreamingResponse:
+        headers = {library.FILENAME_HEADER: quote(file.filename), "Content-Length": str(file.size)}
+        return StreamingResponse(file.chunks, headers=headers, media_type="application/octet-stream")
 
     return router
