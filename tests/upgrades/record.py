@@ -10,38 +10,13 @@ from tempfile import TemporaryDirectory
 
 from ai_workspace import __version__
 from tests.files.project import Project
-from tests.memory.support import remember, revise, save
+from tests.memory.support import save
 from tests.sync.servers import Remote, git
 from tests.upgrades.interfaces import interfaces
 from tests.upgrades.site import known, serving
+from tests.upgrades.writes import known_of_what_0_2_0_added, write_what_0_1_0_stores, write_what_0_2_0_added
 
 RELEASES = Path(__file__).with_name("releases")
-
-
-def write_every_kind_of_event(hub, document):
-    codex, claude = hub.agent("codex"), hub.agent("claude-code")
-    lists = {
-        "context": ["고객은 ExampleCo"],
-        "failed_approaches": ["Hourly billing"],
-        "links": ["https://example.com/a"],
-    }
-    remember(codex, "제안", decisions=["Use SQLite"], todo=["견적서 보내기", "Call back", "Erase this line"], **lists)
-    remember(claude, "제안", decisions=["Use PostgreSQL"], replaces=["Use SQLite"], evidence=[document], next="Wait")
-    remember(claude, "제안", done=["Call back"], status=["Sent"], context=["Wrong"], request_id="kept")
-    save(codex, "billing", envelope={"explicit_memory": True}, repo="billing-api", todo=["Add the rate limiter"])
-    revise(hub, "retract", "제안", items=["Wrong"])
-    revise(hub, "forget", "제안", items=["Erase this line"])
-    revise(hub, "rename", "제안", into="고객 제안서")
-    remember(codex, "invoices", todo=["Number them"])
-    revise(hub, "merge", "invoices", into="billing")
-    revise(hub, "stage", "고객 제안서", stage="project")
-    for action in (None, "claim", "close", "cancel"):
-        sent = codex.tool("workspace_handoff", action="send", topic="billing", summary=f"Review, then {action}")
-        if action:
-            (codex if action == "cancel" else claude).tool(
-                "workspace_handoff", action=action, handoff_id=sent["handoff_id"]
-            )
-    return claude
 
 
 def record(folder, release):
@@ -51,12 +26,11 @@ def record(folder, release):
     with serving(folder) as hub:
         hub.finish("index")
         document = hub.tool("search_local", query="견적서")["results"][0]["id"]
-        agent = write_every_kind_of_event(hub, document)
+        agent = write_what_0_1_0_stores(hub, document)
+        write_what_0_2_0_added(hub)
         project = Project(hub, name="website")
         project.ask("task_create", title="Reword the plan")
         job = project.patch()
-        message = {"id": "1", "speaker": "user", "text": "배포는 금요일에 하자", "at": "2026-01-05T09:00:00+09:00"}
-        hub.api("POST", "/history", {"source": "codex", "project": "old", "session": "1", "messages": [message]})
         hub.finish("tick")
         remote = Remote(folder / "remote.git")
         hub.api("PUT", "/sync", {"remote": str(remote.path), "confirm_private": True})
@@ -64,6 +38,7 @@ def record(folder, release):
         hub.api("DELETE", "/sync")
         git(remote.path, "bundle", "create", release / "repository.bundle", "--all")
         save(agent, "scratch", context=["Never promoted"])
+        hub.finish("embed")
         hub.finish("backup")
         shutil.copy(folder / "backups" / hub.api("GET", "/backups")["results"][0]["name"], release / "database.dump")
         (release / "export.jsonl").write_text(hub.cli("export").stdout)
@@ -72,6 +47,7 @@ def record(folder, release):
         stored = {
             "refined": known(agent, ["제안", "billing", "website"]),
             "unrefined": known(agent, ["scratch"]),
+            "since_0_2_0": known_of_what_0_2_0_added(agent),
             "token": agent.token,
             "document": document,
             "job": job["id"],

@@ -14,6 +14,7 @@ from tests.sync.servers import git
 from tests.upgrades.interfaces import breaks, interfaces
 from tests.upgrades.record import RELEASES
 from tests.upgrades.site import events, known, serving, settings_for
+from tests.upgrades.writes import DELETED_CHAT, NAMESAKE, known_of_what_0_2_0_added
 
 
 @pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda release: release.name)
@@ -35,6 +36,9 @@ def assert_holds_everything(hub, release, stored):
     expected = stored["refined"] | stored["unrefined"]
     assert known(hub, expected) == expected
     assert events(hub) == exported_events(release)
+    if "since_0_2_0" in stored:
+        assert known_of_what_0_2_0_added(hub) == stored["since_0_2_0"]
+        assert hub.api("POST", "/history", DELETED_CHAT)["deleted"] == 1
 
 
 def restore(hub, folder):
@@ -51,6 +55,8 @@ def test_its_database(hub, release, stored, tmp_path):
     with serving(tmp_path) as owner:
         agent = Hub(owner.stack, stored["token"])
         assert_holds_everything(owner, release, stored)
+        if "since_0_2_0" in stored:
+            assert agent.api("POST", "/checkouts/topic", NAMESAKE)["taken"] == "storefront"
         retried = {
             "topic": "제안",
             "done": ["Call back"],
@@ -94,6 +100,8 @@ def test_its_git_repository(release, stored, tmp_path):
         owner.api("PUT", "/sync", {"remote": str(tmp_path / "remote.git"), "confirm_private": True})
         owner.finish("restore")
         assert known(owner, stored["refined"]) == stored["refined"]
+        if "since_0_2_0" in stored:
+            assert known_of_what_0_2_0_added(owner) == stored["since_0_2_0"]
         owner.finish("sync")
         status = owner.api("GET", "/sync")
         assert (status["state"], status["conflicts"], status["set_aside"]) == ("verified", [], [])
