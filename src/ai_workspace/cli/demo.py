@@ -133,7 +133,7 @@ def _show_documents(client: Client, folder: Path) -> None:
     _step("9. Once the file is gone, the answer is not a stale copy")
     (folder / _QUOTATION).unlink()
     try:
-        outcome = client.call(READ_DOCUMENT, artifact_id=hits[0].id).status
+        outcome: str = client.call(READ_DOCUMENT, artifact_id=hits[0].id).status
     except HubError as error:
         outcome = error.code
         say(f"{error.code}: {error.message}")
