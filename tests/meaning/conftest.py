@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.stacks import running_hub
 
-PROGRAMS = "postgres,redis,meilisearch,memory,search,indexer,embedder,worker,gateway"
+PROGRAMS = "postgres,redis,meilisearch,memory,search,indexer,embedder,worker,flower,gateway"
 
 
 @pytest.fixture(scope="session")

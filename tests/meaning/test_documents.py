@@ -1,8 +1,11 @@
+from ast import literal_eval
+
 import pytest
 
 from ai_workspace.common.meaning.store import digest_of
 from tests.search.library import Library
-from tests.support.hub import eventually
+from tests.support.hub import eventually, fresh
+from tests.worker.test_runs import in_flower
 
 FILES = {
     "bill.txt": "청구서\n11월분 유지보수 대금 4,350만원을 아래 계좌로 보내 주시기 바랍니다.",
@@ -77,6 +80,16 @@ def test_progress_shows_and_a_deleted_files_vector_goes(owner, library, shelf):
         (folder / name).unlink()
     library.index()
     eventually(lambda: not is_stored())
+
+
+def test_flower_shows_embedding_as_batches(owner, library):
+    def has_shown_a_batch():
+        library.index(owner.new_folder(), {"a.txt": fresh()})
+        batches = in_flower(owner, taskname="documents.embed", state="SUCCESS")
+        return any(literal_eval(each["result"])["passages"] for each in batches.values())
+
+    eventually(has_shown_a_batch)
+    owner.finish("embed")
 
 
 def test_with_the_embedder_frozen_words_answer_and_meaning_catches_up(owner, library, shelf):
