@@ -18,7 +18,6 @@ CREATE FUNCTION note_new_content() RETURNS trigger LANGUAGE plpgsql SET search_p
 BEGIN
     INSERT INTO passage_changes (digest, rank)
     SELECT digest, passage_rank(NEW.mtime_ns, number) FROM passages WHERE content_id = NEW.content_id;
-    NOTIFY passage_changes;
     RETURN NULL;
 END $$;
 CREATE TRIGGER note_first_content AFTER INSERT ON files
@@ -29,7 +28,6 @@ CREATE TRIGGER note_new_content AFTER UPDATE OF content_id ON files
 CREATE FUNCTION note_gone_passage() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     INSERT INTO passage_changes (digest) VALUES (OLD.digest);
-    NOTIFY passage_changes;
     RETURN NULL;
 END $$;
 CREATE TRIGGER note_gone AFTER DELETE ON passages FOR EACH ROW EXECUTE FUNCTION note_gone_passage();
