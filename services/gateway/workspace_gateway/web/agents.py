@@ -7,6 +7,7 @@ _PRODUCTS = {
     "aside": "Aside",
     "chatgpt": "ChatGPT",
     "claude": "Claude",
+    "claude-ai": "Claude",
     "claude-code": "Claude Code",
     "codex": "Codex",
     "cursor": "Cursor",
