@@ -6,7 +6,7 @@ import pytest
 
 from ai_workspace.api.handoffs import HandoffRequest, InboxRequest
 from ai_workspace.api.memory import Actor
-from tests.memory.support import briefing, memory_of_stack, remember, revise, save
+from tests.memory.support import briefing, memory_of_stack, remember, revise, save, texts
 from tests.support.hub import fresh
 from workspace_memory.handoffs.inbox import inbox as read_inbox
 from workspace_memory.handoffs.service import act
@@ -143,9 +143,9 @@ def test_what_is_said_on_closing_or_claiming_reaches_the_sender(hub, action):
     hub.agent().tool("workspace_handoff", action=action, handoff_id=sent, summary="Do not merge", content="It leaks")
     [shown] = sender.tool("workspace_inbox", handoff_id=sent)["results"]
     assert [each["text"] for each in shown["remarks"]] == ["Do not merge\nIt leaks"]
-    assert [each["text"] for each in sender.tool("workspace_recall", query=topic)["results"][0]["finished"]] == [
-        "Do not merge"
-    ]
+    assert texts(briefing(sender, topic), "finished") == (["Do not merge"] if action == "close" else [])
+    assert "Do not merge" in texts(briefing(sender, topic, depth="log"), "log")
+    assert revise(hub, "forget", topic, items=["Do not merge"])["changed"]
 
 
 def test_words_for_a_handoff_that_is_closed_already_are_refused(hub):

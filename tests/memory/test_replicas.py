@@ -63,7 +63,7 @@ def test_the_tables_equal_a_fold_after_writers_on_two_replicas_race(replicas, se
     sent = [
         handoff(replicas[0], "sender", action="send", topic=key, summary="Review it").handoff_id for key in keys[:4]
     ]
-    now = datetime.now(UTC)
+    now, new_names = datetime.now(UTC), [fresh() for _ in range(4)]
     written = [event_of("note", now, key, "far", {"lists": {"todo": [fresh()]}}) for key in keys[:4]]
     closes = [event_of("note", now, keys[4], "far", {"done": event.item_ids()}) for event in written]
 
@@ -87,7 +87,8 @@ def test_the_tables_equal_a_fold_after_writers_on_two_replicas_race(replicas, se
                 lists = {chance.choice(["todo", "decisions", "status"]): [line], "done": chance.sample(LINES, 1)}
                 note(memory, f"agent{number}", topic=topic, replaces=chance.sample(LINES, step % 2), **lists)
                 continue
-            more = {"forget": {"items": [line]}, "unmerge": {}}.get(action, {"into": other})
+            into = {"rename": chance.choice(new_names), "merge": other}
+            more = {"items": [line]} if action == "forget" else {"into": into[action]} if action in into else {}
             with suppress(Conflict, NotFound):
                 revisions.revise(memory, Actor(name="owner"), Revise(action=action, topic=topic, **more))
         return answers, claimed
@@ -97,9 +98,9 @@ def test_the_tables_equal_a_fold_after_writers_on_two_replicas_race(replicas, se
     assert len({(turn, id) for turn, id, _ in answers}) == sum(changed for _, _, changed in answers) == 4
     assert Counter(id for _, each in results for id in each) == Counter(sent)
     with replicas[0].reading() as context:
-        held = events.under_keys(context.connection, keys)
+        held = events.under_keys(context.connection, keys + new_names)
         assert {"forget", "rename", "merge"} <= {event.type for event in held}
-        assert stored(context.connection, keys) == replay(held)
+        assert stored(context.connection, keys + new_names) == replay(held)
 
 
 def test_no_write_waits_on_another_topic(hub, replicas):

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from ai_workspace.api.memory import ItemState
-from workspace_memory.model.bodies import Evidence, Note, Pin, Retract, Unpin, item_id
+from workspace_memory.model.bodies import Claim, Evidence, Note, Pin, Retract, Unpin, item_id
 from workspace_memory.model.deadlines import deadline_in
 from workspace_memory.model.event import Event, Slot, in_force
 from workspace_memory.model.kinds import KIND_IN_LIST, KINDS, PASSING, PINNABLE
@@ -91,6 +91,8 @@ def _is_blank(event: Event, list_name: str) -> bool:
 def _as_written(event: Event, slot: Slot, topic: str) -> Item:
     kind, note = KIND_IN_LIST[slot.list_name], event.body
     item = Item(slot.id, event.id, topic, kind, slot.position, slot.text, wording_of(slot.text), event.at, event.by)
+    if isinstance(note, Claim):
+        return item._replace(kind="claim_remark")
     if not isinstance(note, Note):
         return item
     return item._replace(

@@ -33,11 +33,13 @@ KINDS = {
         Kind("preference", "preferences", "PREFERENCES", closed_by="replaces"),
         Kind("handoff", "summary", life="report"),
         Kind("remark", "remark", life="report"),
+        # A claim's remark: the work has begun, and nothing is finished.
+        Kind("claim_remark", "", life="report"),
         Kind("done_unlisted", "unmatched_done", life="report"),
         Kind("replaces_unlisted", "unmatched_replaces", life="report"),
     )
 }
-KIND_IN_LIST = {kind.list_name: kind.name for kind in KINDS.values()}
+KIND_IN_LIST = {kind.list_name: kind.name for kind in KINDS.values() if kind.list_name}
 LASTING = tuple(kind.name for kind in KINDS.values() if kind.life == "lasting")
 PASSING = tuple(kind.name for kind in KINDS.values() if kind.life == "passing")
 CLOSED_BY: dict[Closer, tuple[str, ...]] = {
