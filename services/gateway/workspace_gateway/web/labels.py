@@ -25,6 +25,7 @@ LABELS: dict[str, dict[str, str]] = {
         "rule": "Rule",
         "preference": "Preference",
         "remark": "Remark",
+        "claim_remark": "Remark",
         "done_unlisted": "Reported finished",
         "replaces_unlisted": "Reported as outdated",
         "handoff": "Handoff",
