@@ -16,8 +16,8 @@ from ai_workspace.cli.local.programs import free_ports
 from ai_workspace.common.client import Client
 from ai_workspace.common.server import provision
 from ai_workspace.common.server.database import connect
-from ai_workspace.common.server.main import http_server
 from ai_workspace.common.server.migrations import migrate
+from ai_workspace.common.server.serving import http_server
 from tests.support.commands import CHECKOUT
 from tests.support.hub import eventually
 from workspace_gateway.api.calls import OPERATIONS

@@ -1,4 +1,5 @@
-from ai_workspace.common.server.main import http_server, run_service
+from ai_workspace.common.server.main import run_service
+from ai_workspace.common.server.serving import http_server
 from workspace_files.app import create_files_app
 from workspace_files.settings import FilesSettings
 

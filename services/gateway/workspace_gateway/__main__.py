@@ -1,7 +1,8 @@
 from pathlib import Path
 
-from ai_workspace.common.server.main import http_server, run_service
+from ai_workspace.common.server.main import run_service
 from ai_workspace.common.server.migrations import migrate
+from ai_workspace.common.server.serving import http_server
 from workspace_gateway.app import create_gateway
 from workspace_gateway.settings import GatewaySettings
 

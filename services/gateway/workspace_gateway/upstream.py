@@ -16,9 +16,9 @@ from ai_workspace.api.base import compact_json
 from ai_workspace.api.errors import Unavailable
 from ai_workspace.api.operation import DEFAULT_SECONDS, ReplyT
 from ai_workspace.common.client import Json, read_reply
-from ai_workspace.common.server.app import REQUEST_ID_HEADER, TIME_ZONE_HEADER
+from ai_workspace.common.server.app import TIME_ZONE_HEADER
 from ai_workspace.common.server.database import AsyncPool, Busy
-from ai_workspace.common.server.logs import request_id
+from ai_workspace.common.server.logs import REQUEST_ID_HEADER, request_id
 from workspace_gateway import database
 from workspace_gateway.settings import GatewaySettings
 

@@ -1,4 +1,5 @@
-from ai_workspace.common.server.main import http_server, run_service
+from ai_workspace.common.server.main import run_service
+from ai_workspace.common.server.serving import http_server
 from workspace_memory.app import create_memory_api, open_memory
 from workspace_memory.settings import MemorySettings
 

@@ -13,9 +13,10 @@ from celery.bootsteps import StartStopStep
 from celery.worker.consumer import Consumer
 
 from ai_workspace.common.server.database import open_pool
-from ai_workspace.common.server.main import http_server, run_service
+from ai_workspace.common.server.main import run_service
 from ai_workspace.common.server.migrations import migrate
 from ai_workspace.common.server.queue import WORKER_OPTIONS, create_celery
+from ai_workspace.common.server.serving import http_server
 from workspace_worker.app import create_worker_api
 from workspace_worker.runs.jobs import JOBS
 from workspace_worker.runs.service import RunFailed, Runs

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ai_workspace.common.server.app import REQUEST_ID_HEADER
+from ai_workspace.common.server.logs import REQUEST_ID_HEADER
 from workspace_gateway.web.guard import MCP_PATHS, OAUTH_PATHS
 
 _HOSTED_ORIGINS = ("https://chatgpt.com", "https://claude.ai", "https://claude.com")

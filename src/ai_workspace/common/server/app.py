@@ -21,10 +21,9 @@ from ai_workspace import __version__
 from ai_workspace.api.base import Reply, invalid_request
 from ai_workspace.api.errors import HubError, InvalidRequest, NotFound, TooLarge, Unauthorized, Unavailable
 from ai_workspace.api.health import ServiceStatus
-from ai_workspace.common.server.logs import request_id
+from ai_workspace.common.server.logs import REQUEST_ID_HEADER, request_id
 
 MAX_BODY_BYTES = 1024 * 1024
-REQUEST_ID_HEADER = "X-Request-Id"
 TIME_ZONE_HEADER = "X-Time-Zone"
 # An idle server is asked these, and a line in the log would be a write to its disk.
 _PROBES = ("/livez", "/healthz", "/status", "/tick/due", "/scans/hint", "/publication/waiting", "/backlog/")

@@ -6,6 +6,7 @@ import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+REQUEST_ID_HEADER = "X-Request-Id"
 request_id: ContextVar[str] = ContextVar("request_id", default="")
 
 

@@ -2,8 +2,7 @@
 
 from ai_workspace.api.errors import Unavailable
 from ai_workspace.common.client import Client
-from ai_workspace.common.server.app import REQUEST_ID_HEADER
-from ai_workspace.common.server.logs import request_id
+from ai_workspace.common.server.logs import REQUEST_ID_HEADER, request_id
 from ai_workspace.common.server.settings import ServiceSettings
 
 

@@ -17,8 +17,7 @@ from ai_workspace.api.documents import READ_SECONDS
 from ai_workspace.api.errors import Unavailable
 from ai_workspace.api.library import DRAW_PAGE, FILENAME_HEADER, ORIGINAL_PATH, NamedFile
 from ai_workspace.common.client import read_reply
-from ai_workspace.common.server.app import REQUEST_ID_HEADER
-from ai_workspace.common.server.logs import request_id
+from ai_workspace.common.server.logs import REQUEST_ID_HEADER, request_id
 from workspace_gateway.api.calls import ask
 from workspace_gateway.auth.caller import Call
 from workspace_gateway.web.browser import Owner
