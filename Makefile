@@ -9,7 +9,7 @@ COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose
 # The stack is many processes, and each would compile the libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help dev demo token test lint test-compose test-faults test-install lock
+.PHONY: help dev demo token test lint test-compose test-faults test-upgrade test-install lock
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -40,6 +40,9 @@ test-compose: $(VENV) ## Build the images and test the compose stack
 
 test-faults: $(VENV) ## Put the compose stack through every fault, under load, for an hour; FAULTS=embedder picks a few
 	TEST_FAULTS=full COMPOSE="$(COMPOSE)" $(BIN)/pytest -s -m compose tests/compose/test_faults.py $(ARGS)
+
+test-upgrade: $(VENV) ## Upgrade a compose stack of 0.1.0 by the manual's steps; it needs the Git history
+	COMPOSE="$(COMPOSE)" $(BIN)/pytest -m compose tests/upgrades $(ARGS)
 
 test-install: $(VENV) ## Test the wheel and a git install outside the checkout
 	$(BIN)/pytest -m install tests/install $(ARGS)
