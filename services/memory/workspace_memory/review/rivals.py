@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import LiteralString
+from typing import LiteralString, NamedTuple
 
 from psycopg.rows import tuple_row
 from psycopg.types.json import Jsonb
@@ -42,6 +42,16 @@ _OPEN_UNTIL_THEN: LiteralString = f"""
     WHERE {_IS_A_RIVAL}"""
 
 
+class Survey(NamedTuple):
+    """Of the items that can be compared by meaning."""
+
+    kinds: set[str]
+    # Those with no vector yet, newest first.
+    lacking: list[Item]
+    # Whether the topic may have older ones.
+    is_partial: bool
+
+
 @dataclass(frozen=True)
 class Rivals:
     """The items of a topic that were open until the note."""
@@ -75,15 +85,20 @@ class Rivals:
         rows = self._rows(statement, self._values(claims) | {"claims": Jsonb(asked)}) if claims else []
         return [[item for asker, item in rows if asker == place] for place in range(len(claims))]
 
-    def survey(self, claims: Sequence[Item]) -> tuple[set[str], list[Item]]:
-        """The kinds that there are any of, and the items that have no vector yet, newest first."""
+    def survey(self, claims: Sequence[Item]) -> Survey:
         statement = f"""
-            SELECT lacks, {ITEM_COLUMNS} FROM (
+            SELECT lacks, total, {ITEM_COLUMNS} FROM (
                 SELECT *, NOT EXISTS (SELECT FROM item_vectors WHERE digest = rival.digest OFFSET 0) AS lacks,
-                    row_number() OVER (PARTITION BY kind) AS place FROM ({_OPEN_UNTIL_THEN}) AS rival) AS surveyed
+                    row_number() OVER same_kind AS place, count(*) OVER same_kind AS total
+                FROM ({_OPEN_UNTIL_THEN}) AS rival WINDOW same_kind AS (PARTITION BY kind)) AS surveyed
             WHERE lacks OR place = 1 ORDER BY at DESC, event DESC, position"""
-        rows = self._rows(statement, self._values(claims))
-        return {item.kind for _, item in rows}, [item for lacks, item in rows if lacks]
+        cursor = self.connection.cursor(row_factory=tuple_row, binary=True).execute(statement, self._values(claims))
+        rows = [(lacks, total, Item._make(fields)) for lacks, total, *fields in cursor]
+        return Survey(
+            kinds={item.kind for _, _, item in rows},
+            lacking=[item for lacks, _, item in rows if lacks],
+            is_partial=any(total >= _OPEN for _, total, _ in rows),
+        )
 
     def nearest(self, claim: Item, vector: Vector, limit: int) -> list[tuple[float, Item]]:
         """Of those that have a vector, with their cosines."""

@@ -62,19 +62,22 @@ def _by_meaning(
     context: Context, rivals: Rivals, claims: Sequence[Item], *, starts_a_topic: bool
 ) -> tuple[list[Hint], list[Vector], bool]:
     """Also returns the claims' vectors, and whether no vector was missing."""
-    kinds, lacking = rivals.survey(claims)
+    kinds, lacking, is_partial = rivals.survey(claims)
     compared = [claim for claim in claims if starts_a_topic or not kinds.isdisjoint(BARS[claim.kind])]
     if not compared:
         return [], [], True
     # The background work has not reached what was written a moment ago.
     wanted = list(dict.fromkeys(item.text for item in (*compared, *lacking[:_JUST_WRITTEN])))
     vectors = context.meaning.of_texts(context.connection, wanted)
-    hints = [_judge(rivals, claim, lacking, vectors) for claim in compared]
+    is_crowded = is_partial or len(lacking) > _WITHOUT_A_VECTOR
+    hints = [_judge(rivals, claim, lacking, vectors, is_crowded=is_crowded) for claim in compared]
     is_complete = all(item.text in vectors for item in (*compared, *lacking))
     return hints, [vectors[claim.text] for claim in claims if claim.text in vectors], is_complete
 
 
-def _judge(rivals: Rivals, claim: Item, lacking: Sequence[Item], vectors: Mapping[str, Vector]) -> Hint:
+def _judge(
+    rivals: Rivals, claim: Item, lacking: Sequence[Item], vectors: Mapping[str, Vector], *, is_crowded: bool
+) -> Hint:
     if not (vector := vectors.get(claim.text)):
         return judge(claim, rivals.sharing_words([claim])[0], {})
     lacking = [item for item in lacking if item.kind in BARS[claim.kind]]
@@ -82,6 +85,9 @@ def _judge(rivals: Rivals, claim: Item, lacking: Sequence[Item], vectors: Mappin
     scored += rivals.nearest(claim, vector, _NEAREST)
     nearest = sorted(scored, key=lambda pair: -pair[0])[:_NEAREST]
     unknown = [item for item in lacking if item.text not in vectors][:_WITHOUT_A_VECTOR]
+    if is_crowded:
+        # Its words reach the items that are too old to be compared by meaning.
+        unknown += rivals.sharing_words([claim])[0]
     return judge(claim, [*(item for _, item in nearest), *unknown], {item.id: score for score, item in nearest})
 
 
