@@ -11,6 +11,8 @@ from workspace_memory.recall.question import Question, read_question
 
 # Bytes, with a text of a few letters.
 _SMALLEST_ENTRY = 72
+# Beside an answer, each list gets an entry for so many bytes of the budget.
+_BYTES_FOR_AN_ENTRY_BESIDE = 1500
 INSTANT = timedelta(microseconds=1)
 
 
@@ -33,6 +35,10 @@ class Asked:
     def most(self) -> int:
         """The entries of one list that the budget could hold."""
         return self.request.budget // _SMALLEST_ENTRY
+
+    @property
+    def most_beside_an_answer(self) -> int:
+        return self.request.budget // _BYTES_FOR_AN_ENTRY_BESIDE
 
     @property
     def grain(self) -> tiers.Grain:

@@ -28,8 +28,6 @@ _ACTIVE = timedelta(minutes=15)
 # A hit that scores under this share of its topic's best is no answer.
 _WORTH_SHOWING = 0.25
 _MATCHES = 8
-# Beside an answer, each list gets an entry for so many bytes of the budget.
-_BYTES_FOR_AN_ENTRY_BESIDE = 1500
 
 
 @dataclass(frozen=True)
@@ -256,4 +254,4 @@ class Layout:
     def _most(self, name: str) -> int:
         if not self.emphasis.answers_only or name in ("rules", "status", *self.asked.lists):
             return self.asked.most
-        return 0 if self.emphasis.rank else self.asked.request.budget // _BYTES_FOR_AN_ENTRY_BESIDE
+        return 0 if self.emphasis.rank else self.asked.most_beside_an_answer

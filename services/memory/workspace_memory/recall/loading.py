@@ -43,14 +43,14 @@ class Loaded:
 def present(
     connection: Connection,
     topics: Sequence[Summary],
-    per_kind: Mapping[str, int],
+    quotas: Mapping[str, store.Quota],
     branches: Collection[str] = (),
     until: datetime | None = None,
 ) -> list[Loaded]:
     """All the topics together, in two queries at most. With `until`, the lists are of what was written by then."""
     named = ("", *map(branch_key, branches))
     lines = {(topic.key, name) for topic in topics for name in (*named, *_newest_branches(topic))}
-    rows, handoffs = store.briefing_items(connection, per_kind, lines, until), _waiting(connection, topics)
+    rows, handoffs = store.briefing_items(connection, quotas, lines, until), _waiting(connection, topics)
 
     by_topic = defaultdict(list)
     for row in rows:

@@ -132,11 +132,16 @@ def _load(context: Context, choice: _Choice) -> list[Loaded]:
         return [_as_it_stood(context, asked, asked.as_of, found) for found in choice.found]
     if asked.since:
         return [loading.changed_since(connection, topic, asked.since) for topic in topics]
-    per_kind = {
-        topic.key: asked.most if choice.are_peers or not rank else _ITEMS_FOR_A_RUNNER_UP
-        for rank, topic in enumerate(topics)
-    }
-    return loading.present(connection, topics, per_kind, [asked.request.branch], asked.until) if topics else []
+    quotas = {found.topic.key: _quota(asked, _emphasis(choice, found, rank)) for rank, found in enumerate(choice.found)}
+    return loading.present(connection, topics, quotas, [asked.request.branch], asked.until) if topics else []
+
+
+def _quota(asked: Asked, emphasis: Emphasis) -> store.Quota:
+    most = asked.most if emphasis.among_peers or not emphasis.rank else _ITEMS_FOR_A_RUNNER_UP
+    if not emphasis.answers_only or asked.lists:
+        return store.Quota(most, most)
+    # A list that shows nothing still needs one item, which brings its count.
+    return store.Quota(most, 1 if emphasis.rank else asked.most_beside_an_answer + _ITEMS_FOR_A_RUNNER_UP)
 
 
 def _as_it_stood(context: Context, asked: Asked, then: datetime, found: Found) -> Loaded:

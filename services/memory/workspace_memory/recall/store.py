@@ -167,8 +167,15 @@ def best_items(
     return select_items(connection, statement, values)
 
 
+class Quota(NamedTuple):
+    """How many of a topic's rules to load, and of each other kind."""
+
+    rules: int
+    others: int
+
+
 def briefing_items(
-    connection: Connection, per_kind: Mapping[str, int], branches: Collection[tuple[str, str]], until: datetime | None
+    connection: Connection, quotas: Mapping[str, Quota], branches: Collection[tuple[str, str]], until: datetime | None
 ) -> list[tuple[Item, int]]:
     """For each topic, that many of its newest listed items of each kind, and what a briefing needs however old it is.
 
@@ -177,12 +184,14 @@ def briefing_items(
     """
     of_the_time = "topic = shelf AND at <= coalesce(%(until)s::timestamptz, 'infinity')"
     statement = f"""
-        SELECT loaded.* FROM unnest(%(topics)s::text[], %(most)s::int[]) AS asked (key, most),
+        SELECT loaded.* FROM unnest(%(topics)s::text[], %(rules)s::int[], %(most)s::int[])
+        AS asked (key, rules, most),
         shelf_of(key) AS shelf, LATERAL (
             SELECT lasting.* FROM unnest(%(lasting)s::text[]) AS wanted, LATERAL (
                 SELECT {ITEM_COLUMNS}, (SELECT count(*) FROM items WHERE {of_the_time} AND kind = wanted AND listed)
                 FROM items WHERE {of_the_time} AND kind = wanted AND listed
-                ORDER BY at DESC, event DESC, position LIMIT most) AS lasting
+                ORDER BY at DESC, event DESC, position
+                LIMIT CASE wanted WHEN 'rule' THEN rules ELSE most END) AS lasting
             UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE topic = shelf AND listed AND due IS NOT NULL
                        ORDER BY due LIMIT %(deadlines)s)
             UNION ALL (SELECT {ITEM_COLUMNS}, 0 FROM items WHERE {of_the_time} AND listed AND essential
@@ -198,8 +207,9 @@ def briefing_items(
                 WHERE topic = shelf AND kind = wanted AND branch = name AND {IS_PASSING}
                 ORDER BY at DESC, event DESC FETCH FIRST 1 ROW WITH TIES) AS latest"""
     values = {
-        "topics": list(per_kind),
-        "most": list(per_kind.values()),
+        "topics": list(quotas),
+        "rules": [quota.rules for quota in quotas.values()],
+        "most": [quota.others for quota in quotas.values()],
         "deadlines": _DEADLINES,
         "until": until,
         "lasting": list(LASTING),
