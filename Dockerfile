@@ -34,7 +34,7 @@ RUN uv pip install -r pyproject.toml --extra embedder
 
 # With only the code that it needs, so that a change to the rest does not fetch the model again.
 FROM embedder-libraries AS model
-COPY src/ai_workspace/api/errors.py ai_workspace/api/
+COPY src/ai_workspace/api/causes.py src/ai_workspace/api/errors.py ai_workspace/api/
 COPY services/embedder/workspace_embedder workspace_embedder
 ARG OWN_MODEL
 RUN mkdir /opt/model && if [ -z "$OWN_MODEL" ]; then python -m workspace_embedder.prepare /opt/model; fi
