@@ -80,8 +80,6 @@ def same_bytes(subject: Subject, count: int) -> list[Target]:
     with costs(subject, "their folder renamed") as renamed, files_opened(album) as opened:
         album = album.rename(subject.root / "renamed")
         subject.scan(pause=0.5)
-    # A new copy of a file that failed is tried again on purpose, since a time-out may have been the machine's fault.
-    (album / "damaged.pdf").unlink()
     with costs(subject, "moved as between disks") as copied:
         shutil.copytree(album, subject.root / "copied")
         shutil.rmtree(album)
