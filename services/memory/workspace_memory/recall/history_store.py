@@ -20,7 +20,7 @@ _CHANGES: LiteralString = f"""(
     SELECT at, kind, by FROM {_WRITTEN}
     UNION ALL SELECT ended_at, state, ended_by FROM {_ENDED}
     UNION ALL SELECT at, type, by FROM events
-    WHERE {_ABOUT_THE_TOPIC} AND topic = ANY(ARRAY(SELECT key FROM names WHERE topic = %(topic)s))) AS changes"""
+    WHERE {_ABOUT_THE_TOPIC} AND {events.OF_THE_TOPIC}) AS changes"""
 _SPANS: LiteralString = "unnest(%(starts)s::timestamptz[], %(ends)s::timestamptz[]) AS span (first, last)"
 _IN_SPAN: LiteralString = "at BETWEEN first AND last"
 # A summary quotes only those that nobody doubts.

@@ -9,8 +9,7 @@ from workspace_memory.model.event import Event
 from workspace_memory.model.kinds import PASSING
 from workspace_memory.store import events
 
-_OF_THE_TOPIC: LiteralString = "topic = ANY(ARRAY(SELECT key FROM names WHERE topic = %(topic)s))"
-_BY_THEN: LiteralString = f"events WHERE {_OF_THE_TOPIC} AND at <= %(then)s"
+_BY_THEN: LiteralString = f"events WHERE {events.OF_THE_TOPIC} AND at <= %(then)s"
 _HAS_TEXT: LiteralString = "body @? '$.lists.*[*] ? (@ != null)'"
 # A topic's `Summary` is the same from these events as from all: the first, the last, and one of each sort.
 _TELLING: tuple[LiteralString, ...] = (
@@ -50,7 +49,7 @@ def events_for(connection: Connection, topic: str, then: datetime, items: Collec
 def revised_after(connection: Connection, topic: str, then: datetime) -> set[str]:
     """The items whose kind or end of today says nothing of what it was then."""
     statement = f"""SELECT unnest(targets) AS id FROM events
-                    WHERE {_OF_THE_TOPIC} AND at > %(then)s AND type IN ('retract', 'pin', 'unpin', 'undo')"""
+                    WHERE {events.OF_THE_TOPIC} AND at > %(then)s AND type IN ('retract', 'pin', 'unpin', 'undo')"""
     return {row["id"] for row in connection.execute(statement, {"topic": topic, "then": then})}
 
 

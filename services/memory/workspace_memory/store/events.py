@@ -1,5 +1,4 @@
 from collections.abc import Collection, Iterable
-from datetime import datetime
 from typing import Any, LiteralString, NamedTuple
 
 from psycopg.rows import kwargs_row
@@ -11,6 +10,8 @@ from workspace_memory.model.event import Event
 
 # A topic's events, under all the names that it has had.
 UNDER_ANY_NAME: LiteralString = "topic IN (SELECT key FROM names WHERE topic = %s)"
+# The same, for a statement with named values.
+OF_THE_TOPIC: LiteralString = "topic = ANY(ARRAY(SELECT key FROM names WHERE topic = %(topic)s))"
 # The condition of the index events_by_other_text.
 HAS_OTHER_TEXT: LiteralString = "body -> 'lists' ?| '{content,action_items}'"
 
@@ -49,8 +50,8 @@ def under_keys(connection: Connection, keys: Collection[str]) -> list[Event]:
     return select(connection, "topic = ANY(%s) ORDER BY at, id", list(keys))
 
 
-def of_topic(connection: Connection, topic: str, until: datetime | None = None) -> list[Event]:
-    return select(connection, f"{UNDER_ANY_NAME} AND at <= coalesce(%s, at) ORDER BY at, id", topic, until)
+def of_topic(connection: Connection, topic: str) -> list[Event]:
+    return select(connection, f"{UNDER_ANY_NAME} ORDER BY at, id", topic)
 
 
 def keys_of(connection: Connection, topic: str) -> list[str]:
