@@ -11,7 +11,7 @@ from statistics import median
 from threading import Event
 
 from benchmarks.memory.histories import History, histories
-from benchmarks.memory.speed import load_notes, vacuum
+from benchmarks.memory.large_ledger import load_notes, vacuum
 from benchmarks.targets import Target, p95, report
 from tests.support.hub import Hub
 from tests.support.stacks import MEMORY_ONLY, running_hub

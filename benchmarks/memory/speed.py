@@ -14,8 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -24,21 +23,16 @@ from mcp import Client
 from mcp.client.stdio import stdio_client
 from platformdirs import user_cache_path
 
-from ai_workspace.api.names import topic_key
 from ai_workspace.cli.local.programs import free_ports
 from ai_workspace.common.client import Json
 from ai_workspace.common.server.database import connect
-from benchmarks.memory import peers
-from benchmarks.memory.histories import AGENTS, TOOLS, History, histories
+from benchmarks.memory import large_ledger, peers
+from benchmarks.memory.histories import TOOLS, History, histories
 from benchmarks.targets import Target, p95, report
-from tests.memory.support import memory_of_stack
 from tests.support.hub import Hub, eventually
 from tests.support.stacks import MEMORY_ONLY, admin_conninfo, running_hub
-from workspace_memory.model.bodies import Note
-from workspace_memory.model.event import Event
-from workspace_memory.store import ledger
 
-SMALL, IN_ONE_TOPIC, TOPICS = 1000, 10_000, 500
+SMALL = 1000
 ROUNDS, CALLS_A_ROUND = 15, 20
 OURS, WITH_MODEL, LARGE, NO_OP = "ours, no model", "ours, with the model", "ours, no model, large", "no-op tool"
 CALLS = ("write", "by name", "by words", "by meaning")
@@ -91,36 +85,6 @@ class System:
             for call, query in queries.items():
                 self.times[call].append(await self.call(*self.recall(query)))
             self.times["write"].append(await self.call(*self.write(project.next_note(), next(self.numbers))))
-
-
-def load_notes(hub: Hub, project: History, times: list[datetime]) -> None:
-    """Straight into the ledger."""
-    events = []
-    for n, at in enumerate(times):
-        lists = {name: texts for name, texts in project.next_note().items() if name != "topic"}
-        note = Note(explicit=True, lists=lists)
-        events.append(Event.create(note, at, topic_key(project.name), AGENTS[n % 3], session=str(n // 9)))
-    with memory_of_stack(hub.stack) as memory, memory.writing() as context:
-        ledger.receive(context.connection, events, refined=True)
-
-
-def vacuum(hub: Hub) -> None:
-    """As autovacuum and the review of notes would have over time. Left to them, it would run during the timing."""
-    with connect(admin_conninfo(hub.stack)) as connection:
-        connection.execute("DELETE FROM memory.unreviewed")
-        connection.execute("VACUUM ANALYZE")
-
-
-def seed_large(hub: Hub, size: int) -> list[History]:
-    """Spread over a year."""
-    print(f"Loading {size:,} events", file=sys.stderr)
-    projects, now = histories(1 + TOPICS, seed=2), datetime.now(UTC)
-    times = (now - timedelta(seconds=each) for each in random.Random(2).sample(range(60, 365 * 86_400), size))
-    for project in projects:
-        notes = IN_ONE_TOPIC if project is projects[0] else (size - IN_ONE_TOPIC) // TOPICS
-        load_notes(hub, project, list(islice(times, notes)))
-    vacuum(hub)
-    return projects
 
 
 async def start_noop(stack: AsyncExitStack) -> System:
@@ -191,6 +155,7 @@ async def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=int, choices=(0, 1, 2), default=1, help="the second takes minutes to fill")
     parser.add_argument("--events", type=int, default=1_000_000, help="of the large server: over 10,500, or 0 for none")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the large server, which is then filled once")
     options = parser.parse_args()
     async with AsyncExitStack() as stack:
         plain, with_model = (stack.enter_context(running_hub([*MEMORY_ONLY, *more])) for more in ([], ["embedder"]))
@@ -202,8 +167,9 @@ async def main() -> int:
         for system in systems:
             await system.seed()
         if options.events:
-            large = stack.enter_context(running_hub(MEMORY_ONLY))
-            systems.append(await start_ours(stack, LARGE, large, seed_large(large, options.events)))
+            folder = options.keep or Path(stack.enter_context(TemporaryDirectory()))
+            large = stack.enter_context(large_ledger.hub_in(folder))
+            systems.append(await start_ours(stack, LARGE, large, large_ledger.fill(large, options.events)))
         systems.append(await start_noop(stack))
         for number in range(ROUNDS):
             for system in systems:
