@@ -17,7 +17,8 @@ x-service: &service
     provision: {condition: service_completed_successfully}
   healthcheck: &health
     test: curl -fsS --noproxy '*' http://127.0.0.1:8000/livez
-    interval: 30s
+    # A check costs as much as minutes of an idle service. Docker 25 and later check every 5 s until the first success.
+    interval: 5m
     timeout: 10s
     start_period: 2m
 
@@ -53,6 +54,7 @@ services:
       AIW_HOST_LOCALTIME: /run/host-localtime
       AIW_PROJECTS: ${AIW_PROJECTS:-}
     volumes: ["secrets-gateway:/run/secrets:ro", "/etc/localtime:/run/host-localtime:ro"]
+    healthcheck: {<<: *health, interval: 1m} # The tunnel waits for this one.
 
   memory:
     <<: *service
@@ -149,8 +151,7 @@ services:
     shm_size: 256m
     stop_grace_period: 1m
     depends_on: *after-init
-    # Over TCP, because the temporary server of a first start answers on the socket.
-    healthcheck: {<<: *health, test: pg_isready -h 127.0.0.1, interval: 5s}
+    healthcheck: {<<: *health, test: pg_isready -h 127.0.0.1}
 
   redis:
     <<: *service
@@ -278,7 +279,7 @@ services:
     volumes: ["secrets-setup:/run/secrets:ro"]
     restart: "no"
     depends_on:
-      postgres: {condition: service_healthy}
+      postgres: {condition: service_started}
     healthcheck: {disable: true}
 
   # Only by hand, with the stack stopped: `docker compose run --rm restore latest`. See docs/backups.md.

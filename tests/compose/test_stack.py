@@ -63,11 +63,15 @@ def test_the_owner_needs_only_docker(stack, owner):
     assert DECISION in stack.inside("gateway", "ai-workspace", "recall", topic)
 
 
-def test_every_service_turns_healthy_without_a_restart(stack):
+def test_every_service_passes_its_health_check_without_a_restart(stack):
     def lasting():
         return {name: each for name, each in stack.containers().items() if name not in ONE_SHOTS}
 
-    eventually(lambda: all(each["State"]["Health"]["Status"] == "healthy" for each in lasting().values()), 120)
+    # An older engine would first run each check after its interval.
+    for each in lasting().values():
+        kind, check = each["Config"]["Healthcheck"]["Test"]
+        assert kind == "CMD-SHELL"
+        run("docker", "exec", each["Id"], "sh", "-c", check)
     assert {name: each["RestartCount"] for name, each in lasting().items() if each["RestartCount"]} == {}
     assert {each["HostConfig"]["RestartPolicy"]["Name"] for each in lasting().values()} == {"unless-stopped"}
 

@@ -13,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from ai_workspace.common.server.settings import role_name
+from ai_workspace.common.server.database import role_name
 
 LAN_NAME = "nas.test"
 

@@ -9,9 +9,9 @@ from psycopg.conninfo import make_conninfo
 
 import workspace_memory
 from ai_workspace.api.errors import SetupError
+from ai_workspace.common.server.database import role_name
 from ai_workspace.common.server.migrations import migrate
 from ai_workspace.common.server.provision import provision, remove
-from ai_workspace.common.server.settings import role_name
 from tests.support.hub import fresh
 
 FIRST = Path(workspace_memory.__file__).with_name("migrations") / "v0001_ledger"

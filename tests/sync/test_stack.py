@@ -13,8 +13,7 @@ import pytest
 from ai_workspace.cli.local.home import Home
 from ai_workspace.cli.local.programs import PROGRAMS
 from ai_workspace.cli.local.stack import Stack
-from ai_workspace.common.server.database import connect
-from ai_workspace.common.server.settings import role_name
+from ai_workspace.common.server.database import connect, role_name
 from tests.memory.support import briefing, recall, remember, revise, save, texts
 from tests.support.hub import Hub, eventually, fresh
 from tests.support.stacks import admin_conninfo, running_hub

@@ -8,8 +8,9 @@ from fastapi import FastAPI
 from ai_workspace.api.causes import Cause, code_of
 from ai_workspace.api.errors import SetupError
 from ai_workspace.api.health import Notice, ServiceStatus
-from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error, create_internal_app
+from ai_workspace.common.server.app import MAX_BODY_BYTES, create_internal_app
 from ai_workspace.common.server.database import open_pool
+from ai_workspace.common.server.failures import as_hub_error
 from ai_workspace.common.server.migrations import migrate
 from ai_workspace.common.server.peers import peer
 from workspace_files.commands import Runner

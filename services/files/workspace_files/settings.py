@@ -2,10 +2,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from ai_workspace.common.server.settings import ServiceSettings
+from ai_workspace.common.server.database import DatabaseSettings
 
 
-class FilesSettings(ServiceSettings):
+class FilesSettings(DatabaseSettings):
     service = "files"
 
     projects: Path

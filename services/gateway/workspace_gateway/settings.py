@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_settings import NoDecode
 
-from ai_workspace.common.server.settings import ServiceSettings
+from ai_workspace.common.server.database import DatabaseSettings
 
 _ORIGIN = re.compile(r"(https?)://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 _REDIRECT = re.compile(r"(?!javascript:|data:|file:|http:)[a-z][a-z0-9+.-]*://[\w.~%:/?=&+-]+", re.ASCII)
@@ -44,7 +44,7 @@ Sites = Annotated[
 Redirects = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_redirects)]
 
 
-class GatewaySettings(ServiceSettings):
+class GatewaySettings(DatabaseSettings):
     service = "gateway"
 
     memory_url: str = "http://memory:8000"

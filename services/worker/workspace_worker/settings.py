@@ -2,10 +2,10 @@ from pathlib import Path
 
 from pydantic import Field, HttpUrl, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ai_workspace.common.server.settings import ServiceSettings
+from ai_workspace.common.server.database import DatabaseSettings
 
 
-class WorkerSettings(ServiceSettings):
+class WorkerSettings(DatabaseSettings):
     service = "worker"
 
     memory_url: str = "http://memory:8000"

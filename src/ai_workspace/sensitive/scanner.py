@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 
 from ai_workspace.sensitive import (
     codes,
@@ -29,7 +30,11 @@ class _Scanner:
         self._sweeps = sweeps
         self._rules = rules
         self._rule_of_trigger = [number for number, rule in enumerate(rules) for _ in rule.triggers]
-        self._triggers = Triggers([trigger for rule in rules for trigger in rule.triggers])
+
+    @cached_property
+    def _triggers(self) -> Triggers:
+        """They take megabytes, and most services use only one of the scanners."""
+        return Triggers([trigger for rule in self._rules for trigger in rule.triggers])
 
     def find(self, text: str) -> list[Finding]:
         folded = fold(text)

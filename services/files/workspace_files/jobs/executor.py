@@ -7,8 +7,8 @@ from threading import Thread
 import psycopg
 
 from ai_workspace.api.errors import HubError
-from ai_workspace.common.server.app import as_hub_error
 from ai_workspace.common.server.database import Connection
+from ai_workspace.common.server.failures import as_hub_error
 from workspace_files.commands import Command
 from workspace_files.context import Files
 from workspace_files.disk import writing

@@ -12,7 +12,8 @@ from mcp.server.transport_security import TransportSecuritySettings
 from ai_workspace import __version__
 from ai_workspace.api.errors import NotFound
 from ai_workspace.api.operation import Operation, Tool
-from ai_workspace.common.server.app import MAX_BODY_BYTES, as_hub_error
+from ai_workspace.common.server.app import MAX_BODY_BYTES
+from ai_workspace.common.server.failures import as_hub_error
 from workspace_gateway.api import prompts
 from workspace_gateway.api.tools import call_tool, listing
 from workspace_gateway.audit.recording import UNKNOWN, record_tool_call

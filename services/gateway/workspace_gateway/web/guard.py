@@ -10,7 +10,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ai_workspace.api.errors import NotAllowed, Unauthorized
-from ai_workspace.common.server.app import as_hub_error, error_response
+from ai_workspace.common.server.app import error_response
+from ai_workspace.common.server.failures import as_hub_error
 from workspace_gateway.auth import relays, sessions
 from workspace_gateway.auth.caller import THE_OWNER, Caller
 from workspace_gateway.auth.leases import Leases

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
 from ai_workspace.api.errors import HubError, NotFound
-from ai_workspace.common.server.app import as_hub_error
+from ai_workspace.common.server.failures import as_hub_error
 from workspace_gateway.web.rendering import error_page, wants_page
 
 T = TypeVar("T")

@@ -8,8 +8,7 @@ from psycopg.conninfo import make_conninfo
 from psycopg.errors import OperationalError, UndefinedTable
 from psycopg.sql import SQL, Identifier
 
-from ai_workspace.common.server.database import connect
-from ai_workspace.common.server.settings import role_name
+from ai_workspace.common.server.database import connect, role_name
 from workspace_worker.backup.folder import backups_in
 from workspace_worker.backup.programs import program
 from workspace_worker.settings import WorkerSettings

@@ -10,8 +10,8 @@ from typing import Literal
 from ai_workspace.api.embedding import MAX_CHARACTERS, MAX_TEXTS, Lane, Vector
 from ai_workspace.api.errors import HubError
 from ai_workspace.common.client import Json
+from ai_workspace.common.server.database import DatabaseSettings
 from ai_workspace.common.server.peers import peer
-from ai_workspace.common.server.settings import ServiceSettings
 from ai_workspace.common.text.exact import is_exact
 
 _PATIENCE_SECONDS = 1.5
@@ -26,7 +26,7 @@ _NOTICES = {
 log = logging.getLogger(__name__)
 
 
-class MeaningSettings(ServiceSettings):
+class MeaningSettings(DatabaseSettings):
     embedder_url: str = ""
     model: str = ""
 

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import psycopg
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
@@ -19,8 +18,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ai_workspace import __version__
 from ai_workspace.api.base import Reply, invalid_request
-from ai_workspace.api.errors import HubError, InvalidRequest, NotFound, TooLarge, Unauthorized, Unavailable
+from ai_workspace.api.errors import HubError, InvalidRequest, NotFound, TooLarge, Unauthorized
 from ai_workspace.api.health import ServiceStatus
+from ai_workspace.common.server.failures import as_hub_error, expected_kinds
 from ai_workspace.common.server.logs import REQUEST_ID_HEADER, request_id
 
 MAX_BODY_BYTES = 1024 * 1024
@@ -57,7 +57,7 @@ def create_app(title: str, **options: Any) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         **defaults | options,
     )
-    for kind in (HubError, RequestValidationError, HTTPException, psycopg.OperationalError):
+    for kind in expected_kinds():
         app.add_exception_handler(kind, _answer_with_error)
     return app
 
@@ -77,25 +77,14 @@ async def alive() -> Reply:
     return Reply()
 
 
-def as_hub_error(error: Exception) -> HubError:
-    """What to tell the caller about any exception. An unexpected one is logged here."""
-    match error:
-        case HubError():
-            return error
-        case RequestValidationError():
-            return invalid_request(error.errors(), skip=1)
-        case psycopg.errors.DiskFull():
-            log.error("Postgres's disk is full")
-            return Unavailable("The server's disk is full. Tell the owner, and try again once there is room.")
-        case psycopg.errors.LockNotAvailable():
-            return Unavailable("The server is busy with a long write. Nothing was saved; try again shortly.")
-        case psycopg.OperationalError() | psycopg.errors.IdleInTransactionSessionTimeout():
-            log.warning("Postgres did not answer (%s)", error.sqlstate or type(error).__name__)
-            return Unavailable.service("postgres")
-        case HTTPException():
-            return _from_http_status(error.status_code)
-    log.error("A request failed", exc_info=error)
-    return HubError(f"The server failed. The owner can find the cause in its log, under request {request_id.get()}.")
+@as_hub_error.register
+def _invalid(error: RequestValidationError) -> HubError:
+    return invalid_request(error.errors(), skip=1)
+
+
+@as_hub_error.register
+def _refused_by_the_framework(error: HTTPException) -> HubError:
+    return _from_http_status(error.status_code)
 
 
 def error_response(error: HubError, headers: dict[str, str] | None = None) -> Response:

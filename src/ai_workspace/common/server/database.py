@@ -1,14 +1,20 @@
 """Connections to Postgres. They autocommit: the request or task edge opens `connection.transaction()`."""
 
+import logging
 import select
 import time
+from functools import cached_property
 from typing import Any
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.errors import DiskFull, IdleInTransactionSessionTimeout, LockNotAvailable
 from psycopg.rows import DictRow, dict_row
 from psycopg_pool import AsyncConnectionPool, ConnectionPool, PoolTimeout
 
-from ai_workspace.api.errors import SetupError, Unavailable
+from ai_workspace.api.errors import HubError, SetupError, Unavailable
+from ai_workspace.common.server.failures import as_hub_error
+from ai_workspace.common.server.settings import ServiceSettings
 
 Connection = psycopg.Connection[DictRow]
 Pool = ConnectionPool[Connection]
@@ -19,10 +25,44 @@ _POOL_OPTIONS: dict[str, Any] = {
     "kwargs": {"autocommit": True, "row_factory": dict_row},
     "min_size": 1,
     "timeout": 5,
-    "max_idle": 60,
+    # One spare connection is closed after each such pause. Each holds 4 MiB in Postgres.
+    "max_idle": 15,
     # Give up on an attempt early: its back-off would otherwise outlast a restart of Postgres by minutes.
     "reconnect_timeout": 4,
 }
+
+log = logging.getLogger(__name__)
+
+
+def role_name(database_url: str, service: str) -> str:
+    """Roles are shared by a whole Postgres server, so each is named after its database too."""
+    return f"{conninfo_to_dict(database_url)['dbname']}_{service}"
+
+
+class DatabaseSettings(ServiceSettings):
+    @cached_property
+    def conninfo(self) -> str:
+        """Connects as this service's own role, whose search path is its own schema."""
+        return make_conninfo(
+            self.database_url,
+            user=role_name(self.database_url, self.service),
+            password=self.secret("database_password"),
+            application_name=self.service,
+            connect_timeout=3,
+            tcp_user_timeout=10_000,
+            keepalives_idle=30,
+        )
+
+
+@as_hub_error.register
+def _refused_by_postgres(error: psycopg.OperationalError | IdleInTransactionSessionTimeout) -> HubError:
+    if isinstance(error, DiskFull):
+        log.error("Postgres's disk is full")
+        return Unavailable("The server's disk is full. Tell the owner, and try again once there is room.")
+    if isinstance(error, LockNotAvailable):
+        return Unavailable("The server is busy with a long write. Nothing was saved; try again shortly.")
+    log.warning("Postgres did not answer (%s)", error.sqlstate or type(error).__name__)
+    return Unavailable.service("postgres")
 
 
 class Busy(Unavailable, PoolTimeout):

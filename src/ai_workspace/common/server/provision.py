@@ -1,15 +1,20 @@
 """Gives each service its own role and schema. Runs before the services at every start, as the Postgres superuser."""
 
+import time
 from collections.abc import Mapping
 
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import PGconn, Ping
 from psycopg.sql import SQL, Identifier, Literal
 
 from ai_workspace.api.errors import SetupError
 from ai_workspace.api.operation import DATABASE_SERVICES
-from ai_workspace.common.server.database import Connection, connect
+from ai_workspace.common.server.database import Connection, connect, role_name
 from ai_workspace.common.server.main import run_service
-from ai_workspace.common.server.settings import ServiceSettings, role_name
+from ai_workspace.common.server.settings import ServiceSettings
+
+# A first start, or the recovery after a power cut, is slow on a small machine.
+_POSTGRES_START_SECONDS = 150
 
 
 class ProvisionSettings(ServiceSettings):
@@ -21,7 +26,7 @@ def provision(database_url: str, admin_password: str, passwords: Mapping[str, st
     address = conninfo_to_dict(database_url)
     database = str(address["dbname"])
     admin = make_conninfo(database_url, user=address.get("user", "postgres"), password=admin_password)
-    with connect(make_conninfo(admin, dbname="postgres"), wait_seconds=60) as connection:
+    with _connect_once_started(make_conninfo(admin, dbname="postgres")) as connection:
         if not connection.execute("SELECT FROM pg_database WHERE datname = %s", [database]).rowcount:
             # The C locale sorts by code point, so an upgrade of the C library cannot corrupt an index.
             create = SQL("CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'")
@@ -43,6 +48,14 @@ def remove(admin_url: str) -> None:
         )
         for role in roles.fetchall():
             connection.execute(SQL("DROP ROLE {}").format(Identifier(role["rolname"])))
+
+
+def _connect_once_started(conninfo: str) -> Connection:
+    """Waits long for Postgres to start, and not for a wrong password to become right."""
+    deadline = time.monotonic() + _POSTGRES_START_SECONDS
+    while PGconn.ping(conninfo.encode()) != Ping.OK and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return connect(conninfo, wait_seconds=1)
 
 
 def _provision_vectors(connection: Connection) -> None:

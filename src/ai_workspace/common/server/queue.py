@@ -3,7 +3,6 @@
 from urllib.parse import quote, urlsplit
 
 from celery import Celery
-from psycopg.conninfo import conninfo_to_dict
 
 from ai_workspace.common.server.settings import ServiceSettings
 
@@ -37,7 +36,7 @@ def create_celery(settings: ServiceSettings, queue: str) -> Celery:
             # How long a worker waits in Redis before it asks again. A task ends the wait at once.
             "polling_interval": None if settings.service == "flower" else 8,
             # Stacks that share a Redis must not take each other's tasks.
-            "global_keyprefix": f"{conninfo_to_dict(settings.database_url)['dbname']}:",
+            "global_keyprefix": f"{urlsplit(settings.database_url).path.lstrip('/')}:",
         },
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,

@@ -5,17 +5,11 @@ from pathlib import Path
 from typing import ClassVar, Self
 from zoneinfo import ZoneInfo
 
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ai_workspace.api.errors import SetupError
 from ai_workspace.api.zones import Zone
-
-
-def role_name(database_url: str, service: str) -> str:
-    """Roles are shared by a whole Postgres server, so each is named after its database too."""
-    return f"{conninfo_to_dict(database_url)['dbname']}_{service}"
 
 
 class ServiceSettings(BaseSettings):
@@ -53,16 +47,3 @@ class ServiceSettings(BaseSettings):
     @cached_property
     def internal_secret(self) -> str:
         return self.secret("internal_secret")
-
-    @cached_property
-    def conninfo(self) -> str:
-        """Connects as this service's own role, whose search path is its own schema."""
-        return make_conninfo(
-            self.database_url,
-            user=role_name(self.database_url, self.service),
-            password=self.secret("database_password"),
-            application_name=self.service,
-            connect_timeout=3,
-            tcp_user_timeout=10_000,
-            keepalives_idle=30,
-        )
