@@ -90,3 +90,10 @@ def test_a_named_postgres_is_used_and_left_as_it_was(hub):
         remember(guest, "guest", todo=["Here"])
         assert briefing(guest, "guest") and contents() > before and "postgres" not in guest.stack.programs
     assert contents() == before
+
+
+def test_a_wrong_password_for_a_named_postgres_is_named_as_the_cause(hub, tmp_path):
+    address = urlsplit(hub.stack.layout.url("postgres"))
+    url = f"postgresql://postgres:mistyped@{address.hostname}:{address.port}/postgres"
+    message = refusal(tmp_path, AIW_POSTGRES_URL=url, AIW_MODEL="off")
+    assert "password authentication failed" in message and "mistyped" not in message

@@ -14,7 +14,7 @@ from workspace_embedder.settings import EmbedderSettings
 
 # A caller is waiting, so one call gets only this much work.
 _QUERY_TOKENS, _TOKENS_NOW = 128, 400
-_URGENT_THREADS = 2
+_URGENT_THREADS = 3
 
 
 def create_embedder_app(settings: EmbedderSettings) -> FastAPI:
@@ -33,7 +33,11 @@ def _routes(encoder: Encoder) -> APIRouter:
 
     @router.post("/now")
     async def now(request: EmbedNow) -> Vectors:
-        return Vectors(vectors=await asyncio.wrap_future(urgent.submit(_of_those_that_fit, encoder, request.texts)))
+        fitting = await asyncio.wrap_future(urgent.submit(_those_that_fit, encoder, request.texts))
+        # A note's lines are embedded side by side.
+        calls = {place: urgent.submit(encoder.embed, tokens) for place, tokens in fitting.items()}
+        made = {place: await asyncio.wrap_future(call) for place, call in calls.items()}
+        return Vectors(vectors=[made.get(place) for place in range(len(request.texts))])
 
     @router.post("/later")
     async def later(request: EmbedLater) -> Vectors:
@@ -48,11 +52,11 @@ def _of_query(encoder: Encoder, request: EmbedQuery) -> Vector | None:
     return encoder.embed(encoder.tokens(request.frame.replace("{}", request.text))[:_QUERY_TOKENS])
 
 
-def _of_those_that_fit(encoder: Encoder, texts: list[str]) -> list[Vector | None]:
-    vectors: list[Vector | None] = []
-    room = _TOKENS_NOW
-    for tokens in map(encoder.tokens, texts):
-        fits = len(tokens) <= room
-        vectors.append(encoder.embed(tokens) if fits else None)
-        room -= len(tokens) * fits
-    return vectors
+def _those_that_fit(encoder: Encoder, texts: list[str]) -> dict[int, list[int]]:
+    """Their tokens, by their places."""
+    fitting, room = {}, _TOKENS_NOW
+    for place, tokens in enumerate(map(encoder.tokens, texts)):
+        if len(tokens) <= room:
+            fitting[place] = tokens
+            room -= len(tokens)
+    return fitting
