@@ -1,20 +1,14 @@
 """Tokens that their issuer's format gives away."""
 
 import re
-from collections.abc import Iterable
-
-from detect_secrets.plugins.aws import AWSKeyDetector
-from detect_secrets.plugins.azure_storage_key import AzureStorageKeyDetector
-from detect_secrets.plugins.gitlab_token import GitLabTokenDetector
-from detect_secrets.plugins.pypi_token import PypiTokenDetector
-from detect_secrets.plugins.sendgrid import SendGridDetector
-from detect_secrets.plugins.square_oauth import SquareOAuthDetector
 
 from ai_workspace.sensitive.rule import CREDENTIAL, Rule, Span, before, pattern_rule
 from ai_workspace.sensitive.values import is_generated, is_placeholder
 
 # A token starts a word, or follows an escaped line break or URL-encoded character.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9][0-9A-F]))"
+# Lower-case words between hyphens, as in an article's address.
+_SLUG = r"(?=[a-z0-9]{0,19}-)[a-z0-9-]{20}"
 
 
 def _format(prefixes: str, pattern: str) -> Rule:
@@ -25,10 +19,6 @@ def _format(prefixes: str, pattern: str) -> Rule:
         rf"{_START}(?P<value>(?:{pattern})[\w-]*+)",
         lambda value: "xxxxxx" not in value.lower() and not is_placeholder(value[-24:].strip("_-=/+")),
     )
-
-
-def _either(patterns: Iterable[re.Pattern[str]]) -> str:
-    return "|".join(pattern.pattern for pattern in patterns)
 
 
 def _prefixed(prefixes: str, shortest: int) -> Rule:
@@ -62,16 +52,16 @@ _UNBROKEN = re.compile(r"[A-Za-z0-9]{13}")
 _REST = re.compile(r"(?:[\w-]|\.(?=[\w-]{6}))++", re.ASCII)
 
 RULES = (
-    # Only detect-secrets' patterns are used: its scanner guesses from entropy, and its verifiers call the vendors.
-    _format("AKIA ASIA ABIA ACCA A3T", rf"(?![A-Z]{{21}})(?:{AWSKeyDetector.denylist[0].pattern})(?![A-Za-z0-9])"),
-    _format("AccountKey=", _either(AzureStorageKeyDetector.denylist)),
+    _format("AKIA ASIA ABIA ACCA A3T", r"(?![A-Z]{21})A[A-Z0-9]{19}(?![A-Za-z0-9])"),
+    _format("AccountKey=", r"AccountKey=[A-Za-z0-9+/=]{88}"),
     _format(
-        "glpat- gldt- glft- glsoat- glrt- GR1348941 glcbt- glimt- glptt- glagent- gloas-",
-        _either(GitLabTokenDetector.denylist),
+        "glpat- gldt- glft- glsoat- glrt- glcbt- glimt- glptt- glagent- gloas- GR1348941",
+        # Newer ones end in a version and a checksum, after dots.
+        rf"(?:gl[a-z]{{2,5}}-|GR\d{{7}})(?!{_SLUG})[\w-]{{20,}}+(?:\.[a-z0-9]{{2}}\.\w{{9}}|\.\w{{9}})?",
     ),
-    _format("pypi-AgE", _either(PypiTokenDetector.denylist)),
-    _format("SG.", _either(SendGridDetector.denylist)),
-    _format("sq0csp-", _either(SquareOAuthDetector.denylist)),
+    _format("pypi-AgE", r"pypi-[\w-]{85}"),
+    _format("SG.", r"SG\.[\w-]{22}\.[\w-]{43}"),
+    _format("sq0csp-", r"sq0csp-[\w\\-]{43}"),
     _format("ghp_ gho_ ghu_ ghs_ ghr_", r"gh._[A-Za-z0-9]{20}"),
     _format("github_pat_", r"github_pat_[A-Za-z0-9]{20}"),
     _format("sk_live_ rk_live_ sk_test_ rk_test_ whsec_", r"(?:.k_...._|whsec_)[A-Za-z0-9]{16}"),
