@@ -40,18 +40,18 @@ def misspelt_names(spellings: Mapping[str, str], names: Mapping[str, str]) -> di
     return found
 
 
-def is_a_sibling(spellings: Mapping[str, str], name: str) -> bool:
-    """Whether one of the spellings is near this compact name and still names something else."""
+def siblings_among(spellings: Mapping[str, str], names: Iterable[str]) -> set[str]:
+    """The compact names that are near one of the spellings, which still names something else."""
+    # "release" alone asks for any release, and "release 2.10" for no other.
+    marked = [(spelling, _bare(spelling)) for spelling in spellings if _MARKS.search(spelling)]
 
-    def is_near(spelling: str) -> bool:
-        if have_other_marks(spelling, name):
-            # "release" alone asks for any release, and "release 2.10" for no other.
-            return bool(_MARKS.search(spelling)) and _bare(spelling) == _bare(name)
-        return OSA.distance(spelling, name) == 1 and len(spelling) == len(name) > 2
+    def is_a_sibling(name: str) -> bool:
+        if any(bare == _bare(name) and have_other_marks(spelling, name) for spelling, bare in marked):
+            return True
+        near = [each for each in spellings if len(each) == len(name) > 2 and OSA.distance(each, name) == 1]
+        return any(not have_other_marks(each, name) and _are_siblings(each, spellings[each], name) for each in near)
 
-    return name not in spellings and any(
-        is_near(each) and _are_siblings(each, spellings[each], name) for each in spellings
-    )
+    return {name for name in names if name not in spellings and is_a_sibling(name)}
 
 
 def _bare(name: str) -> str:

@@ -16,7 +16,7 @@ from workspace_memory.recall.by_meaning import Meant
 from workspace_memory.recall.question import Question
 from workspace_memory.recall.ranking import Hit, Ranker
 from workspace_memory.recall.words import ranker_for, word_hits
-from workspace_memory.similarity import is_a_sibling, misspelt_names
+from workspace_memory.similarity import misspelt_names, siblings_among
 from workspace_memory.store import derived
 
 # A topic that scores under this share of the best one's is not shown, unless it has as many of the words.
@@ -52,11 +52,11 @@ def find_topics(context: Context, question: Question, until: datetime | None) ->
         return found
     # A name may be in the question by chance, so when its topic lacks the words the others are asked too.
     others = _by_contents(connection, meant, by_words_only=bool(found))
-    if siblings := [each for each in others if _is_another(question, each.topic)]:
+    # Sprint 12 is no answer about sprint 13, however many words they share.
+    if siblings := siblings_among(question.spellings, (compact(each.topic.key) for each in others)):
         # The question is about a name, then, and only what has all of it is an answer.
-        others = [
-            each for each in others if each not in siblings and any(ranker.coverage(hit) == 1 for hit in each.hits)
-        ]
+        others = [each for each in others if compact(each.topic.key) not in siblings]
+        others = [each for each in others if any(ranker.coverage(hit) == 1 for hit in each.hits)]
     return _distinct([*found, *others])
 
 
@@ -95,11 +95,6 @@ def _misspelt(connection: Connection, question: Question, unknown: Sequence[Word
         for spelling, key in keys.items()
         if any(word not in question.words_beside([spelling]) for word in unknown)
     ]
-
-
-def _is_another(question: Question, topic: Summary) -> bool:
-    """Sprint 12 is no answer about sprint 13, however many words they share."""
-    return is_a_sibling(question.spellings, compact(topic.key))
 
 
 def _longest(named: list[tuple[str, Found]]) -> list[tuple[str, Found]]:

@@ -104,7 +104,7 @@ def statistics(connection: Connection, terms: Collection[str]) -> Statistics:
                SELECT coalesce(jsonb_object_agg(wanted, found), '{}') FROM unnest(%(terms)s::text[]) AS wanted,
                LATERAL (
                    SELECT count(*) AS found FROM (
-                       SELECT FROM postings WHERE term = wanted ORDER BY at DESC LIMIT %(common)s) AS hits) AS counted
+                       SELECT FROM postings WHERE term = wanted ORDER BY at LIMIT %(common)s) AS hits) AS counted
                WHERE found > 0) AS containing, (
                SELECT coalesce(jsonb_agg(jsonb_build_array(topic, terms)), '[]') FROM (
                    SELECT topic, terms FROM names,

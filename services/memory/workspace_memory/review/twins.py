@@ -9,7 +9,7 @@ from ai_workspace.common.text import query_words
 from workspace_memory.context import Context
 from workspace_memory.meaning.store import nearest_items
 from workspace_memory.model.summary import Summary
-from workspace_memory.similarity import have_other_marks, is_a_sibling, misspelt_names, shared_words
+from workspace_memory.similarity import have_other_marks, misspelt_names, shared_words, siblings_among
 from workspace_memory.store import derived
 
 _MOST = 3
@@ -30,7 +30,7 @@ def likely_twins(context: Context, topic: Summary, vectors: Sequence[Vector]) ->
     names = {
         name: key
         for name, key in derived.all_names(context.connection).items()
-        if key != topic.key and not have_other_marks(own, name) and not is_a_sibling({own: spelling}, name)
+        if key != topic.key and not have_other_marks(own, name) and not siblings_among({own: spelling}, [name])
     }
     others = list(dict.fromkeys(reversed(names.values())))
     alike = _with_contents_like(context, vectors) if others else set()

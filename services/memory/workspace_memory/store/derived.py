@@ -7,7 +7,7 @@ from psycopg.rows import args_row
 
 from ai_workspace.api.errors import NotFound
 from ai_workspace.api.names import compact, topic_key
-from ai_workspace.common.server.database import Connection
+from ai_workspace.common.server.database import Connection, one
 from workspace_memory.model.handoffs import Handoff
 from workspace_memory.model.items import Item
 from workspace_memory.model.summary import Summary
@@ -84,10 +84,11 @@ def topics_with_keys(connection: Connection, keys: Collection[str]) -> dict[str,
 
 def all_names(connection: Connection) -> dict[str, str]:
     """Each name of a topic that holds anything, made compact, and the topic's key."""
-    rows = connection.execute(
-        "SELECT compact, topic FROM names JOIN topics ON topics.key = topic WHERE updated IS NOT NULL ORDER BY updated"
+    cursor = connection.execute(
+        """SELECT json_object_agg(compact, topic ORDER BY updated) AS names
+           FROM names JOIN topics ON topics.key = topic WHERE updated IS NOT NULL"""
     )
-    return {row["compact"]: row["topic"] for row in rows}
+    return one(cursor)["names"] or {}
 
 
 def items_with_ids(connection: Connection, ids: Collection[str]) -> list[Item]:
