@@ -24,6 +24,8 @@ _FURTHER_WORDS = 0.2
 _DAMPING_OF_TERMS = 0.75
 # A particle counts a little, since a noun such as 권한 can pass for one.
 _PARTICLE = 1 / 3
+# In terms. Among terse notes, a plain sentence would otherwise count as long, and lose to one with fewer of the words.
+_SHORT_SENTENCE = 8
 
 
 class Hit(NamedTuple):
@@ -56,7 +58,7 @@ class Ranker:
 
     @cached_property
     def mean_length(self) -> float:
-        return max(self.statistics.term_count / max(self.statistics.item_count, 1), 1)
+        return max(self.statistics.term_count / max(self.statistics.item_count, 1), _SHORT_SENTENCE)
 
     @property
     def unknown_words(self) -> list[Word]:
