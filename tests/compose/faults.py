@@ -1,23 +1,34 @@
 """What can go wrong with a container that the test started. Each fault lasts for a `with` block."""
 
 import os
+import subprocess
 from contextlib import contextmanager
 
 from tests.support.commands import run
+from tests.support.hub import eventually
+
+
+def kill_if_running(container):
+    """Not `docker kill`, which the restart policy takes for the owner's wish."""
+    process = run("docker", "inspect", "--format={{.State.Pid}}", container["Id"])
+    command = [*(["sudo"] if os.geteuid() else []), "sh", "-c", f"kill -KILL {process}"]
+    return int(process) > 1 and _succeeds(*command)
+
+
+def _succeeds(*command):
+    return subprocess.run(command, check=False).returncode == 0
 
 
 @contextmanager
 def kill(container):
-    """Not `docker kill`, which the restart policy takes for the owner's wish."""
-    process = run("docker", "inspect", "--format={{.State.Pid}}", container["Id"])
-    assert int(process) > 1
-    run(*(["sudo"] if os.geteuid() else []), "sh", "-c", f"kill -KILL {process}")
+    assert kill_if_running(container)
     yield
 
 
 @contextmanager
 def pause(container):
-    run("docker", "pause", container["Id"])
+    # On a busy machine, Docker gives up before a thread of low priority has had its turn to stop.
+    eventually(lambda: _succeeds("docker", "pause", container["Id"]))
     try:
         yield
     finally:

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import workspace_memory
-from tests.compose.faults import cut, kill, pause, wipe
+from tests.compose.faults import cut, kill, kill_if_running, pause, wipe
 from tests.compose.load import Load
 from tests.compose.work import find_and_read, write_quotation
 from tests.support.commands import run
@@ -148,8 +148,9 @@ def test_a_full_disk_refuses_writes_until_there_is_room(throwaway, replicas):
             stack.inside("neighbour", "sh", "-c", "cat /dev/zero > /var/lib/postgresql/ballast || true")
             eventually(lambda: any("disk is full" in each.message for each in load.refusals))
             time.sleep(FAULT_SECONDS)
-            with kill(stack.containers()["postgres"]):
-                time.sleep(FAULT_SECONDS)
+            # With no room for its log, Postgres may have stopped by itself.
+            kill_if_running(stack.containers()["postgres"])
+            time.sleep(FAULT_SECONDS)
             stack.inside("neighbour", "rm", "/var/lib/postgresql/ballast")
         assert stack.owner().finish("backup")
 
