@@ -35,8 +35,13 @@ def test_a_run_cut_off_by_a_killed_worker_is_taken_up_again(hub):
     eventually(lambda: state() == "done", 120)
 
 
-def test_beat_starts_ticks_by_itself():
-    with running_hub(("postgres", "redis", "memory", "worker", "gateway"), AIW_TICK_SECONDS="1") as hub:
+def test_beat_starts_ticks_by_itself_and_those_of_an_empty_server_leave_nothing():
+    programs = ("postgres", "redis", "memory", "worker", "gateway")
+    with running_hub(programs, AIW_TICK_SECONDS="1", AIW_TICK_SCANS="false") as hub:
+        hub.finish("tick")
+        hub.finish("tick")
+        assert hub.api("GET", "/runs", kind="backup")["results"] == []
+        assert "files.jobs" not in (hub.stack.home.logs / "postgres.log").read_text()
         save(hub, "idle", 100, todo=["Old"])
         eventually(lambda: briefing(hub, "idle")["stage"] == "archive")
 

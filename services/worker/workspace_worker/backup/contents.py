@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from psycopg.conninfo import make_conninfo
-from psycopg.errors import OperationalError, UndefinedTable
+from psycopg.errors import OperationalError
 from psycopg.sql import SQL, Identifier
 
-from ai_workspace.common.server.database import connect, role_name
+from ai_workspace.common.server.database import Connection, connect, role_name
 from workspace_worker.backup.folder import backups_in
 from workspace_worker.backup.programs import program
 from workspace_worker.settings import WorkerSettings
@@ -26,12 +26,16 @@ def database_is_empty(settings: WorkerSettings) -> bool:
     """False when that cannot be told: the backup is then tried, and says what is wrong."""
     conninfo = make_conninfo(backup_conninfo(settings), password=settings.secret("backup_password"))
     with suppress(OperationalError), connect(conninfo) as connection:
-        for table in (*_MEMORY, *_SET_UP):
-            with suppress(UndefinedTable):
-                if connection.execute(SQL("SELECT FROM {} LIMIT 1").format(Identifier(*table))).rowcount:
-                    return False
-        return True
+        return not any(_has_rows(connection, *table) for table in (*_MEMORY, *_SET_UP))
     return False
+
+
+def _has_rows(connection: Connection, schema: str, table: str) -> bool:
+    """A service that never ran has no tables. Reading one would make Postgres log an error at every tick."""
+    exists = "SELECT FROM pg_tables WHERE schemaname = %s AND tablename = %s"
+    if not connection.execute(exists, [schema, table]).rowcount:
+        return False
+    return bool(connection.execute(SQL("SELECT FROM {} LIMIT 1").format(Identifier(schema, table))).rowcount)
 
 
 def latest(settings: WorkerSettings) -> Path | None:
