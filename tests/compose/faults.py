@@ -16,7 +16,7 @@ def kill_if_running(container):
 
 
 def _succeeds(*command):
-    return subprocess.run(command, check=False).returncode == 0
+    return subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode == 0
 
 
 @contextmanager
