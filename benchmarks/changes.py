@@ -25,8 +25,7 @@ from tests.support.stacks import running_hub
 _COUNTERS = """SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint AS wal, last_value AS texts
                FROM passage_changes_id_seq"""
 _FILES_A_FOLDER = 100
-# For the scan that follows the start of a watch, and the rest after it.
-_SETTLE_SECONDS = 8
+_WATCH_START_SECONDS = 8
 
 
 @contextmanager
@@ -97,7 +96,9 @@ def busy_file(subject: Subject, files: int, seconds: float) -> list[Target]:
     for part in (range(files // 10), range(files // 10, files)):
         write(subject.root, {"home.db": "", **{f"films/{n // _FILES_A_FOLDER}/{n}.mkv": "" for n in part}})
         subject.scan(pause=0.5)
-        time.sleep(_SETTLE_SECONDS)
+        time.sleep(_WATCH_START_SECONDS)
+        # A new watch asks for one scan, after a rest that grows with the files added. This one takes its place.
+        subject.scan(pause=0.5)
         with (
             costs(subject, f"a busy file among {part.stop}") as cost,
             files_opened(subject.root / "films", folders=True) as listed,
