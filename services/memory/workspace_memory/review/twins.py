@@ -27,10 +27,12 @@ _MAX_NAME_VECTORS = 2000
 def likely_twins(context: Context, topic: Summary, vectors: Sequence[Vector]) -> list[str]:
     """`vectors` are of the topic's first items."""
     own, spelling = compact(topic.key), topic.key.replace("-", " ")
+    known = derived.all_names(context.connection)
+    siblings = siblings_among({own: spelling}, known)
     names = {
         name: key
-        for name, key in derived.all_names(context.connection).items()
-        if key != topic.key and not have_other_marks(own, name) and not siblings_among({own: spelling}, [name])
+        for name, key in known.items()
+        if key != topic.key and not have_other_marks(own, name) and name not in siblings
     }
     others = list(dict.fromkeys(reversed(names.values())))
     alike = _with_contents_like(context, vectors) if others else set()
